@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(stowage VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Batch placement with the decisions of kube-scheduler")
+
+option(STOWAGE_BUILD_PROGRAMS "Build the stowage program" ${PROJECT_IS_TOP_LEVEL})
+option(STOWAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STOWAGE_BUILD_BENCHMARKS "Build the benchmark suite" ${PROJECT_IS_TOP_LEVEL})
+option(STOWAGE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(STOWAGE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Each layer includes only those before it.
+add_subdirectory(parallel)
+add_subdirectory(model)
+add_subdirectory(engine)
+add_subdirectory(plugins)
+add_subdirectory(kube)
+
+if(STOWAGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

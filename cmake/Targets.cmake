@@ -1,0 +1,31 @@
+# Gives a target the project's language level, warnings and sanitizers.
+function(stowage_configure target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Arithmetic as in Go: integers wrap, and a fused multiply-add would change scores.
+  target_compile_options(${target} PRIVATE -fwrapv -ffp-contract=off)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  # GCC 12 reports these inside correct std::string and std::variant code once it is inlined.
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow>)
+  if(STOWAGE_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(STOWAGE_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${STOWAGE_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${STOWAGE_SANITIZE})
+  endif()
+endfunction()
+
+# Makes the static library stowage_<name> from every source file in and below the current folder.
+function(stowage_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(stowage_${name} STATIC ${sources})
+  stowage_configure(stowage_${name})
+  target_link_libraries(stowage_${name} PUBLIC ${ARGN})
+  # Highway compiles a kernel file once for each instruction set by including it again.
+  list(FILTER sources INCLUDE REGEX "kernels\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/cluster.h"
+#include "engine/node_set.h"
+#include "engine/records.h"
+
+namespace stowage::engine {
+
+class Cohorts;
+
+inline constexpr std::int64_t kMaxScore = 100;
+
+// A filter's answer about one node. Equal verdicts of one rule have equal words.
+struct Verdict {
+  std::uint64_t reasons = 0;  // The rule's own bits or code; 0 passes.
+  bool unresolvable = false;  // Evicting pods cannot help.
+
+  static Verdict pass() { return {}; }
+  static Verdict unschedulable(std::uint64_t reasons = 1) { return {reasons, false}; }
+  static Verdict never(std::uint64_t reasons = 1) { return {reasons, true}; }
+  bool passed() const { return reasons == 0; }
+  bool operator==(const Verdict&) const = default;
+};
+
+// The nodes over which scores are normalised.
+struct Scored {
+  const Cluster& cluster;
+  const NodeSet& nodes;
+  std::size_t count;
+  bool bare = false;  // See NodeView::bare.
+};
+
+// Whole words of a node set: the indices from 64 * begin to 64 * end. Both are multiples of kWordPadding.
+struct WordRange {
+  std::size_t begin;
+  std::size_t end;
+};
+
+struct Permit {
+  enum class Answer : std::uint8_t { allow, hold, reject };
+  Answer answer = Answer::allow;
+  std::string message;
+};
+
+// What one plugin has to say about one kind of pod. Derive from NodeRule, which adds the loops.
+//
+// The filter and score functions may run on several threads at once. Any function may throw AttemptError.
+class Rule {
+ public:
+  // An answer for the pod as a whole, which ends its attempt before any node is seen.
+  struct Refusal {
+    enum class Kind : std::uint8_t { gated, unschedulable, unknown };
+    Kind kind;
+    std::string message;
+  };
+
+  virtual ~Rule() = default;
+
+  bool filters = false;  // False is upstream's Skip.
+  bool scores = false;
+  bool reserves = false;  // It has reserve() or permit().
+  std::optional<Refusal> refusal;
+  std::optional<std::vector<Symbol>> only_nodes;  // Upstream's PreFilterResult.
+
+  virtual Verdict check(const NodeView& /*node*/) const { return Verdict::pass(); }
+  // kube-scheduler's words for a verdict that did not pass.
+  virtual std::vector<std::string> describe(Verdict /*verdict*/) const { return {}; }
+  // Clears `passed[i]` if real node i fails.
+  virtual void filter(const Cluster& cluster, std::span<const NodeIndex> nodes, std::uint8_t* passed) const;
+  // Removes the real nodes that fail. Rules that read counts do this with whole sets.
+  virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;
+
+  // Raw scores. For a cached rule, they do not depend on which nodes are scored.
+  virtual void score(const Scored& scored, std::span<const NodeIndex> nodes, std::int64_t* raw) const;
+  // Maps raw scores to 0..100. It may depend on which values occur, but not on how often.
+  virtual void normalise(std::span<std::int64_t> /*scores*/) const {}
+  // For a rule that reads counts: splits until the nodes of a cohort have equal raw scores.
+  virtual void split(Cohorts& cohorts) const;
+
+  // A faster filter() and score() over whole words, for a plugin that ranks. Clears the bits of nodes that
+  // fail, if `passed` is given, and writes the scores of the others, if `scores` is. Both are indexed from
+  // node 0. False if it has no faster form.
+  virtual bool fill(const Cluster& /*cluster*/, WordRange /*range*/, Word* /*passed*/,
+                    std::uint8_t* /*scores*/) const {
+    return false;
+  }
+
+  // For a rule that reads counts: moves whenever a change on one node could alter check() on another.
+  virtual Version remote_version() const { return 0; }
+
+  // For a plugin that is prepared for each attempt. Writes all that check() and score() depend on besides
+  // the node, so that pods with equal needs share a column. False if no column would pay.
+  virtual bool column_key(KeyWriter& /*key*/) const { return false; }
+
+  // Called once the node is chosen. Returns new versions of the objects that the placement claims.
+  virtual std::vector<ObjectRef> reserve(const PodRecord& /*pod*/, const NodeView& /*node*/) const {
+    return {};
+  }
+  // Called if a reserve() or permit() then fails.
+  virtual void unreserve(const PodRecord& /*pod*/, const NodeView& /*node*/) const noexcept {}
+  virtual Permit permit(const PodRecord& /*pod*/, const NodeView& /*node*/) const { return {}; }
+};
+
+// Turns plain code about one node into a Rule, so that one virtual call covers many nodes.
+//
+// `Derived` is final. It overrides check() and describe() if it filters, and has
+// `std::int64_t score_node(const NodeView&) const` if it scores.
+template <class Derived>
+class NodeRule : public Rule {
+ public:
+  void filter(const Cluster& cluster, std::span<const NodeIndex> nodes, std::uint8_t* passed) const override {
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (!self().check(NodeView(cluster.node(nodes[i]))).passed()) passed[i] = 0;
+    }
+  }
+
+  void score(const Scored& scored, std::span<const NodeIndex> nodes, std::int64_t* raw) const override {
+    if constexpr (requires(const NodeView& view) { self().score_node(view); }) {
+      if (scored.bare) [[unlikely]] {
+        for (const NodeIndex node : nodes) *raw++ = score_bare(scored.cluster.node(node));
+        return;
+      }
+      for (const NodeIndex node : nodes) *raw++ = self().score_node(NodeView(scored.cluster.node(node)));
+    }
+  }
+
+ private:
+  const Derived& self() const { return static_cast<const Derived&>(*this); }
+
+  [[gnu::noinline]] std::int64_t score_bare(const NodeRecord& record) const {
+    NodeUsage usage;
+    usage.set_allocatable(record.node->allocatable);
+    NodeView view(record, usage, {}, {}, {});
+    view.bare = true;
+    return self().score_node(view);
+  }
+};
+
+// Upstream's DefaultNormalizeScore: the largest becomes 100 or, reversed, 0.
+void normalise_to_largest(std::span<std::int64_t> scores, bool reversed = false);
+
+}  // namespace stowage::engine

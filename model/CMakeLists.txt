@@ -1,0 +1,1 @@
+stowage_layer(model PkgConfig::xxhash fmt::fmt)

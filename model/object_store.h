@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <map>
+
+#include "model/object.h"
+
+namespace stowage::model {
+
+struct ObjectName {
+  Symbol ns;
+  Symbol name;
+  friend bool operator==(const ObjectName&, const ObjectName&) = default;
+  friend std::strong_ordering operator<=>(const ObjectName&, const ObjectName&) = default;
+};
+
+// Every object but nodes and pods, by kind and in name order.
+class ObjectStore {
+ public:
+  using Table = std::map<ObjectName, ObjectRef>;
+
+  // Stores `object`, or removes the entry if it is null. Returns what was there.
+  ObjectRef set(Kind kind, const ObjectName& name, ObjectRef object);
+  ObjectRef put(ObjectRef object);
+
+  const Table& all(Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
+  const Object* find(Kind kind, const Symbol& ns, const Symbol& name) const;
+  template <class T>
+  const T* find(const Symbol& ns, const Symbol& name) const {
+    return static_cast<const T*>(find(T::kKind, ns, name));
+  }
+  template <class T>
+  const T* find(const Symbol& name) const {
+    return find<T>({}, name);
+  }
+
+  template <class T, class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& [name, object] : all(T::kKind)) visit(static_cast<const T&>(*object));
+  }
+  template <class T, class Visit>
+  void for_each_in(const Symbol& ns, Visit visit) const {
+    const Table& table = all(T::kKind);
+    for (auto at = table.lower_bound({ns, {}}); at != table.end() && at->first.ns == ns; ++at) {
+      visit(static_cast<const T&>(*at->second));
+    }
+  }
+
+  // Grows with every change to an object of this kind.
+  std::uint64_t version(Kind kind) const { return versions_[static_cast<std::size_t>(kind)]; }
+
+  // A namespace that no object defines has only its name label.
+  Labels namespace_labels(const Symbol& ns) const;
+
+ private:
+  std::array<Table, kKindCount> tables_;
+  std::array<std::uint64_t, kKindCount> versions_{};
+};
+
+}  // namespace stowage::model

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "model/pod.h"
+#include "model/quantity.h"
+
+namespace stowage::model {
+
+struct RequestOptions {
+  bool use_status = false;    // Count what an in-place resize has not yet given back.
+  bool use_pod_level = true;  // Let `spec.resources` replace the containers' aggregate.
+  bool add_overhead = true;
+  bool default_cpu = false;     // A container that names no cpu counts 100m.
+  bool default_memory = false;  // A container that names no memory counts 200Mi.
+};
+
+// What a pod asks for as a whole: containers, sidecars and the peak of its init containers.
+ResourceList pod_requests(const Pod& pod, RequestOptions options = {});
+// The same for limits. The options for status and defaults do not apply.
+ResourceList pod_limits(const Pod& pod, RequestOptions options = {});
+
+// The cpu and memory that a pod adds to its node's NonZeroRequested.
+ResourceList pod_non_zero_requests(const Pod& pod);
+
+// Whether `spec.resources` can set this resource.
+bool is_pod_level_resource(const Symbol& name);
+
+// The host ports of containers and sidecars, with an empty IP spelt 0.0.0.0 and no container port.
+std::vector<ContainerPort> host_ports(const PodSpec& spec);
+
+}  // namespace stowage::model

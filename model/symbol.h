@@ -1,0 +1,107 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace stowage::model {
+
+// An immutable string of two words that compares and hashes in constant time.
+//
+// Text of up to 15 bytes is held inline. Longer text is shared by reference count, and a SymbolPool
+// interns it. Symbols from different pools still compare by content, so no table is global.
+class Symbol {
+ public:
+  Symbol() = default;
+  explicit Symbol(std::string_view text);
+  Symbol(const char* text) : Symbol(std::string_view(text)) {}  // Implicit, for literals.
+
+  Symbol(const Symbol& other) noexcept : low_(other.low_), high_(other.high_) {
+    if (is_shared()) shared()->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Symbol(Symbol&& other) noexcept
+      : low_(std::exchange(other.low_, 0)), high_(std::exchange(other.high_, 0)) {}
+  Symbol& operator=(Symbol other) noexcept {
+    std::swap(low_, other.low_);
+    std::swap(high_, other.high_);
+    return *this;
+  }
+  ~Symbol() {
+    if (is_shared()) release();
+  }
+
+  // Short text lives inside the Symbol, so the view ends when the Symbol moves.
+  std::string_view view() const noexcept {
+    if (is_shared()) return {reinterpret_cast<const char*>(shared() + 1), shared()->size};
+    return {reinterpret_cast<const char*>(this), high_ >> kTagShift};
+  }
+  std::string str() const { return std::string(view()); }
+  bool empty() const noexcept { return high_ == 0; }
+
+  // Depends on the text alone, so it is the same in every run.
+  std::uint64_t hash() const noexcept {
+    const __uint128_t product =
+        __uint128_t{(is_shared() ? 0 : low_) ^ 0x2d358dccaa6c78a5} * (high_ ^ 0x8bb84b93962eacc9);
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  }
+
+  friend bool operator==(const Symbol& a, const Symbol& b) noexcept {
+    return a.high_ == b.high_ && (a.low_ == b.low_ || (a.is_shared() && a.view() == b.view()));
+  }
+  friend bool operator==(const Symbol& a, std::string_view b) noexcept { return a.view() == b; }
+  friend bool operator==(const Symbol& a, const char* b) noexcept { return a.view() == b; }
+  // Bytewise, as Go compares strings.
+  friend std::strong_ordering operator<=>(const Symbol& a, const Symbol& b) noexcept {
+    return a.view().compare(b.view()) <=> 0;
+  }
+  template <class State>
+  friend State AbslHashValue(State state, const Symbol& symbol) {
+    return State::combine(std::move(state), symbol.hash());
+  }
+
+ private:
+  friend class KeyWriter;
+  friend class SymbolPool;
+
+  struct Shared {  // The text follows.
+    std::atomic<std::uint32_t> references;
+    std::uint32_t size;
+  };
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::size_t kInlineBytes = 15;
+  static constexpr int kTagShift = 56;
+  static constexpr std::uint64_t kSharedTag = 0xff;
+
+  static std::uint64_t tagged_hash(std::string_view text) noexcept;
+  bool is_shared() const noexcept { return high_ >> kTagShift == kSharedTag; }
+  Shared* shared() const noexcept { return reinterpret_cast<Shared*>(low_); }
+  void release() noexcept;
+
+  // The last byte is the inline length, or kSharedTag: then low_ is a pointer and high_ a hash.
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+struct SymbolHash {
+  std::size_t operator()(const Symbol& symbol) const noexcept { return symbol.hash(); }
+};
+
+// Makes repeated text share one allocation. Use one pool for each thread.
+//
+// It remembers a fixed number of recent strings, so unique ones such as UIDs cannot make it grow.
+class SymbolPool {
+ public:
+  Symbol intern(std::string_view text);
+
+ private:
+  std::vector<Symbol> recent_;
+};
+
+}  // namespace stowage::model

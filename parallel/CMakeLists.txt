@@ -1,0 +1,1 @@
+stowage_layer(parallel Threads::Threads TBB::tbb hwy::hwy)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Vector loops over bit sets and byte columns, dispatched to the best instruction set at run time.
+//
+// Bit i of a set goes with byte i of a column, so one word covers one block of 64 bytes. Every count of
+// words is a multiple of kWordPadding.
+namespace stowage::parallel {
+
+using Word = std::uint64_t;
+inline constexpr std::size_t kWordBits = 64;
+inline constexpr std::size_t kWordPadding = 8;
+
+// out = a & b, a & ~b, a | b. `out` may be `a`.
+void bits_and(const Word* a, const Word* b, Word* out, std::size_t words);
+void bits_and_not(const Word* a, const Word* b, Word* out, std::size_t words);
+void bits_or(const Word* a, const Word* b, Word* out, std::size_t words);
+std::size_t count_bits(const Word* bits, std::size_t words);
+std::size_t count_common_bits(const Word* a, const Word* b, std::size_t words);
+
+// Writes the bits of `set` that are in `by` to `inside`, and the others to `outside`, which may be `set`.
+struct Halves {
+  bool any_inside;
+  bool any_outside;
+};
+Halves split_bits(const Word* set, const Word* by, Word* inside, Word* outside, std::size_t words);
+
+// A column of bytes and the maximum of each of its blocks. `maxima` is padded with zeros to whole blocks.
+struct ByteColumn {
+  const std::uint8_t* bytes;
+  const std::uint8_t* maxima;
+  std::size_t words;
+};
+
+struct Maximum {
+  std::size_t position = 0;
+  std::uint8_t value = 0;  // 0 if nothing was found.
+};
+// The first of the largest bytes under `mask`, if that is at least `floor`, which is at least 1.
+// `ceiling` is the largest byte of the whole column.
+Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::uint8_t ceiling);
+
+// out = the bits of `mask` whose byte equals `value`.
+void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out);
+
+// The largest byte of some whole blocks.
+std::uint8_t largest_byte(const std::uint8_t* bytes, std::size_t blocks);
+
+// sums += weight * scores, which must not overflow.
+void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words);
+
+// Zeroes the bytes outside `mask` and writes each block's maximum.
+void mask_and_summarise(std::uint8_t* bytes, const Word* mask, std::uint8_t* maxima, std::size_t words);
+
+}  // namespace stowage::parallel

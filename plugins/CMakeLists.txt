@@ -1,0 +1,1 @@
+stowage_layer(plugins stowage_engine)

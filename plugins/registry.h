@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/plugin.h"
+
+namespace stowage::plugins {
+
+// The plugins of kube-scheduler's default profile.
+engine::Registry built_in();
+
+}  // namespace stowage::plugins

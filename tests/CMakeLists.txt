@@ -1,0 +1,20 @@
+find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(stowage_test_support STATIC ${support_sources})
+stowage_configure(stowage_test_support)
+target_link_libraries(stowage_test_support PUBLIC stowage_plugins)
+target_compile_definitions(stowage_test_support PUBLIC STOWAGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Makes the program <folder>_test from every source file in and below a folder.
+function(stowage_test folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  stowage_configure(${folder}_test)
+  target_link_libraries(${folder}_test PRIVATE stowage_test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+endfunction()
+
+stowage_test(model)
