@@ -21,6 +21,7 @@ add_subdirectory(model)
 add_subdirectory(engine)
 add_subdirectory(plugins)
 add_subdirectory(kube)
+add_subdirectory(api)
 
 if(STOWAGE_BUILD_TESTS)
   enable_testing()
