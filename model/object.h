@@ -97,8 +97,9 @@ class Shared {
   Shared() : value_(std::make_shared<T>()) {}
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_.get(); }
+  bool is_shared() const { return value_.use_count() != 1; }
   T& edit() {
-    if (value_.use_count() != 1) value_ = std::make_shared<T>(*value_);
+    if (is_shared()) value_ = std::make_shared<T>(*value_);
     return *value_;
   }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/symbol.h"
+
+namespace stowage::kube {
+
+// What the API server makes of `generateName`: the prefix and five characters that look random.
+// For one prefix and salt, the first 14,348,907 serials give different names.
+model::Symbol generate_name(std::string_view prefix, std::uint64_t serial, std::uint64_t salt = 0);
+
+// A value for `pod-template-hash` or `controller-revision-hash`. It looks like upstream's, and like
+// it differs between templates, but is not the same text.
+std::string template_hash(std::uint64_t template_digest);
+
+}  // namespace stowage::kube
