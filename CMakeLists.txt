@@ -23,6 +23,10 @@ add_subdirectory(plugins)
 add_subdirectory(kube)
 add_subdirectory(api)
 
+if(STOWAGE_BUILD_PROGRAMS)
+  add_subdirectory(frontends/cli)
+endif()
+
 if(STOWAGE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,13 @@
+#include "frontends/cli/commands.h"
+
+#include "frontends/cli/completion_command.h"
+
+namespace stowage::cli {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_completion_command());
+  return commands;
+}
+
+}  // namespace stowage::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace stowage::cli {
+
+enum class Colour : std::uint8_t { none, bold, dim, red, green, yellow };
+
+// Standard output, buffered. Call flush() at the end: what is left at destruction is dropped.
+//
+// A closed pipe ends the program quietly. Any other failure, such as a full disk, throws.
+class Output {
+ public:
+  Output();
+
+  Output& operator<<(std::string_view text) {
+    buffer_.append(text);
+    if (buffer_.size() >= kBufferBytes) flush();
+    return *this;
+  }
+  Output& operator<<(char character) {
+    buffer_.push_back(character);
+    return *this;
+  }
+  template <class... Args>
+  void print(fmt::format_string<Args...> format, Args&&... args) {
+    *this << fmt::format(format, std::forward<Args>(args)...);
+  }
+  void pad(std::size_t spaces) { buffer_.append(spaces, ' '); }
+  // Writes text that came from the input, made printable, in colour if this is a terminal.
+  void text(std::string_view text, Colour colour = Colour::none);
+
+  void flush();
+
+ private:
+  static constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
+
+  std::string buffer_;
+  bool coloured_;
+};
+
+// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
+std::size_t utf8_length(std::string_view text);
+
+// Spells out control characters and stray bytes, so that text from a file cannot drive a terminal.
+std::string printable(std::string_view text);
+
+// These two write a line to standard error.
+void print_warning(std::string_view message);
+void print_error(std::string_view message);
+
+}  // namespace stowage::cli
