@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/decode/warnings.h"
+#include "kube/input/value.h"
+#include "model/node.h"
+#include "model/object.h"
+#include "model/pod.h"
+
+namespace stowage::kube {
+
+struct DecodeOptions {
+  std::string default_namespace = "default";
+  // About to be applied, so checked as a manifest even if it has a UID.
+  bool applied = false;
+  // Fill Object::json of pods and nodes, without environment values and last-applied annotations.
+  bool keep_json = false;
+  // Keep every annotation but the last-applied one, not only those that the built-in plugins read.
+  bool keep_annotations = false;
+  // For templates: an object with neither `name` nor `generateName` comes back with an empty name.
+  bool allow_unnamed = false;
+};
+
+// The kind that stowage models under these names, told by group and kind.
+std::optional<model::Kind> find_kind(std::string_view api_version, std::string_view kind);
+
+// Turns Kubernetes objects into the model's, with the defaults that need no other object.
+// It is for one thread. Keep it between objects, so that they share their strings.
+class Decoder {
+ public:
+  explicit Decoder(DecodeOptions options = {});
+  Decoder(Decoder&&) noexcept;
+  ~Decoder();
+
+  // The result is of the struct that models its kind, or null if none does. `assumed` is the kind of an
+  // object that states none, such as an item of a typed list. Throws InputError.
+  std::shared_ptr<model::Object> decode(Value object, std::optional<model::Kind> assumed = {});
+  std::shared_ptr<model::Object> decode_json(std::string_view json, std::string_view file,
+                                             std::optional<model::Kind> assumed = {});
+
+  // `generateName` becomes a name by a serial number, which otherwise counts the objects decoded.
+  void set_serial(std::uint64_t serial);
+  Warnings take_warnings();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Parts of objects that other documents hold too. They are checked as in a manifest.
+model::Quantity decode_quantity(Value value);
+std::optional<model::LabelSelector> decode_label_selector(Value value);
+model::NodeAffinity decode_node_affinity(Value value);
+model::TopologySpreadConstraint decode_spread_constraint(Value value);
+
+}  // namespace stowage::kube
