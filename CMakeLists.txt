@@ -22,6 +22,7 @@ add_subdirectory(engine)
 add_subdirectory(plugins)
 add_subdirectory(kube)
 add_subdirectory(api)
+add_subdirectory(perf)
 
 if(STOWAGE_BUILD_PROGRAMS)
   add_subdirectory(frontends/cli)

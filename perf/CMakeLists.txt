@@ -1,0 +1,3 @@
+if(STOWAGE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
