@@ -1,5 +1,9 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
+# Test code takes longer to optimise than to run. The library under test keeps its own level.
+add_compile_options(-O0)
+add_custom_target(doctest_programs)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(stowage_test_support STATIC ${support_sources})
 stowage_configure(stowage_test_support)
@@ -15,6 +19,8 @@ function(stowage_test folder)
   stowage_configure(${folder}_test)
   target_link_libraries(${folder}_test PRIVATE stowage_test_support ${ARGN})
   add_test(NAME ${folder} COMMAND ${folder}_test)
+  set_tests_properties(${folder} PROPERTIES LABELS doctest)
+  add_dependencies(doctest_programs ${folder}_test)
 endfunction()
 
 stowage_test(model)
