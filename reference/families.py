@@ -1,0 +1,14 @@
+"""Every family of small random cases, by name."""
+
+from __future__ import annotations
+
+from case import Case
+from preemption_cases import nominees, rungs
+from random_cases import FEATURES, Generator
+
+SPECIAL = {"rungs": rungs, "nominees": nominees}
+FAMILIES = [*FEATURES, *SPECIAL]
+
+
+def random_case(family: str, seed: int) -> Case:
+    return SPECIAL[family](seed) if family in SPECIAL else Generator(family, seed).case()
