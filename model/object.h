@@ -68,6 +68,7 @@ struct Object {
 
   Kind kind;
   bool terminating = false;  // It has a deletionTimestamp.
+  bool applied = false;      // It came from an input that is about to be applied, not from the state.
   Symbol ns;                 // Empty for a kind without namespaces.
   Labels labels;
   Symbol name;
