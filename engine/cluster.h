@@ -73,6 +73,8 @@ class Cluster {
   // From now on appends every change, those of rollbacks too, to `feed`. Null stops that.
   void feed_changes_to(std::vector<Change>* feed) { feed_ = feed; }
   void apply(const Change& change);
+  // Applied last to first, these take a copy back to before the outermost open savepoint.
+  std::span<const Change> undo_log() const { return undo_; }
 
   // ---- Reading by name or id.
 
