@@ -22,6 +22,7 @@ using Rejection = std::optional<std::string>;
 
 // Defaults an object that is not a pod, and gives a claim the default class among `objects`.
 // So StorageClasses go into `objects` before claims are admitted; no other order matters.
+// A claim, volume, budget or quota that is applied over one of `objects` keeps that one's status and binding.
 void admit_object(model::Object& object, Arrival arrival, const model::ObjectStore& objects);
 
 // The API server's defaulting, admission and create step for pods, but for ResourceQuota (see quota.h).

@@ -12,6 +12,8 @@
 
 namespace stowage::kube {
 
+class QuotaUsage;
+
 // What pods have used of each ResourceQuota. All pods come admitted. Copying it is a savepoint.
 class QuotaLedger {
  public:
@@ -40,7 +42,14 @@ class QuotaLedger {
   struct Account {
     std::shared_ptr<const model::ResourceQuota> quota;
     std::vector<Line> lines;  // In name order.
+
+    Rejection check_stated(const model::Pod& pod) const;
+    Rejection check_room(const QuotaUsage& usage) const;
   };
+
+  // Calls `change(line, what the pod uses of it)` for each line of each quota that covers the pod.
+  template <class Change>
+  void for_each_line(const model::Pod& pod, Change change);
 
   std::map<model::Symbol, std::vector<Account>> accounts_;  // By namespace, in name order.
 };
