@@ -26,11 +26,6 @@ class HttpExtender final : public engine::Extender {
                                        std::span<const model::Node* const> nodes) const override;
   std::vector<Victims> preempt(const model::Pod& pod, const std::vector<Victims>& candidates) const override;
 
-  // Whether it binds this pod in place of the default binder.
-  bool binds(const model::Pod& pod) const { return !config().bind_verb.empty() && is_interested(pod); }
-  // For the live scheduler. Throws AttemptError; the default binder then takes over if it is ignorable.
-  void bind(const model::Pod& pod, const model::Symbol& node_name) const;
-
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -42,9 +42,10 @@ class EasyHandle {
     void operator()(curl_slist* list) const;
   };
   using List = std::unique_ptr<curl_slist, FreeList>;
+  static List make_list(const std::vector<std::string>& lines);
 
-  void* handle_;
   std::string server_name_;
+  void* handle_;
   List headers_;
   List connect_to_;
   std::array<char, 256> error_{};

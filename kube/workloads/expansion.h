@@ -28,6 +28,7 @@ std::uint64_t count_pods(const model::Workload& workload, std::span<const model:
 Expansion expand(const model::Workload& workload, std::span<const model::Node* const> nodes);
 
 // The pod that a DaemonSet puts on this node, still to be scheduled. Null if it puts none.
+// It is named after the node, so that calls for different nodes never give one name.
 std::shared_ptr<model::Pod> daemon_pod(const model::Workload& daemon_set, const model::Node& node);
 
 // The claims of a new pod's generic ephemeral volumes. Add each unless one of its name exists.

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "model/symbol.h"
+#include "model/object.h"
 
 namespace stowage::kube {
+
+// The API server cuts a longer `generateName` to this.
+inline constexpr std::size_t kLongestNamePrefix = 58;
 
 // What the API server makes of `generateName`: the prefix and five characters that look random.
 // For one prefix and salt, the first 14,348,907 serials give different names.
@@ -15,5 +18,8 @@ model::Symbol generate_name(std::string_view prefix, std::uint64_t serial, std::
 // A value for `pod-template-hash` or `controller-revision-hash`. It looks like upstream's, and like
 // it differs between templates, but is not the same text.
 std::string template_hash(std::uint64_t template_digest);
+
+// Stands for the UID that the API server would give. It depends only on the kind, namespace and name.
+std::string made_up_uid(const model::Object& object);
 
 }  // namespace stowage::kube
