@@ -113,6 +113,8 @@ class Cluster {
   const Journal& spec_journal() const { return spec_journal_; }
   // Those, and nodes that gained or lost a pod or a nominee.
   const Journal& pods_journal() const { return pods_journal_; }
+  // Enters a node in the pods journal. A plugin calls it when another object changes its answer there.
+  void touch(const NodeRecord& record);
 
   Counters& counters() { return *counters_; }
   const Counters& counters() const { return *counters_; }
@@ -136,7 +138,6 @@ class Cluster {
   void set_live(NodeRecord& record, bool live);
   NodeRecord* record_named(const Symbol& name);
   void drop_if_unused(NodeRecord* record);
-  void touch(const NodeRecord& record);
   void unsettle();
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 

@@ -5,9 +5,26 @@ namespace stowage::model {
 ObjectRef ObjectStore::set(Kind kind, const ObjectName& name, ObjectRef object) {
   Table& table = tables_[static_cast<std::size_t>(kind)];
   ++versions_[static_cast<std::size_t>(kind)];
-  if (object) return std::exchange(table[name], std::move(object));
-  auto entry = table.extract(name);
-  return entry ? std::move(entry.mapped()) : nullptr;
+  ObjectRef before;
+  if (object) {
+    before = std::exchange(table[name], object);
+  } else if (auto entry = table.extract(name)) {
+    before = std::move(entry.mapped());
+  }
+
+  std::vector<Edit>& edits = recent_edits_[static_cast<std::size_t>(kind)];
+  const std::size_t keep = 64 + table.size() / 8;
+  if (edits.size() >= 2 * keep) edits.erase(edits.begin(), edits.end() - static_cast<std::ptrdiff_t>(keep));
+  edits.push_back({before, std::move(object)});
+  return before;
+}
+
+std::optional<std::span<const ObjectStore::Edit>> ObjectStore::edits_since(Kind kind,
+                                                                           std::uint64_t version) const {
+  const std::span<const Edit> edits = recent_edits_[static_cast<std::size_t>(kind)];
+  const std::uint64_t missed = this->version(kind) - version;
+  if (missed > edits.size()) return std::nullopt;
+  return edits.last(missed);
 }
 
 ObjectRef ObjectStore::put(ObjectRef object) {

@@ -4,6 +4,9 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "model/object.h"
 
@@ -20,6 +23,10 @@ struct ObjectName {
 class ObjectStore {
  public:
   using Table = std::map<ObjectName, ObjectRef>;
+  struct Edit {
+    ObjectRef before;  // Null if it was added.
+    ObjectRef after;   // Null if it was removed.
+  };
 
   // Stores `object`, or removes the entry if it is null. Returns what was there.
   ObjectRef set(Kind kind, const ObjectName& name, ObjectRef object);
@@ -50,6 +57,8 @@ class ObjectStore {
 
   // Grows with every change to an object of this kind.
   std::uint64_t version(Kind kind) const { return versions_[static_cast<std::size_t>(kind)]; }
+  // The changes that followed a version. Nothing if that is so long ago that starting afresh is as cheap.
+  std::optional<std::span<const Edit>> edits_since(Kind kind, std::uint64_t version) const;
 
   // A namespace that no object defines has only its name label.
   Labels namespace_labels(const Symbol& ns) const;
@@ -57,6 +66,7 @@ class ObjectStore {
  private:
   std::array<Table, kKindCount> tables_;
   std::array<std::uint64_t, kKindCount> versions_{};
+  std::array<std::vector<Edit>, kKindCount> recent_edits_;
 };
 
 }  // namespace stowage::model
