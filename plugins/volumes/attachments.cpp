@@ -1,0 +1,154 @@
+#include "plugins/volumes/attachments.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace stowage::plugins::volumes {
+namespace {
+
+Attachable migrated(const InTreePlugin& plugin, Symbol handle) {
+  return {.driver = Symbol(plugin.csi_driver),
+          .handle = std::move(handle),
+          .only_if_marked = plugin.limited_only_if_marked ? &plugin : nullptr};
+}
+
+// These three leave the driver or the handle empty if the volume does not count.
+Attachable in_tree_attachable(const model::VolumeSource& source, const model::Labels& labels) {
+  const InTreePlugin* plugin = find_in_tree_plugin(source.type);
+  return plugin ? migrated(*plugin, translate_handle(source, labels).handle) : Attachable{};
+}
+
+Attachable unprovisioned_attachable(const Claim& claim, const ObjectStore& objects) {
+  const auto* storage_class = objects.find<model::StorageClass>(class_name(claim));
+  if (storage_class == nullptr) return {};
+  const InTreePlugin* plugin = find_in_tree_plugin(storage_class->provisioner);
+  Attachable volume =
+      plugin ? migrated(*plugin, claim.name) : Attachable{storage_class->provisioner, claim.name};
+  volume.claim_ns = claim.ns;
+  return volume;
+}
+
+Attachable attachable_of(const Pod& pod, const model::Volume& volume, const ObjectStore& objects,
+                         std::vector<ObjectName>* read) {
+  if (!has_claim(volume)) return in_tree_attachable(volume.source, {});
+  const Symbol name = claim_name(pod, volume);
+  if (read != nullptr) read->push_back({pod.ns, name});
+  const auto* claim = objects.find<Claim>(pod.ns, name);
+  if (claim == nullptr || !may_use(pod, volume, *claim)) return {};
+  if (claim->volume_name.empty()) return unprovisioned_attachable(*claim, objects);
+
+  if (read != nullptr) read->push_back({{}, claim->volume_name});
+  const auto* bound = objects.find<PersistentVolume>(claim->volume_name);
+  if (bound == nullptr) return unprovisioned_attachable(*claim, objects);
+  if (bound->source.type == SourceType::CSI) return {bound->source.driver, bound->source.id};
+  return in_tree_attachable(bound->source, bound->labels);
+}
+
+void add_once(Attachable volume, std::vector<Attachable>& volumes) {
+  if (volume.driver.empty() || volume.handle.empty()) return;
+  const auto listed = std::ranges::find_if(volumes, [&](const auto& other) { return other.is_same(volume); });
+  if (listed == volumes.end()) {
+    volumes.push_back(std::move(volume));
+  } else if (volume.only_if_marked == nullptr) {
+    listed->only_if_marked = nullptr;
+  }
+}
+
+}  // namespace
+
+void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Attachable>& volumes,
+                     std::vector<ObjectName>* read) {
+  for (const model::Volume& volume : pod.spec->volumes) {
+    add_once(attachable_of(pod, volume, objects, read), volumes);
+  }
+}
+
+void Attachments::catch_up(Cluster& cluster) {
+  const ObjectStore& objects = cluster.objects();
+  const bool objects_followed = touch_concerned_nodes(cluster);
+  const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
+  if (objects_followed && changed) {
+    for (const NodeIndex node : *changed) read(cluster.node(node), objects);
+    return;
+  }
+
+  ++generation_;
+  attachments_.clear();
+  objects.for_each<model::VolumeAttachment>(
+      [&](const auto& attachment) { attachments_[attachment.node_name].push_back(&attachment); });
+  nodes_.assign(cluster.nodes().size(), {});
+  objects_read_.reset(nodes_.size());
+  in_use_.reset(nodes_.size());
+  for (const engine::NodeRecord* node : cluster.nodes()) read(*node, objects);
+}
+
+// False if the changes cannot be traced to single nodes.
+bool Attachments::touch_concerned_nodes(Cluster& cluster) {
+  const ObjectStore& objects = cluster.objects();
+  const auto claims = claim_edits_.advance(objects);
+  const auto volumes = volume_edits_.advance(objects);
+  const auto classes = class_edits_.advance(objects);
+  const auto csi_nodes = csi_node_edits_.advance(objects);
+  const auto attachments = attachment_edits_.advance(objects);
+  const bool renumbered = std::exchange(epoch_, cluster.epoch()) != cluster.epoch();
+  if (renumbered || !claims || !volumes || !classes || !csi_nodes || !attachments || !classes->empty()) {
+    return false;
+  }
+
+  const auto touch_named = [&](const Symbol& name) {
+    if (const engine::NodeRecord* node = cluster.find_node(name)) cluster.touch(*node);
+  };
+  for (const auto edits : {*claims, *volumes, *csi_nodes}) {
+    for (const auto& [before, after] : edits) {
+      const model::Object* object = before ? before.get() : after.get();
+      if (object == nullptr) continue;
+      if (object->kind == Kind::CSINode) {
+        touch_named(object->name);
+        continue;
+      }
+      for (const NodeIndex node : objects_read_.nodes({object->ns, object->name})) {
+        cluster.touch(cluster.node(node));
+      }
+    }
+  }
+  for (const auto& [before, after] : *attachments) {
+    if (const auto* old = static_cast<const model::VolumeAttachment*>(before.get())) {
+      const auto listed = attachments_.find(old->node_name);
+      std::erase(listed->second, old);
+      if (listed->second.empty()) attachments_.erase(listed);
+      touch_named(old->node_name);
+    }
+    if (const auto* added = static_cast<const model::VolumeAttachment*>(after.get())) {
+      attachments_[added->node_name].push_back(added);
+      touch_named(added->node_name);
+    }
+  }
+  return true;
+}
+
+void Attachments::read(const engine::NodeRecord& node, const ObjectStore& objects) {
+  OnNode& on_node = nodes_[raw(node.index)];
+  on_node = {.csi_node = node.live ? objects.find<model::CSINode>(node.name) : nullptr};
+  std::vector<ObjectName> objects_read;
+  std::vector<ObjectName> in_use;
+  if (on_node.csi_node != nullptr) {
+    std::vector<Attachable> of_nominees;
+    for (const auto* pod : node.pods) add_attachables(*pod->pod, objects, on_node.of_pods, &objects_read);
+    for (const auto* pod : node.nominees) add_attachables(*pod->pod, objects, of_nominees, &objects_read);
+    for (const Attachable& volume : on_node.of_pods) in_use.push_back({volume.driver, volume.handle});
+    for (const Attachable& volume : of_nominees) in_use.push_back({volume.driver, volume.handle});
+
+    if (const auto listed = attachments_.find(node.name); listed != attachments_.end()) {
+      for (const model::VolumeAttachment* attachment : listed->second) {
+        objects_read.push_back({{}, attachment->persistent_volume_name});
+        const auto* volume = objects.find<PersistentVolume>(attachment->persistent_volume_name);
+        if (volume == nullptr || volume->source.type != SourceType::CSI) continue;
+        add_once({attachment->attacher, volume->source.id}, on_node.by_attachment);
+      }
+    }
+  }
+  objects_read_.set(node.index, std::move(objects_read));
+  in_use_.set(node.index, std::move(in_use));
+}
+
+}  // namespace stowage::plugins::volumes

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "plugins/volumes/mentions.h"
+#include "plugins/volumes/migration.h"
+
+namespace stowage::plugins::volumes {
+
+// A volume that counts against its CSI driver's limit on a node.
+struct Attachable {
+  Symbol driver;
+  Symbol handle;    // Or, if it has no PersistentVolume yet, the name of its claim.
+  Symbol claim_ns;  // Only in that case.
+  const InTreePlugin* only_if_marked = nullptr;
+
+  bool counts_on(const model::CSINode& node) const {
+    return only_if_marked == nullptr || is_marked_migrated(&node, *only_if_marked);
+  }
+  bool is_same(const Attachable& other) const {
+    return handle == other.handle && driver == other.driver && claim_ns == other.claim_ns;
+  }
+};
+
+// Adds the pod's volumes that are not yet listed, and the claims and volumes looked for to `read`.
+// Passes over a claim that is missing or not the pod's to use.
+void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Attachable>& volumes,
+                     std::vector<ObjectName>* read = nullptr);
+
+// What is attached to each node that has a CSINode, kept current as pods and objects change.
+class Attachments {
+ public:
+  struct OnNode {
+    const model::CSINode* csi_node = nullptr;
+    std::vector<Attachable> of_pods;
+    std::vector<Attachable> by_attachment;  // From VolumeAttachments, whether or not a pod uses them.
+  };
+
+  // Touches the nodes that a changed object concerns, so that their cached verdicts are renewed.
+  void catch_up(Cluster& cluster);
+  // Moves when nodes changed without being touched.
+  std::uint64_t generation() const { return generation_; }
+
+  const OnNode& on(NodeIndex node) const { return nodes_[raw(node)]; }
+  // False only if no pod or nominee on any of these nodes uses it.
+  bool may_be_in_use(const Attachable& volume) const {
+    return in_use_.contains({volume.driver, volume.handle});
+  }
+
+ private:
+  bool touch_concerned_nodes(Cluster& cluster);
+  void read(const engine::NodeRecord& node, const ObjectStore& objects);
+
+  JournalReader changed_nodes_;
+  EditReader claim_edits_{Kind::PersistentVolumeClaim};
+  EditReader volume_edits_{Kind::PersistentVolume};
+  EditReader class_edits_{Kind::StorageClass};
+  EditReader csi_node_edits_{Kind::CSINode};
+  EditReader attachment_edits_{Kind::VolumeAttachment};
+  std::uint64_t epoch_ = 0;
+  std::uint64_t generation_ = 0;
+
+  std::vector<OnNode> nodes_;
+  std::unordered_map<Symbol, std::vector<const model::VolumeAttachment*>, model::SymbolHash> attachments_;
+  Mentions objects_read_;  // Claims and, without a namespace, volumes.
+  Mentions in_use_;        // Drivers and handles.
+};
+
+}  // namespace stowage::plugins::volumes

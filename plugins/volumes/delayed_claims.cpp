@@ -1,0 +1,182 @@
+#include "plugins/volumes/delayed_claims.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace stowage::plugins::volumes {
+namespace {
+
+model::ObjectRef volume_bound_to(const PersistentVolume& volume, const Claim& claim) {
+  auto bound = std::make_shared<PersistentVolume>(volume);
+  if (!volume.claim_ref) model::set(bound->annotations, "pv.kubernetes.io/bound-by-controller", "yes");
+  bound->claim_ref = {claim.ns, claim.name, claim.uid};
+  bound->phase = PersistentVolume::Phase::Bound;
+  return bound;
+}
+
+// This is the volume controller's part. kube-scheduler waits for it before it binds the pod.
+model::ObjectRef claim_bound_to(const Claim& claim, const PersistentVolume& volume) {
+  auto bound = std::make_shared<Claim>(claim);
+  bound->volume_name = volume.name;
+  bound->phase = Claim::Phase::Bound;
+  model::set(bound->annotations, kBindCompletedAnnotation, "yes");
+  return bound;
+}
+
+model::ObjectRef claim_provisioned_on(const Claim& claim, const Symbol& node) {
+  auto selected = std::make_shared<Claim>(claim);
+  model::set(selected->annotations, kSelectedNodeAnnotation, node);
+  return selected;
+}
+
+}  // namespace
+
+DelayedClaims::DelayedClaims(const std::vector<const Claim*>& claims, Cluster& cluster, Indices& indices)
+    : indices_(indices) {
+  if (claims.empty()) return;
+  indices.pool.catch_up(cluster, indices.locator);
+  for (const Claim* claim : claims) needs_.push_back(need_of(*claim, claims.size(), cluster, indices));
+  std::ranges::stable_sort(needs_, [](const Need& a, const Need& b) {
+    if (a.selected_node || b.selected_node) return !b.selected_node;
+    return a.claim->requested_storage < b.claim->requested_storage;
+  });
+}
+
+DelayedClaims::Need DelayedClaims::need_of(const Claim& claim, std::size_t claim_count, Cluster& cluster,
+                                           Indices& indices) {
+  Need need{.claim = &claim,
+            .storage_class = class_name(claim),
+            .selected_node = find_label(claim.annotations, kSelectedNodeAnnotation)};
+  if (need.selected_node == nullptr) find_volumes(need, claim_count, indices.pool);
+
+  const auto& storage_class = *cluster.objects().find<model::StorageClass>(need.storage_class);
+  if (storage_class.provisioner.empty() || storage_class.provisioner == "kubernetes.io/no-provisioner") {
+    return need;
+  }
+  need.provisioner_reach = Reach::of(storage_class);
+  const auto* driver = cluster.objects().find<model::CSIDriver>(storage_class.provisioner);
+  if (claim.requested_storage && driver != nullptr && driver->storage_capacity) {
+    need.room_bytes = claim.requested_storage->units();
+    indices.capacities.catch_up(cluster, indices.locator);
+  }
+  return need;
+}
+
+void DelayedClaims::find_volumes(Need& need, std::size_t claim_count, const VolumePool& pool) {
+  need.promised = pool.promised_to(*need.claim);
+  if (need.promised != nullptr) need.promised_reach = Reach::of(need.promised->node_affinity);
+  const VolumePool::Stock* stock = pool.stock(need.storage_class);
+  if (stock == nullptr) return;
+  if (!stock->local.empty()) need.local_stock = stock;
+  for (const VolumePool::Shelf* shelf : stock->wide) {
+    Volumes best;
+    while (best.size() < claim_count) {
+      const PersistentVolume* next = shelf->best_for(*need.claim, best);
+      if (next == nullptr) break;
+      best.push_back(next);
+    }
+    if (!best.empty()) need.shortlists.push_back({&shelf->reach, std::move(best)});
+  }
+}
+
+const PersistentVolume* DelayedClaims::match(const Need& need, const engine::NodeRecord& node,
+                                             std::span<const PersistentVolume* const> taken) {
+  const auto is_left = [&](const PersistentVolume* volume) {
+    return std::ranges::find(taken, volume) == taken.end();
+  };
+  if (need.promised != nullptr && is_left(need.promised)) {
+    return need.promised_reach.includes(*node.node) ? need.promised : nullptr;
+  }
+
+  const PersistentVolume* best = nullptr;
+  const auto offer = [&](const PersistentVolume* volume, const Reach& reach) {
+    if (volume && (!best || is_smaller(*volume, *best)) && reach.includes(*node.node)) best = volume;
+  };
+  for (const Shortlist& shortlist : need.shortlists) {
+    const auto first = std::ranges::find_if(shortlist.volumes, is_left);
+    if (first != shortlist.volumes.end()) offer(*first, *shortlist.reach);
+  }
+  if (need.local_stock == nullptr) return best;
+  if (const auto local = need.local_stock->local.find(node.index); local != need.local_stock->local.end()) {
+    for (const VolumePool::Shelf* shelf : local->second) {
+      offer(shelf->best_for(*need.claim, taken), shelf->reach);
+    }
+  }
+  return best;
+}
+
+bool DelayedClaims::fit_anywhere() const {
+  return std::ranges::all_of(needs_, [](const Need& need) {
+    return !need.selected_node && !need.room_bytes && need.provisioner_reach.is_everywhere();
+  });
+}
+
+DelayedClaims::Outcome DelayedClaims::check(const engine::NodeRecord& node) const {
+  for (const Need& need : needs_) {
+    if (need.selected_node != nullptr && *need.selected_node != node.name) return Outcome::no_volume;
+  }
+  Volumes taken;
+  for (const Need& need : needs_) {
+    if (const PersistentVolume* volume = match(need, node, taken)) {
+      if (&need != &needs_.back()) taken.push_back(volume);  // So one claim allocates nothing.
+    } else if (!need.provisioner_reach.includes(*node.node)) {
+      return Outcome::no_volume;
+    } else if (need.room_bytes && !indices_.capacities.has_room(need.storage_class, *need.room_bytes, node)) {
+      return Outcome::no_room;
+    }
+  }
+  return Outcome::satisfied;
+}
+
+void DelayedClaims::write_key(KeyWriter& key) const {
+  key.write(needs_.size());
+  for (const Need& need : needs_) write_key(need, key);
+}
+
+void DelayedClaims::write_key(const Need& need, KeyWriter& key) const {
+  key.write(need.storage_class, need.provisioner_reach.terms, need.room_bytes);
+  if (need.room_bytes) key.write(indices_.capacities.generation());
+  key.write(need.selected_node != nullptr, need.promised != nullptr, need.local_stock != nullptr);
+  if (need.selected_node != nullptr) key.write(*need.selected_node);
+  if (need.promised != nullptr) key.write(need.promised->name, need.promised_reach.terms);
+  if (need.local_stock != nullptr) {
+    const Claim& claim = *need.claim;
+    key.write(indices_.pool.generation(), claim.requested_storage, claim.access_modes, claim.volume_mode,
+              claim.volume_attributes_class_name, claim.selector);
+  }
+
+  // Which volumes a shelf offers matters only if a claim could go without because another took its volume.
+  const bool contested = needs_.size() > 1 && std::ranges::any_of(needs_, [&](const Need& other) {
+                           return other.local_stock != nullptr ||
+                                  std::ranges::any_of(other.shortlists, [&](const Shortlist& list) {
+                                    return list.volumes.size() < needs_.size();
+                                  });
+                         });
+  key.write(need.shortlists.size(), contested);
+  for (const Shortlist& shortlist : need.shortlists) {
+    key.write(shortlist.reach->terms, shortlist.volumes.size());
+    if (!contested) continue;
+    for (const PersistentVolume* volume : shortlist.volumes) key.write(volume->name, volume->capacity);
+  }
+}
+
+std::vector<model::ObjectRef> DelayedClaims::bind(const engine::NodeRecord& node) const {
+  std::vector<model::ObjectRef> changed;
+  std::vector<const Claim*> done;
+  Volumes taken;
+  for (const Need& need : needs_) {
+    // A pod may name a claim twice, but the claim gets one volume.
+    if (need.selected_node != nullptr || std::ranges::find(done, need.claim) != done.end()) continue;
+    done.push_back(need.claim);
+    if (const PersistentVolume* volume = match(need, node, taken)) {
+      taken.push_back(volume);
+      changed.push_back(volume_bound_to(*volume, *need.claim));
+      changed.push_back(claim_bound_to(*need.claim, *volume));
+    } else {
+      changed.push_back(claim_provisioned_on(*need.claim, node.name));
+    }
+  }
+  return changed;
+}
+
+}  // namespace stowage::plugins::volumes

@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/attempt_error.h"
+#include "plugins/volumes/attachments.h"
+#include "plugins/volumes/plugins.h"
+
+namespace stowage::plugins {
+namespace volumes {
+namespace {
+
+bool has_volumes(engine::NodeView::Pods pods) {
+  return std::ranges::any_of(pods, [](const auto* pod) { return !pod->pod->spec->volumes.empty(); });
+}
+
+class LimitsRule final : public engine::NodeRule<LimitsRule> {
+ public:
+  LimitsRule(std::vector<Attachable> volumes, const Attachments& attachments, const ObjectStore& objects)
+      : volumes_(std::move(volumes)), attachments_(attachments), objects_(objects) {
+    filters = true;
+  }
+
+  engine::Verdict check(const engine::NodeView& node) const override {
+    const Attachments::OnNode& attached = attachments_.on(node.index());
+    if (attached.csi_node == nullptr) return engine::Verdict::pass();
+    if (!has_volumes(node.added) && !has_volumes(node.removed)) return check(attached, attached.of_pods);
+    std::vector<Attachable> of_pods;
+    for (const engine::PodRecord* pod : node.pods) add_attachables(*pod->pod, objects_, of_pods);
+    return check(attached, of_pods);
+  }
+
+  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+    return {"node(s) exceed max volume count"};
+  }
+
+  // A volume that no pod uses yet is new to every node, so only its driver matters.
+  bool column_key(KeyWriter& key) const override {
+    key.write(attachments_.generation());
+    for (const Attachable& volume : volumes_) {
+      const bool is_shared = attachments_.may_be_in_use(volume);
+      key.write(volume.driver, volume.only_if_marked != nullptr, is_shared);
+      if (is_shared) key.write(volume.handle, volume.claim_ns);
+    }
+    return true;
+  }
+
+ private:
+  engine::Verdict check(const Attachments::OnNode& attached, const std::vector<Attachable>& of_pods) const {
+    const model::CSINode& csi_node = *attached.csi_node;
+    for (const model::CSINode::Driver& driver : csi_node.drivers) {
+      if (!driver.allocatable_count) continue;
+      const auto counts = [&](const Attachable& volume) {
+        return volume.driver == driver.name && volume.counts_on(csi_node);
+      };
+      const auto counts_besides_pods = [&](const Attachable& volume) {
+        return counts(volume) && std::ranges::none_of(of_pods, [&](const Attachable& used) {
+                 return used.is_same(volume) && counts(used);
+               });
+      };
+      const std::int64_t added = std::ranges::count_if(volumes_, counts_besides_pods);
+      if (added == 0) continue;
+      const std::int64_t used = std::ranges::count_if(of_pods, counts) +
+                                std::ranges::count_if(attached.by_attachment, counts_besides_pods);
+      if (used + added > *driver.allocatable_count) return engine::Verdict::unschedulable();
+    }
+    return engine::Verdict::pass();
+  }
+
+  std::vector<Attachable> volumes_;
+  const Attachments& attachments_;
+  const ObjectStore& objects_;
+};
+
+// Seen only if the configuration disables VolumeBinding, which refuses such a pod sooner.
+class MissingClaimRule final : public engine::NodeRule<MissingClaimRule> {
+ public:
+  MissingClaimRule(const Symbol& ns, const Symbol& name)
+      : message_("looking up PVC " + ns.str() + "/" + name.str() + ": " +
+                 not_found_message("persistentvolumeclaim", name)) {
+    filters = true;
+  }
+  engine::Verdict check(const engine::NodeView& /*node*/) const override { return engine::Verdict::never(); }
+  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override { return {message_}; }
+
+ private:
+  std::string message_;
+};
+
+// Upstream's Filter fails with an error, but only if no PreFilter refuses the pod first.
+class FaultyVolumeRule final : public engine::NodeRule<FaultyVolumeRule> {
+ public:
+  explicit FaultyVolumeRule(std::string error) : error_(std::move(error)) { filters = true; }
+  engine::Verdict check(const engine::NodeView& /*node*/) const override {
+    throw engine::AttemptError("running \"NodeVolumeLimits\" filter plugin: " + error_);
+  }
+
+ private:
+  std::string error_;
+};
+
+// Null if every volume of the pod can be counted.
+std::unique_ptr<engine::Rule> rule_for_fault(const Pod& pod, const ObjectStore& objects) {
+  for (const model::Volume& volume : pod.spec->volumes) {
+    if (has_claim(volume)) {
+      const Symbol name = claim_name(pod, volume);
+      const auto* claim = objects.find<Claim>(pod.ns, name);
+      if (claim == nullptr) return std::make_unique<MissingClaimRule>(pod.ns, name);
+      if (may_use(pod, volume, *claim)) continue;
+      return std::make_unique<FaultyVolumeRule>(not_owner_message(pod, *claim));
+    }
+    const std::string error = translate_handle(volume.source, {}).error;
+    if (error.empty() || objects.all(Kind::CSINode).empty()) continue;
+    return std::make_unique<FaultyVolumeRule>("converting volume(" + volume.name.str() +
+                                              ") from inline to csi: " + error);
+  }
+  return nullptr;
+}
+
+class NodeVolumeLimits final : public engine::Plugin {
+ public:
+  void key(const engine::PodRecord& pod, const Cluster& /*cluster*/, KeyWriter& key) const override {
+    const auto may_count = [](const model::Volume& volume) {
+      return has_claim(volume) || find_in_tree_plugin(volume.source.type) != nullptr;
+    };
+    if (std::ranges::any_of(pod.pod->spec->volumes, may_count)) key.write(true);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, Cluster& cluster) const override {
+    const ObjectStore& objects = cluster.objects();
+    if (auto rule = rule_for_fault(*pod.pod, objects)) return rule;
+    if (objects.all(Kind::CSINode).empty()) return nullptr;
+    std::vector<Attachable> volumes;
+    add_attachables(*pod.pod, objects, volumes);
+    if (volumes.empty()) return nullptr;
+    attachments_.catch_up(cluster);
+    return std::make_unique<LimitsRule>(std::move(volumes), attachments_, objects);
+  }
+
+ private:
+  mutable Attachments attachments_;
+};
+
+}  // namespace
+}  // namespace volumes
+
+engine::PluginInfo node_volume_limits() {
+  return {.name = "NodeVolumeLimits",
+          .points = engine::kPreFilter | engine::kFilter,
+          .reads = engine::Reads::node_pods,
+          .prepared_each_attempt = true,
+          .make = [](const model::PluginArgs&) { return std::make_unique<volumes::NodeVolumeLimits>(); }};
+}
+
+}  // namespace stowage::plugins

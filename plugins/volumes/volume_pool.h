@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "plugins/volumes/reach.h"
+
+namespace stowage::plugins::volumes {
+
+// By capacity, then by name.
+bool is_smaller(const PersistentVolume& a, const PersistentVolume& b);
+
+// The PersistentVolumes that a delayed claim could still be bound to, kept current as they change.
+class VolumePool {
+ public:
+  // The free volumes of one class that have the same node affinity.
+  struct Shelf {
+    struct Order {
+      using is_transparent = void;
+      bool operator()(const PersistentVolume* a, const PersistentVolume* b) const {
+        return is_smaller(*a, *b);
+      }
+      bool operator()(const PersistentVolume* a, model::Quantity size) const { return a->capacity < size; }
+    };
+    Reach reach;
+    std::optional<std::vector<NodeIndex>> nodes;  // Set if it is local: it reaches no others.
+    std::set<const PersistentVolume*, Order> volumes;
+
+    // The smallest volume that suits the claim and is not among `taken`, or null.
+    const PersistentVolume* best_for(const Claim& claim,
+                                     std::span<const PersistentVolume* const> taken) const;
+  };
+
+  // The shelves of one class.
+  struct Stock {
+    std::unordered_map<std::string, Shelf> shelves;  // By the bytes of their reach.
+    std::vector<const Shelf*> wide;
+    std::unordered_map<NodeIndex, std::vector<const Shelf*>> local;
+  };
+
+  // Touches the nodes of each local shelf that changed, so that their cached verdicts are renewed.
+  void catch_up(Cluster& cluster, NodeLocator& locator);
+  // Moves when local shelves changed without their nodes being touched.
+  std::uint64_t generation() const { return generation_; }
+
+  // Null if the class has no free volume.
+  const Stock* stock(const Symbol& storage_class) const;
+  // The volume whose `claimRef` is this claim, if it suits it; of several, the first by name.
+  const PersistentVolume* promised_to(const Claim& claim) const;
+
+ private:
+  // Both return the nodes of the volume's shelf, if that is local.
+  std::vector<NodeIndex> add(const PersistentVolume& volume, const Cluster& cluster, NodeLocator& locator);
+  std::vector<NodeIndex> remove(const PersistentVolume& volume);
+
+  EditReader edits_{Kind::PersistentVolume};
+  std::uint64_t locator_generation_ = 0;
+  std::uint64_t generation_ = 0;
+  std::unordered_map<Symbol, Stock, model::SymbolHash> stocks_;
+  std::unordered_map<ObjectName, std::vector<const PersistentVolume*>, ObjectNameHash> promised_;
+};
+
+}  // namespace stowage::plugins::volumes
