@@ -43,6 +43,7 @@ class STOWAGE_EXPORT Session {
   // Adds or replaces all the objects of these inputs, which may refer to each other in any order.
   // A pod that the API server would refuse is left out, and gets a `rejected` row when the batch is placed.
   Batch load(std::span<const Input> inputs);
+  Batch load(const Input& input);
   // Like load() of one input of state, but a pod that the API server would refuse is an error.
   // An assumed pod keeps its room when its update shows no node, and is confirmed when it shows one.
   Batch put(std::string_view json_or_yaml);
@@ -77,7 +78,7 @@ class STOWAGE_EXPORT Session {
 
   // ---- Questions
 
-  // The nodes that a waiting pod fits on now, in name order.
+  // The nodes that a waiting pod fits on now, in name order. None for a gated pod.
   std::vector<std::string> feasible_nodes(std::string_view pod) const;
   // What would happen if a waiting pod were placed now, and why.
   Explanation explain(std::string_view pod) const;
@@ -121,7 +122,7 @@ class STOWAGE_EXPORT Transaction final : public Session {
 
  private:
   friend class Cluster;
-  using Session::Session;
+  explicit Transaction(std::unique_ptr<State> state);
 };
 
 // Nodes, pods and the other objects that placement reads, kept ready for the next question.

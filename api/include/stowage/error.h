@@ -15,6 +15,7 @@ class STOWAGE_EXPORT Error : public std::runtime_error {
     not_found,          // The cluster has no such pod or node.
     rejected,           // The API server would refuse the pod.
     conflict,           // The pod, the transaction or the savepoint is not in a state that allows the call.
+    unanswerable,       // The pod is skipped or unknown, or a plugin or an extender failed.
   };
 
   Error(Code code, const std::string& text) : std::runtime_error(text), code_(code) {}
