@@ -5,8 +5,10 @@ from __future__ import annotations
 from case import Case
 from preemption_cases import nominees, rungs
 from random_cases import FEATURES, Generator
+from volume_cases import exclusive, migration, pools, provisioning
 
-SPECIAL = {"rungs": rungs, "nominees": nominees}
+SPECIAL = {"rungs": rungs, "nominees": nominees, "provisioning": provisioning, "pools": pools,
+           "migration": migration, "exclusive": exclusive}
 FAMILIES = [*FEATURES, *SPECIAL]
 
 
