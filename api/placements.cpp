@@ -30,8 +30,19 @@ Status status_of(engine::Status status) {
 
 PodName name_of(const model::Pod& pod) { return {pod.ns.view(), pod.name.view(), pod.uid.view()}; }
 
+std::string_view gang_name(const model::Pod& pod) {
+  for (const auto& [key, value] : pod.labels) {
+    if (key == "scheduling.x-k8s.io/pod-group" || key == "kueue.x-k8s.io/pod-group-name") return value.view();
+  }
+  for (const auto& [key, value] : pod.annotations) {
+    if (key == "scheduling.k8s.io/group-name" || key == "scheduling.volcano.sh/group-name")
+      return value.view();
+  }
+  return {};
+}
+
 Placement row_for_pod(const model::Pod& pod) {
-  Placement row{.pod = name_of(pod), .applied = pod.applied};
+  Placement row{.pod = name_of(pod), .applied = pod.applied, .gang = gang_name(pod)};
   if (!pod.controller) return row;
   row.workload_kind = pod.controller->kind.view();
   row.workload_name = pod.controller->name.view();

@@ -79,6 +79,7 @@ struct Placement {
   bool applied = false;            // It came from an input whose role is `apply`.
   std::string_view workload_kind;  // Both are empty for a pod without a controller.
   std::string_view workload_name;
+  std::string_view gang;  // The name of its pod group, if it is in one.
 };
 
 // One attempt in full, as the cluster stood just before its outcome took effect.
