@@ -1,1 +1,2 @@
 stowage_layer(kube stowage_plugins simdjson::simdjson PkgConfig::yaml ZLIB::ZLIB CURL::libcurl)
+target_link_libraries(stowage_kube PRIVATE absl::strings absl::time)
