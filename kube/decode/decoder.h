@@ -25,6 +25,8 @@ struct DecodeOptions {
   bool keep_annotations = false;
   // For templates: an object with neither `name` nor `generateName` comes back with an empty name.
   bool allow_unnamed = false;
+  // If not set, an object with only `generateName` comes back with an empty name, for the caller to give.
+  bool generate_names = true;
 };
 
 // The kind that stowage models under these names, told by group and kind.

@@ -29,7 +29,7 @@ class Document {
 
  private:
   struct State;
-  Document(std::string_view json, std::string file, std::uint64_t first_line);
+  Document(std::string_view json, std::string file);
   std::unique_ptr<State> state_;
 };
 

@@ -21,7 +21,8 @@ struct Origin {
 class InputError : public std::runtime_error {
  public:
   InputError(Origin origin, std::string object, std::string field, std::string problem);
-  InputError(Origin origin, std::string problem) : InputError(std::move(origin), {}, {}, std::move(problem)) {}
+  InputError(Origin origin, std::string problem)
+      : InputError(std::move(origin), {}, {}, std::move(problem)) {}
 
   const Origin& origin() const { return origin_; }
   const std::string& object() const { return object_; }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "kube/input/error.h"
 
@@ -62,17 +63,28 @@ class Value {
 
   // for (const auto [key, value] : object.members()). Repeated keys are all visited.
   Range<Member> members() const;
+  // Only the last of each key.
+  std::vector<Member> distinct_members() const;
+  // A quick test, which is sure only when it says no.
+  bool may_repeat_keys() const;
   Range<Value> items() const;
   // The number of members or items.
-  std::size_t size() const;
+  std::size_t size() const {
+    constexpr std::size_t kSaturated = 0xffffff;
+    const std::size_t stated = is_object() || is_array() ? word() >> 32 & kSaturated : kSaturated;
+    return is_null() ? 0 : stated < kSaturated ? stated : count_children();
+  }
 
   // Compact JSON.
   std::string json() const;
+  void append_json(std::string& text) const;
 
   // These search the document, so they are for messages only. An absent value gives its parent's.
   std::string path() const;  // "spec.containers[0].image"
   Origin origin() const;
   [[noreturn]] void fail(std::string problem) const;
+  // Blames a member, which need not be there.
+  [[noreturn]] void fail_at(std::string_view key, std::string problem) const;
 
  private:
   Value(const Tape* tape, std::uint32_t index, bool present = true)
@@ -93,6 +105,7 @@ class Value {
   }
   template <class Element>
   Range<Element> children(char open, Type type) const;
+  std::size_t count_children() const;
   [[noreturn]] void fail_type(Type wanted) const;
 
   const Tape* tape_ = nullptr;

@@ -1,0 +1,75 @@
+#include "kube/decode/batch_decoder.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace stowage::kube {
+namespace {
+
+bool states_its_type(Value item) { return !item.is_object() || (item["kind"] && item["apiVersion"]); }
+
+// "Pod" for a PodList, and nothing for a plain List.
+std::string_view item_kind(const ListType* list) {
+  constexpr std::string_view kSuffix = "List";
+  if (list == nullptr || !list->kind || !list->kind->ends_with(kSuffix)) return {};
+  return std::string_view(*list->kind).substr(0, list->kind->size() - kSuffix.size());
+}
+
+DecodeOptions naming_later(DecodeOptions options) {
+  options.generate_names = false;  // Names must follow the input's order, not the threads'.
+  return options;
+}
+
+}  // namespace
+
+BatchDecoder::BatchDecoder(DecodeOptions options, const model::LabelSelector& selector)
+    : decoder_(naming_later(std::move(options))), selector_(selector) {}
+
+std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, std::string_view file,
+                                                 bool stream_ended) {
+  std::optional<DecodedBatch> decoded(std::in_place);
+  decoded->entries.reserve(batch.pieces.size());
+  try {
+    for (const Piece& piece : batch.pieces) {
+      const Value item = parser_.parse(batch.text_of(piece), file, piece.line);
+      const bool list_is_known = piece.list_is_known || stream_ended;
+      if (!list_is_known && !states_its_type(item)) {
+        decoded.reset();
+        break;
+      }
+      add_item(item, list_is_known ? piece.list : nullptr, piece.line, *decoded);
+    }
+  } catch (...) {
+    decoded->error = std::current_exception();
+  }
+  Warnings warnings = decoder_.take_warnings();
+  if (decoded) decoded->warnings = std::move(warnings);
+  return decoded;
+}
+
+void BatchDecoder::add_item(Value item, const ListType* list, std::uint64_t line, DecodedBatch& decoded) {
+  std::optional<model::Kind> assumed;
+  if (const std::string_view kind = item_kind(list); !kind.empty()) {
+    if (!list->api_version && !states_its_type(item)) item.fail("the list that holds this has no apiVersion");
+    assumed = find_kind(list->api_version.value_or(""), kind);
+    if (!assumed && item.is_object() && !item["kind"]) return;
+  }
+  std::shared_ptr<model::Object> object = decoder_.decode(item, assumed);
+  if (object) {
+    if (!selector_.matches(object->labels)) return;
+    if (object->name.empty()) {
+      decoded.unnamed.push_back(
+          {decoded.entries.size(), std::string(item["metadata"]["generateName"].string())});
+    }
+    constexpr std::uint64_t kLastLine = std::numeric_limits<std::uint32_t>::max();
+    decoded.entries.push_back(
+        {.object = std::move(object), .line = static_cast<std::uint32_t>(line > kLastLine ? 0 : line)});
+  } else if (item["kind"].string().ends_with("List")) {  // A list in a list, as `jq -s` makes.
+    const ListType inner{std::string(item["apiVersion"].string()), std::string(item["kind"].string())};
+    for (const Value inner_item : item["items"].items()) {
+      if (inner_item) add_item(inner_item, &inner, line, decoded);
+    }
+  }
+}
+
+}  // namespace stowage::kube

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kube/decode/decoder.h"
+#include "kube/decode/reader.h"
+#include "kube/input/json_parser.h"
+#include "kube/input/pieces.h"
+
+namespace stowage::kube {
+
+struct DecodedBatch {
+  struct Unnamed {
+    std::size_t entry;
+    std::string prefix;  // Its `generateName`.
+  };
+  std::vector<Manifest::Entry> entries;
+  std::vector<Unnamed> unnamed;
+  Warnings warnings;
+  std::exception_ptr error;
+};
+
+// What one thread needs to turn batches into objects.
+class BatchDecoder {
+ public:
+  BatchDecoder(DecodeOptions options, const model::LabelSelector& selector);
+
+  // Gives nothing if an item has no kind and its list has not yet told it: try again when `stream_ended`.
+  std::optional<DecodedBatch> decode(const Batch& batch, std::string_view file, bool stream_ended);
+
+ private:
+  void add_item(Value item, const ListType* list, std::uint64_t line, DecodedBatch& decoded);
+
+  JsonParser parser_;
+  Decoder decoder_;
+  const model::LabelSelector& selector_;
+};
+
+}  // namespace stowage::kube

@@ -1,0 +1,114 @@
+#include "kube/decode/census.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kube/input/error.h"
+#include "model/pod.h"
+#include "model/workload.h"
+
+namespace stowage::kube {
+namespace {
+
+using model::Kind;
+
+bool is_modelled_version(std::string_view version) {
+  if (version.starts_with('v')) version.remove_prefix(1);
+  return version.empty() || version == "1.34" || version.starts_with("1.34.");
+}
+
+bool uses_claims(const model::PodSpec& spec) {
+  return std::any_of(spec.volumes.begin(), spec.volumes.end(), [](const model::Volume& volume) {
+    using Type = model::VolumeSource::Type;
+    return volume.source.type == Type::PersistentVolumeClaim || volume.source.type == Type::Ephemeral;
+  });
+}
+
+std::string plural_name(Kind kind) {
+  const std::string name(model::info(kind).name);
+  return name + (name.ends_with('s') ? "es" : "s");
+}
+
+}  // namespace
+
+void Census::count(const model::Object& object, bool applied) {
+  ++counts_[static_cast<std::size_t>(object.kind)];
+  if (!applied) in_state_[static_cast<std::size_t>(object.kind)] = true;
+  const bool dumped = !applied && !object.uid.empty();
+
+  if (object.kind == Kind::Node) {
+    const model::Symbol& version = static_cast<const model::Node&>(object).kubelet_version;
+    if (!is_modelled_version(version.view())) ++nodes_by_other_version_[version];
+    has_dumped_nodes_ |= dumped;
+    // A kubelet registers a CSINode, and some pods run on every real node.
+    if (dumped && !version.empty()) {
+      for (const Kind kind : {Kind::Pod, Kind::CSINode}) need(kind);
+    }
+  } else if (object.kind == Kind::Pod) {
+    const model::PodSpec& spec = *static_cast<const model::Pod&>(object).spec;
+    if (uses_claims(spec)) need(Kind::CSINode);
+    if (!dumped) return;
+    if (uses_claims(spec)) need(Kind::PersistentVolumeClaim);
+    if (!object.controller) return;
+    for (const Kind kind :
+         {Kind::ReplicaSet, Kind::StatefulSet, Kind::ReplicationController, Kind::DaemonSet}) {
+      const model::KindInfo& owner = model::info(kind);
+      if (object.controller->kind == owner.name && object.controller->api_version == owner.api_version)
+        need(kind);
+    }
+  } else if (object.kind == Kind::PersistentVolumeClaim) {
+    const auto& claim = static_cast<const model::PersistentVolumeClaim&>(object);
+    if (dumped && claim.phase == model::PersistentVolumeClaim::Phase::Bound) need(Kind::PersistentVolume);
+    if (claim.volume_name.empty() && claim.storage_class_name && !claim.storage_class_name->empty()) {
+      need(Kind::StorageClass);
+    }
+  } else if (object.kind == Kind::StatefulSet && applied) {
+    if (!static_cast<const model::Workload&>(object).claim_templates.empty()) need(Kind::CSINode);
+  }
+}
+
+std::vector<std::string> Census::warnings() const {
+  std::vector<std::string> warnings;
+  if (!nodes_by_other_version_.empty()) {
+    constexpr std::size_t kMostNamed = 3;
+    std::string versions;
+    std::uint64_t nodes = 0;
+    std::size_t named = 0;
+    for (const auto& [version, count] : nodes_by_other_version_) {
+      nodes += count;
+      if (named++ < kMostNamed) versions += (versions.empty() ? "" : ", ") + quote(version.view());
+    }
+    warnings.push_back(fmt::format(
+        "{} kubeletVersion {}{}; stowage decides as Kubernetes 1.34 does, and another version may differ",
+        nodes == 1 ? "1 node has" : fmt::format("{} nodes have", nodes), versions,
+        named > kMostNamed ? " and others" : ""));
+  }
+
+  std::string missing;
+  for (std::size_t i = 0; has_dumped_nodes_ && i < model::kKindCount; ++i) {
+    const auto kind = static_cast<Kind>(i);
+    // Every cluster has the Service `kubernetes`.
+    if (in_state_[i] || !(needed_[i] || kind == Kind::Service)) continue;
+    missing += (missing.empty() ? "" : ", ") + plural_name(kind);
+  }
+  if (!missing.empty()) {
+    warnings.push_back(
+        fmt::format("the state has no {}, which can change the answer; this gets every kind: {}", missing,
+                    full_dump_command()));
+  }
+  return warnings;
+}
+
+std::string full_dump_command() {
+  std::string command = "kubectl get -A -o json ";
+  for (std::size_t i = 0; i < model::kKindCount; ++i) {
+    const auto kind = static_cast<Kind>(i);
+    // kubectl fails on a custom resource that the cluster does not have.
+    if (kind == Kind::PodGroup || kind == Kind::VolcanoPodGroup) continue;
+    command.append(i == 0 ? "" : ",").append(model::info(kind).plural);
+  }
+  return command;
+}
+
+}  // namespace stowage::kube

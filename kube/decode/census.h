@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/object.h"
+
+namespace stowage::kube {
+
+// What only all objects together can show: that a dump is of another version, or lacks a kind.
+class Census {
+ public:
+  void count(const model::Object& object, bool applied);
+  std::uint64_t of(model::Kind kind) const { return counts_[static_cast<std::size_t>(kind)]; }
+  std::vector<std::string> warnings() const;
+
+ private:
+  void need(model::Kind kind) { needed_[static_cast<std::size_t>(kind)] = true; }
+
+  std::array<std::uint64_t, model::kKindCount> counts_{};
+  std::array<bool, model::kKindCount> in_state_{};
+  std::array<bool, model::kKindCount> needed_{};
+  bool has_dumped_nodes_ = false;
+  std::map<model::Symbol, std::uint64_t> nodes_by_other_version_;
+};
+
+// The command that dumps every built-in kind that placement reads.
+std::string full_dump_command();
+
+}  // namespace stowage::kube

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <array>
+
+#include "kube/decode/parts.h"
+#include "kube/decode/redaction.h"
+
+namespace stowage::kube::decode {
+namespace {
+
+// Every other annotation is dropped: they are large, and may hold secrets.
+constexpr auto kReadAnnotations = std::to_array<std::string_view>({
+    "deprecated.daemonset.template.generation",
+    "kubernetes.io/config.mirror",
+    "kubernetes.io/config.source",
+    "kueue.x-k8s.io/pod-group-total-count",
+    "kueue.x-k8s.io/podset-required-topology",
+    "pv.kubernetes.io/bind-completed",
+    "pv.kubernetes.io/bound-by-controller",
+    "scheduling.k8s.io/group-name",
+    "scheduling.volcano.sh/group-name",
+    "storage.alpha.kubernetes.io/migrated-plugins",
+    "storageclass.beta.kubernetes.io/is-default-class",
+    "storageclass.kubernetes.io/is-default-class",
+    "volume.beta.kubernetes.io/storage-class",
+    "volume.kubernetes.io/selected-node",
+});
+
+model::Labels read_annotations(Context& context, Value value) {
+  model::Labels annotations;
+  if (context.options.keep_annotations) {
+    for (const auto& [key, text] : value.distinct_members()) {
+      if (text && !holds_a_manifest(key))
+        annotations.push_back({context.symbols.intern(key), context.symbol(text)});
+    }
+    return annotations;
+  }
+  for (const auto [key, text] : value.members()) {
+    if (text && std::find(kReadAnnotations.begin(), kReadAnnotations.end(), key) != kReadAnnotations.end()) {
+      model::set(annotations, context.symbols.intern(key), context.symbol(text));
+    }
+  }
+  return annotations;
+}
+
+std::shared_ptr<const model::OwnerReference> read_controller(Context& context, Value owners) {
+  for (const Value owner : owners.items()) {
+    if (!owner["controller"].boolean()) continue;
+    model::OwnerReference reference;
+    for (const auto [key, value] : owner.members()) {
+      if (key == "apiVersion") {
+        reference.api_version = context.symbol(value);
+      } else if (key == "kind") {
+        reference.kind = context.symbol(value);
+      } else if (key == "name") {
+        reference.name = context.symbol(value);
+      } else if (key == "uid") {
+        reference.uid = context.symbol(value);
+      }
+    }
+    return std::make_shared<const model::OwnerReference>(std::move(reference));
+  }
+  return nullptr;
+}
+
+void check_object_name(const Context& context, model::Kind kind, Value name) {
+  using model::Kind;
+  if (kind == Kind::PodDisruptionBudget || kind == Kind::CSIDriver) return;  // These have looser rules.
+  const bool is_label = kind == Kind::Namespace || kind == Kind::Service;
+  check_syntax(context, is_label ? Syntax::dns_label : Syntax::dns_subdomain, name.string(), name);
+}
+
+}  // namespace
+
+void read_metadata(Context& context, Value metadata, model::Object& object) {
+  Value name;
+  Value ns;
+  Value uid;
+  Value labels;
+  for (const auto [key, value] : metadata.members()) {
+    if (key == "name") {
+      name = value;
+    } else if (key == "namespace") {
+      ns = value;
+    } else if (key == "uid") {
+      uid = value;
+    } else if (key == "labels") {
+      labels = value;
+    } else if (key == "creationTimestamp") {
+      object.created = read_time(value);
+    } else if (key == "deletionTimestamp") {
+      object.terminating = read_time(value) != model::kNoTime;
+    } else if (key == "annotations") {
+      object.annotations = read_annotations(context, value);
+    } else if (key == "ownerReferences") {
+      object.controller = read_controller(context, value);
+    }
+  }
+  // Names and UIDs are unique, and would only push shared strings out of the pool.
+  object.uid = model::Symbol(uid.string());
+  object.name = model::Symbol(name.string());
+  context.is_manifest = context.options.applied || object.uid.empty();
+  if (!object.name.empty()) check_object_name(context, object.kind, name);
+  if (context.is_namespaced) {
+    object.ns = ns.string().empty() ? context.symbols.intern(context.options.default_namespace)
+                                    : read_name(context, Syntax::dns_label, ns);
+  }
+  object.labels = read_labels(context, labels);
+}
+
+void read_template_metadata(Context& context, Value metadata, model::Object& object) {
+  object.name = context.symbol(metadata["name"]);
+  object.labels = read_labels(context, metadata["labels"]);
+  object.annotations = read_annotations(context, metadata["annotations"]);
+}
+
+}  // namespace stowage::kube::decode

@@ -1,0 +1,76 @@
+#include <array>
+
+#include "kube/decode/parts.h"
+
+namespace stowage::kube::decode {
+namespace {
+
+constexpr std::array<std::string_view, 7> kQuotaScopes = {"Terminating",          "NotTerminating",
+                                                          "BestEffort",           "NotBestEffort",
+                                                          "PriorityClass",        "CrossNamespacePodAffinity",
+                                                          "VolumeAttributesClass"};
+
+model::LimitRange::Item read_limit(Context& context, Value item) {
+  constexpr std::array<std::string_view, 3> kTypes = {"Container", "Pod", "PersistentVolumeClaim"};
+  const Value type = item.required("type");
+  if (type.string().find('/') == std::string_view::npos) read_choice(type, kTypes);
+  return {.type = context.symbol(type),
+          .min = read_resource_list(context, item["min"]),
+          .max = read_resource_list(context, item["max"]),
+          .default_limit = read_resource_list(context, item["default"]),
+          .default_request = read_resource_list(context, item["defaultRequest"]),
+          .max_limit_request_ratio = read_resource_list(context, item["maxLimitRequestRatio"])};
+}
+
+}  // namespace
+
+void read_object(Context& /*context*/, Value /*object*/, model::Namespace& ns) {
+  model::set(ns.labels, "kubernetes.io/metadata.name", ns.name);
+}
+
+void read_object(Context& context, Value object, model::PodDisruptionBudget& budget) {
+  const Value status = object["status"];
+  budget.selector = read_label_selector(context, object["spec"]["selector"]);
+  budget.disruptions_allowed = read_count(status["disruptionsAllowed"]).value_or(0);
+  for (const Member pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key);
+}
+
+void read_object(Context& context, Value object, model::PriorityClass& priority_class) {
+  constexpr std::int32_t kHighestForUsers = 1'000'000'000;
+  priority_class.value = object["value"].int32();
+  if (context.is_manifest && priority_class.value > kHighestForUsers &&
+      !priority_class.name.view().starts_with("system-")) {
+    object["value"].fail("must be at most 1000000000");
+  }
+  priority_class.global_default = object["globalDefault"].boolean();
+  priority_class.preemption_policy =
+      read_preemption_policy(object["preemptionPolicy"], model::PreemptionPolicy::PreemptLowerPriority);
+}
+
+void read_object(Context& context, Value object, model::RuntimeClass& runtime_class) {
+  runtime_class.overhead = read_resource_list(context, object["overhead"]["podFixed"]);
+  runtime_class.node_selector = read_labels(context, object["scheduling"]["nodeSelector"]);
+  runtime_class.tolerations = read_tolerations(context, object["scheduling"]["tolerations"]);
+}
+
+void read_object(Context& context, Value object, model::LimitRange& range) {
+  range.limits = read_list(context, object["spec"]["limits"], read_limit);
+}
+
+void read_object(Context& context, Value object, model::ResourceQuota& quota) {
+  const Value spec = object["spec"];
+  quota.hard = read_resource_list(context, spec["hard"]);
+  quota.used = read_resource_list(context, object["status"]["used"]);
+  for (const Value scope : spec["scopes"].items()) {
+    if (!scope) continue;
+    read_choice(scope, kQuotaScopes);
+    quota.scopes.push_back({.key = context.symbol(scope), .op = model::Operator::Exists});
+  }
+  for (const Value expression : spec["scopeSelector"]["matchExpressions"].items()) {
+    if (!expression) continue;
+    read_choice(expression.required("scopeName"), kQuotaScopes);
+    quota.scopes.push_back(read_requirement(context, expression, "scopeName"));
+  }
+}
+
+}  // namespace stowage::kube::decode

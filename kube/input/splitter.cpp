@@ -1,0 +1,252 @@
+#include "kube/input/splitter.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kube/input/causes.h"
+#include "kube/input/json_kernels.h"
+#include "kube/input/limits.h"
+#include "kube/input/yaml_splitter.h"
+
+namespace stowage::kube {
+namespace {
+
+constexpr int kNoText = -1;
+// Most files are small, and clearing a whole batch for each would cost more than reading it.
+constexpr std::size_t kFirstReadBytes = std::size_t{16} << 10;
+
+bool is_json_space(int c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+
+}  // namespace
+
+Splitter::Splitter(Source& text, Lists lists) : source_(text), lists_(lists == Lists::split) {}
+Splitter::~Splitter() = default;
+
+bool Splitter::next(Batch& batch) {
+  batch.pieces.clear();
+  while (place_ < Place::yaml && batch.pieces.empty()) {
+    fill_window();
+    for (starved_ = false; !starved_ && place_ < Place::yaml;) step(batch);
+    if (starved_ && source_ended_) {
+      if (place_ != Place::between_documents) {
+        const auto line_breaks = std::count(&window_[taken_.at], &window_[filled_], '\n');
+        fail(taken_.line + line_breaks, std::string(cause::kCutShort) + ": it ends inside a list");
+      }
+      // YAML says where an unfinished document goes wrong, and takes a last line without its line break.
+      place_ = taken_.at == filled_ ? Place::end : Place::yaml;
+    }
+  }
+  if (!batch.pieces.empty()) {
+    hand_over(batch);
+    return true;
+  }
+  if (place_ == Place::end) return false;
+  if (!yaml_) {
+    yaml_ = std::make_unique<YamlSplitter>(window_.substr(taken_.at, filled_ - taken_.at), source_,
+                                           taken_.line, lists_);
+  }
+  if (!yaml_->fill(batch)) place_ = Place::end;
+  return !batch.pieces.empty();
+}
+
+void Splitter::fill_window() {
+  filled_ -= taken_.at;
+  std::memmove(window_.data(), window_.data() + taken_.at, filled_);
+  taken_.at = 0;
+  if (filled_ > kMaxObjectBytes + kJsonPadding) fail(taken_.line, std::string(cause::kTooLarge));
+  // A step that starves starts again. Doubling the text each time keeps that linear.
+  const std::size_t wanted = std::clamp(2 * filled_, kBatchBytes, kMaxObjectBytes + kBatchBytes);
+  for (const std::size_t size : {window_.empty() ? kFirstReadBytes : wanted, wanted}) {
+    if (source_ended_ || size <= filled_) continue;
+    if (window_.size() < size + kJsonPadding) window_.resize(size + kJsonPadding);
+    filled_ += source_.read(window_.data() + filled_, size - filled_);
+    source_ended_ = filled_ < size;
+  }
+}
+
+// The batch takes the window, and its old buffer becomes the window, so only the remainder is copied.
+void Splitter::hand_over(Batch& batch) {
+  window_.swap(batch.text);
+  filled_ -= taken_.at;
+  if (window_.size() < filled_ + kJsonPadding) window_.resize(filled_ + kJsonPadding);
+  std::memcpy(window_.data(), batch.text.data() + taken_.at, filled_);
+  taken_.at = 0;
+}
+
+void Splitter::step(Batch& batch) {
+  cursor_ = taken_;
+  if (place_ == Place::between_documents) return step_between_documents(batch);
+  const int first = skip_space();
+  taken_ = cursor_;
+  if (first == kNoText) return;
+  if (place_ == Place::after_items) return step_after_items();
+  step_in_items(batch);
+}
+
+void Splitter::move_to(Place place) {
+  if (starved_) return;
+  place_ = place;
+  if (place != Place::yaml) taken_ = cursor_;
+}
+
+void Splitter::step_between_documents(Batch& batch) {
+  int first = skip_space();
+  // Blank lines are done with, but YAML needs the indentation of the last.
+  const std::string_view blank(window_.data() + taken_.at, cursor_.at - taken_.at);
+  const std::size_t line_start = blank.rfind('\n') + 1;
+  const bool only_space = (first == kNoText && source_ended_) || blank.size() - line_start > kFirstReadBytes;
+  taken_ = {taken_.at + (only_space ? blank.size() : line_start), cursor_.line};
+
+  if (first == '{') return step_into_document(batch);
+  if (first == '[' && lists_.may_open_array()) {
+    take('[');
+    first = skip_space();
+    const Cursor item = cursor_;
+    if (first != ']' && !(take('{') && skip_space() == '"')) return move_to(Place::yaml);
+    if (starved_) return;
+    cursor_ = item;
+    in_bare_array_ = true;
+    lists_.open_array();
+    return move_to(Place::before_item);
+  }
+  if (take(kByteOrderMark)) return move_to(Place::between_documents);
+  // Comments and `---` may stand between JSON documents too.
+  if (take("---") && !is_json_space(peek())) return move_to(Place::yaml);
+  while (peek() == ' ') ++cursor_.at;
+  if (peek() == '#') {
+    while (peek() != '\n' && peek() != '\r' && !starved_) ++cursor_.at;
+  }
+  move_to(peek() == '\n' || peek() == '\r' ? Place::between_documents : Place::yaml);
+}
+
+void Splitter::step_into_document(Batch& batch) {
+  const Cursor start = cursor_;
+  lists_.begin_document();
+  take('{');
+  while (skip_space() != '}') {
+    std::string_view key;
+    if (!take_key(key)) return move_to(Place::yaml);
+    if (key == "items" && lists_.may_open() && take('[')) {
+      in_bare_array_ = false;
+      lists_.open();
+      return move_to(Place::before_item);
+    }
+    if (!take_value_of(key) || !(skip_space() == '}' || take(','))) return move_to(Place::yaml);
+  }
+  take('}');
+  if (cursor_.at - start.at > kMaxObjectBytes) fail(start.line, std::string(cause::kTooLarge));
+  batch.pieces.push_back({.offset = start.at, .size = cursor_.at - start.at, .line = start.line});
+  move_to(Place::between_documents);
+}
+
+void Splitter::step_in_items(Batch& batch) {
+  if (take(']')) return move_to(in_bare_array_ ? Place::between_documents : Place::after_items);
+  if (place_ == Place::after_item) {
+    if (!take(',')) fail(cursor_.line, "this is not valid JSON: a ',' or ']' must follow a list's item");
+    return move_to(Place::before_item);
+  }
+  const Cursor start = cursor_;
+  if (peek() != '{') {
+    if (!take("null") && !starved_) fail(start.line, "a list's item must be a Kubernetes object");
+    return move_to(Place::after_item);
+  }
+  if (!take_container()) {
+    if (starved_) return;
+    fail(cursor_.line, "this is not valid JSON: a string is not closed at the end of the line");
+  }
+  if (cursor_.at - start.at > kMaxObjectBytes) fail(start.line, std::string(cause::kTooLarge));
+  batch.pieces.push_back(lists_.item(start.at, cursor_.at - start.at, start.line));
+  move_to(Place::after_item);
+}
+
+void Splitter::step_after_items() {
+  if (take('}')) return move_to(Place::between_documents);
+  std::string_view key;
+  if (take(',')) {
+    if (skip_space() == '}') return move_to(Place::after_items);
+    if (take_key(key)) {
+      if (key == "items" && take('[')) {
+        lists_.open();
+        return move_to(Place::before_item);
+      }
+      if (take_value_of(key)) return move_to(Place::after_items);
+    }
+  }
+  if (!starved_)
+    fail(cursor_.line, "this is not valid JSON: another field or '}' must follow a list's items");
+}
+
+int Splitter::peek() {
+  if (cursor_.at < filled_) return static_cast<unsigned char>(window_[cursor_.at]);
+  starved_ = true;
+  return kNoText;
+}
+
+bool Splitter::take(char wanted) {
+  if (peek() != static_cast<unsigned char>(wanted)) return false;
+  ++cursor_.at;
+  return true;
+}
+
+bool Splitter::take(std::string_view wanted) {
+  const Cursor start = cursor_;
+  if (std::all_of(wanted.begin(), wanted.end(), [&](char c) { return take(c); })) return true;
+  cursor_ = start;
+  return false;
+}
+
+int Splitter::skip_space() {
+  const char* text = window_.data();
+  Cursor cursor = cursor_;
+  for (; cursor.at < filled_ && is_json_space(text[cursor.at]); ++cursor.at) {
+    cursor.line += text[cursor.at] == '\n' ? 1 : 0;
+  }
+  cursor_ = cursor;
+  return peek();
+}
+
+bool Splitter::take_string(std::string_view& text) {
+  if (!take('"')) return false;
+  const std::size_t start = cursor_.at;
+  for (int c = peek(); c != '"'; c = peek()) {
+    if (c == kNoText || c == '\n') return false;
+    cursor_.at += c == '\\' ? 2 : 1;
+  }
+  text = {window_.data() + start, cursor_.at++ - start};
+  return true;
+}
+
+bool Splitter::take_container() {
+  const JsonExtent extent = measure_container(window_.data() + cursor_.at, filled_ - cursor_.at);
+  cursor_.at += extent.size;
+  cursor_.line += extent.line_breaks;
+  if (extent.end == JsonExtent::End::too_deep) fail(cursor_.line, std::string(cause::kTooDeep));
+  if (extent.end == JsonExtent::End::out_of_text) starved_ = true;
+  return extent.end == JsonExtent::End::closed;
+}
+
+bool Splitter::take_key(std::string_view& key) {
+  return take_string(key) && skip_space() == ':' && take(':') && skip_space() != kNoText;
+}
+
+bool Splitter::take_value_of(std::string_view key) {
+  if (peek() == '{' || peek() == '[') return take_container();
+  if (peek() == '"') {
+    std::string_view text;
+    if (!take_string(text)) return false;
+    if (ListTracker::follows(key)) lists_.note(key, text);
+    return true;
+  }
+  if (take("null") || take("true") || take("false")) return !starved_;
+  const std::size_t start = cursor_.at;
+  while (std::string_view("+-.0123456789Ee").find(static_cast<char>(peek())) != std::string_view::npos) {
+    ++cursor_.at;
+  }
+  return cursor_.at > start && !starved_;
+}
+
+void Splitter::fail(std::uint64_t line, std::string problem) const {
+  throw InputError({source_.name(), line}, std::move(problem));
+}
+
+}  // namespace stowage::kube

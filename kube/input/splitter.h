@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "kube/input/error.h"
+#include "kube/input/pieces.h"
+#include "kube/input/source.h"
+
+namespace stowage::kube {
+
+class YamlSplitter;
+
+// Cuts a stream of JSON or YAML documents into pieces, holding little more than one batch at a time.
+//
+// JSON is cut where it lies, without being parsed. From the first document that is not JSON, the rest of
+// the stream is YAML, as it is for kubectl.
+class Splitter {
+ public:
+  enum class Lists : bool { whole, split };
+  Splitter(Source& text, Lists lists);
+  ~Splitter();
+
+  // Refills `batch`, or returns false at the end. Throws InputError. Pieces point into the Splitter.
+  bool next(Batch& batch);
+  // Whether it is already known that next() will return false.
+  bool ended() const { return place_ == Place::end; }
+
+ private:
+  enum class Place : std::uint8_t { between_documents, before_item, after_item, after_items, yaml, end };
+  struct Cursor {
+    std::size_t at = 0;
+    std::uint64_t line = 1;
+  };
+
+  void fill_window();
+  void hand_over(Batch& batch);
+
+  // Each step takes one thing at `cursor_`. It has no effect if it runs out of text, but to set `starved_`.
+  void step(Batch& batch);
+  void step_between_documents(Batch& batch);
+  void step_into_document(Batch& batch);
+  void step_in_items(Batch& batch);
+  void step_after_items();
+  void move_to(Place place);
+
+  int peek();
+  bool take(char wanted);
+  bool take(std::string_view wanted);
+  int skip_space();
+  bool take_string(std::string_view& text);
+  bool take_container();
+  bool take_key(std::string_view& key);
+  bool take_value_of(std::string_view key);
+  [[noreturn]] void fail(std::uint64_t line, std::string problem) const;
+
+  Source& source_;
+  ListTracker lists_;
+  std::unique_ptr<YamlSplitter> yaml_;
+
+  std::string window_;
+  std::size_t filled_ = 0;
+  bool source_ended_ = false;
+  bool starved_ = false;
+  bool in_bare_array_ = false;
+  Cursor taken_;  // After the last whole step.
+  Cursor cursor_;
+  Place place_ = Place::between_documents;
+};
+
+}  // namespace stowage::kube
