@@ -1,0 +1,1 @@
+stowage_layer(perf stowage_kube absl::strings absl::time)
