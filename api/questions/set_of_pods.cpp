@@ -1,0 +1,113 @@
+#include "api/questions/set_of_pods.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "api/questions/asking.h"
+#include "model/workload.h"
+
+namespace stowage::api {
+namespace {
+
+// No real object's name has a '#', so a copy never replaces one.
+model::Symbol name_of_copy(const model::Symbol& name, std::int64_t serial) {
+  return model::Symbol(fmt::format("{}#{}", name.view(), serial));
+}
+
+bool names_claim(const model::Volume& volume) {
+  return volume.source.type == model::VolumeSource::Type::PersistentVolumeClaim;
+}
+
+bool is_from_claim_template(const model::Pod& pod, const model::Symbol& claim) {
+  return pod.controller && pod.controller->kind == "StatefulSet" &&
+         claim.view().ends_with("-" + pod.name.str());
+}
+
+model::PersistentVolumeClaim unbound(model::PersistentVolumeClaim claim) {
+  claim.uid = {};
+  claim.volume_name = {};
+  claim.phase = model::PersistentVolumeClaim::Phase::Pending;
+  std::erase_if(claim.annotations, [](const model::Label& annotation) {
+    return annotation.key == "pv.kubernetes.io/bind-completed" ||
+           annotation.key == "volume.kubernetes.io/selected-node";
+  });
+  return claim;
+}
+
+// A set is placed whole anyway, so copies can stay in the first one's gang and keep all their labels.
+// But one that must share a topology domain needs a gang of its own.
+void move_to_own_gang(model::Pod& pod, engine::Cluster& cluster, std::int64_t serial) {
+  static const model::Symbol kTopology = "kueue.x-k8s.io/podset-required-topology";
+  if (model::find(pod.annotations, kTopology) == nullptr) return;
+  const auto rename = [&](model::Labels& labels, const model::Symbol& key) {
+    const model::Symbol* gang = model::find(labels, key);
+    if (gang == nullptr) return;
+    for (const model::Kind kind : {model::Kind::PodGroup, model::Kind::VolcanoPodGroup}) {
+      const model::Object* group = cluster.objects().find(kind, pod.ns, *gang);
+      if (group == nullptr) continue;
+      auto copy = std::make_shared<model::PodGroup>(static_cast<const model::PodGroup&>(*group));
+      copy->name = name_of_copy(*gang, serial);
+      cluster.put(std::move(copy));
+    }
+    model::set(labels, key, name_of_copy(*gang, serial));
+  };
+  rename(pod.labels, "scheduling.x-k8s.io/pod-group");
+  rename(pod.labels, "kueue.x-k8s.io/pod-group-name");
+  rename(pod.annotations, "scheduling.k8s.io/group-name");
+  rename(pod.annotations, "scheduling.volcano.sh/group-name");
+}
+
+}  // namespace
+
+SetOfPods::SetOfPods(std::vector<model::PodRef> pods, const std::vector<model::ObjectRef>& applied_claims,
+                     const model::ObjectStore& objects)
+    : pods_(std::move(pods)) {
+  std::set<model::ObjectName> applied;
+  for (const model::ObjectRef& claim : applied_claims) applied.insert({claim->ns, claim->name});
+  for (const model::PodRef& pod : pods_) {
+    for (const model::Volume& volume : pod->spec->volumes) {
+      if (!names_claim(volume)) continue;
+      const model::ObjectName name = {pod->ns, volume.source.id};
+      const auto* claim = objects.find<model::PersistentVolumeClaim>(name.ns, name.name);
+      if (claim == nullptr) continue;
+      if (is_from_claim_template(*pod, name.name) || (applied.contains(name) && claim->volume_name.empty())) {
+        own_claims_.emplace(name, unbound(*claim));
+      }
+    }
+  }
+}
+
+std::vector<engine::PodId> SetOfPods::add_copy(engine::Cluster& cluster, std::int64_t serial) const {
+  if (serial > 0) {
+    for (const auto& [name, claim] : own_claims_) {
+      auto copy = std::make_shared<model::PersistentVolumeClaim>(claim);
+      copy->name = name_of_copy(name.name, serial);
+      cluster.put(std::move(copy));
+    }
+  }
+  std::vector<engine::PodId> ids;
+  ids.reserve(pods_.size());
+  for (const model::PodRef& pod : pods_) {
+    const model::PodRef copy = serial == 0 ? pod : copy_of(*pod, cluster, serial);
+    ids.push_back(cluster.put_pod(copy));
+    renew_ephemeral_claims(cluster, *copy);
+  }
+  return ids;
+}
+
+model::PodRef SetOfPods::copy_of(const model::Pod& pod, engine::Cluster& cluster, std::int64_t serial) const {
+  auto copy = std::make_shared<model::Pod>(pod);
+  copy->name = name_of_copy(pod.name, serial);
+  copy->uid = {};
+  for (std::size_t i = 0; i < pod.spec->volumes.size(); ++i) {
+    const model::Volume& volume = pod.spec->volumes[i];
+    if (names_claim(volume) && own_claims_.contains({pod.ns, volume.source.id})) {
+      copy->spec.edit().volumes[i].source.id = name_of_copy(volume.source.id, serial);
+    }
+  }
+  move_to_own_gang(*copy, cluster, serial);
+  return copy;
+}
+
+}  // namespace stowage::api

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "engine/cluster.h"
+
+namespace stowage::api {
+
+// Admitted pods to make copies of, with the claims and gangs that each copy needs for itself.
+class SetOfPods {
+ public:
+  // `applied_claims` came with the pods. The pods' other claims are shared by all copies.
+  SetOfPods(std::vector<model::PodRef> pods, const std::vector<model::ObjectRef>& applied_claims,
+            const model::ObjectStore& objects);
+
+  const std::vector<model::PodRef>& pods() const { return pods_; }
+
+  // Adds one copy of each pod, in order. Copy 0 is the set itself.
+  std::vector<engine::PodId> add_copy(engine::Cluster& cluster, std::int64_t serial) const;
+
+ private:
+  model::PodRef copy_of(const model::Pod& pod, engine::Cluster& cluster, std::int64_t serial) const;
+
+  std::vector<model::PodRef> pods_;
+  std::map<model::ObjectName, model::PersistentVolumeClaim> own_claims_;  // Unbound.
+};
+
+}  // namespace stowage::api

@@ -1,0 +1,257 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <thread>
+
+#include "api/access.h"
+#include "api/questions/asking.h"
+#include "api/questions/node_pattern.h"
+#include "api/questions/outage.h"
+#include "api/questions/usage.h"
+#include "kube/input/error.h"
+
+namespace stowage {
+namespace {
+
+using api::Access;
+using api::Outage;
+using api::Workspace;
+using Decisions = std::vector<engine::Decision>;
+
+// A what-if question with its names resolved. It serves any copy of the workspace that it was made from.
+class Change {
+ public:
+  Change(Workspace& workspace, const WhatIfQuestion& question)
+      : options_(question.options),
+        deleted_(api::select_nodes(workspace.cluster(), question.deleted)),
+        drained_(api::select_nodes(workspace.cluster(), question.drained)) {
+    if (question.count && *question.count < 0)
+      throw Error(Error::Code::invalid_input, "the count is negative");
+    std::erase_if(drained_, [&](const model::Symbol& name) {
+      return std::binary_search(deleted_.begin(), deleted_.end(), name);
+    });
+    if (question.like_input || !question.like_node.empty()) pattern_.emplace(workspace.cluster(), question);
+    const engine::Cluster& cluster = workspace.cluster();
+    waiting_ = options_.with_pending ? cluster.waiting_pods() : Access::waiting(options_.batch, workspace);
+    std::erase_if(waiting_, [&](engine::PodId id) { return !is_asked_about(*cluster.pod(id).pod); });
+    for (const api::RejectedPod& row : Access::data(options_.batch).rejected) {
+      if (is_asked_about(*row.pod)) rejected_.push_back(row);
+    }
+  }
+
+  const std::optional<api::NodePattern>& pattern() const { return pattern_; }
+  const std::vector<api::RejectedPod>& rejected() const { return rejected_; }
+  std::size_t drained() const { return drained_.size(); }
+  std::size_t deleted() const { return deleted_.size(); }
+
+  Outage take_nodes_out(Workspace& workspace) const {
+    Outage outage;
+    for (const model::Symbol& name : deleted_) outage.remove(workspace, name);
+    for (const model::Symbol& name : drained_) outage.drain(workspace, name);
+    return outage;
+  }
+
+  // The displaced pods come first.
+  Decisions place(Workspace& workspace, const Outage& outage, bool reports = false) const {
+    std::vector<engine::PodId> pods = outage.displaced;
+    std::ranges::copy_if(waiting_, std::back_inserter(pods), [&](engine::PodId id) {
+      return !api::is_for_missing_node(*workspace.cluster().pod(id).pod, workspace.cluster());
+    });
+    return api::place_for_question(workspace, pods, options_, reports);
+  }
+
+ private:
+  bool is_asked_about(const model::Pod& pod) const { return pod.applied || options_.with_pending; }
+
+  const QuestionOptions& options_;
+  std::vector<model::Symbol> deleted_;
+  std::vector<model::Symbol> drained_;
+  std::optional<api::NodePattern> pattern_;
+  std::vector<engine::PodId> waiting_;
+  std::vector<api::RejectedPod> rejected_;
+};
+
+std::string message_of(const engine::Decision& decision) {
+  return decision.details ? decision.details->message : std::string();
+}
+
+// Finds how many nodes to add: doubles the count until it is enough or more cannot help, then halves the gap.
+class CountSearch {
+ public:
+  CountSearch(Workspace& workspace, const Change& change, const Outage& outage)
+      : workspace_(workspace), change_(change), outage_(outage) {}
+
+  void run(WhatIf& answer) {
+    std::map<std::int64_t, std::size_t> unplaced;  // By count.
+    Outcome last;
+    for (std::int64_t count = 0;; count = std::max<std::int64_t>(2 * count, 1)) {
+      last = attempt(count);
+      unplaced[count] = last.unplaced;
+      if (last.unplaced == 0 || last.is_hopeless) break;
+    }
+    if (last.unplaced > 0) {
+      answer.stuck_pod = last.first.pod->full_name();
+      answer.stuck_message = message_of(last.first);
+    }
+    const auto best = std::ranges::min_element(unplaced, {}, [](const auto& tried) { return tried.second; });
+    std::int64_t enough = best->first;
+    for (std::int64_t too_few = enough / 2; enough - too_few > 1;) {
+      const std::int64_t middle = (too_few + enough) / 2;
+      (attempt(middle).unplaced <= best->second ? enough : too_few) = middle;
+    }
+    answer.nodes_added = enough;
+  }
+
+ private:
+  struct Outcome {
+    std::size_t unplaced = 0;
+    engine::Decision first;
+    bool is_hopeless = false;
+  };
+
+  Outcome attempt(std::int64_t count) {
+    const api::Undo undo(workspace_);
+    const std::vector<model::Symbol> added = change_.pattern()->add(workspace_, count);
+    Outcome outcome;
+    std::vector<model::Symbol> used;
+    std::int64_t wanted_at_once = 1;  // A pod that fails may need that many empty nodes before any helps.
+    std::int64_t gang_members = 0;
+    for (const engine::Decision& decision : change_.place(workspace_, outage_, true)) {
+      if (decision.has_node()) used.push_back(decision.node);
+      if (decision.status != engine::Status::unschedulable) continue;
+      if (outcome.unplaced++ == 0) outcome.first = decision;
+      if (!api::row_of(decision).gang.empty()) wanted_at_once = std::max(wanted_at_once, ++gang_members);
+      for (const model::TopologySpreadConstraint& spread : decision.pod->spec->topology_spread_constraints) {
+        wanted_at_once = std::max<std::int64_t>(wanted_at_once, std::min(spread.min_domains, kMostDomains));
+      }
+    }
+    std::sort(used.begin(), used.end());
+    const auto is_spare = [&](const model::Symbol& node) {
+      return !std::binary_search(used.begin(), used.end(), node);
+    };
+    outcome.is_hopeless = std::ranges::count_if(added, is_spare) >= wanted_at_once;
+    return outcome;
+  }
+
+  static constexpr std::int32_t kMostDomains = 10'000;
+
+  Workspace& workspace_;
+  const Change& change_;
+  const Outage& outage_;
+};
+
+struct Domain {
+  model::Symbol value;
+  std::vector<model::Symbol> nodes;
+};
+
+std::vector<Domain> domains_of(engine::Cluster& cluster, std::string_view label) {
+  const model::Symbol key(label);
+  std::map<model::Symbol, std::vector<model::Symbol>> nodes;
+  for (const engine::NodeRecord* record : api::live_nodes(cluster)) {
+    if (const model::Symbol* value = model::find(record->node->labels, key))
+      nodes[*value].push_back(record->name);
+  }
+  if (nodes.empty()) throw Error(Error::Code::not_found, "no node has the label " + kube::quote(label));
+  std::vector<Domain> domains;
+  domains.reserve(nodes.size());
+  for (auto& [value, names] : nodes) domains.push_back({value, std::move(names)});
+  return domains;
+}
+
+Scenario fail_domain(Workspace& workspace, const Change& change, Outage outage, const Domain& domain) {
+  const api::Undo undo(workspace);
+  for (const model::Symbol& node : domain.nodes) outage.remove(workspace, node);
+  Scenario scenario = {.value = domain.value.str(),
+                       .nodes = domain.nodes.size(),
+                       .displaced = outage.displaced.size(),
+                       .lost = outage.lost.size()};
+  const auto count_unplaced = [&](const model::Pod& pod, const std::string& message) {
+    if (scenario.unplaced++ > 0) return;
+    scenario.pod = pod.full_name();
+    scenario.message = message;
+  };
+  const Decisions decisions = change.place(workspace, outage);
+  for (std::size_t i = 0; i < decisions.size(); ++i) {
+    const engine::Decision& decision = decisions[i];
+    if (decision.has_node() || (i >= scenario.displaced && !decision.pod->applied)) continue;
+    count_unplaced(*decision.pod, message_of(decision));
+    if (decision.status == engine::Status::unknown) ++scenario.unknown;
+  }
+  for (const api::RejectedPod& row : change.rejected()) {
+    if (row.pod->applied) count_unplaced(*row.pod, row.message);
+  }
+  return scenario;
+}
+
+}  // namespace
+
+WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
+  const api::Call call(cluster, api::Intent::question);
+  Workspace& workspace = call.workspace();
+  const api::Undo undo(workspace);
+  const Change change(workspace, question);
+  const Outage outage = change.take_nodes_out(workspace);
+
+  WhatIf answer = {.blocked_by = outage.blockers(call.cluster().objects()),
+                   .nodes_drained = change.drained(),
+                   .nodes_deleted = change.deleted()};
+  if (change.pattern()) {
+    if (question.count) {
+      answer.nodes_added = *question.count;
+    } else {
+      CountSearch(workspace, change, outage).run(answer);
+    }
+    change.pattern()->add(workspace, answer.nodes_added);
+    answer.warnings = change.pattern()->warnings();
+  }
+  answer.pods = Access::placements(change.place(workspace, outage, true), change.rejected());
+  for (const model::Symbol& node : outage.origins) answer.displaced_from.push_back(node.str());
+  for (const model::PodRef& pod : outage.lost) answer.lost.push_back(pod->full_name());
+  if (question.options.usage) answer.usage = api::usage_of(call.cluster());
+  return answer;
+}
+
+std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
+                                const WhatIfQuestion& question) {
+  const api::Call call(cluster, api::Intent::question);
+  const api::Undo undo(call.workspace());
+  const Change change(call.workspace(), question);
+  const Outage outage = change.take_nodes_out(call.workspace());
+  if (change.pattern()) {
+    if (!question.count)
+      throw Error(Error::Code::invalid_input, "failing each domain needs a fixed count of nodes");
+    change.pattern()->add(call.workspace(), *question.count);
+  }
+  const std::vector<Domain> domains = domains_of(call.cluster(), label);
+
+  // The first worker has the call's own workspace. Each other one copies it once, and then no scenario
+  // costs more than its own pods.
+  const std::size_t workers = std::min<std::size_t>(call.setup().workers->concurrency(), domains.size());
+  api::Commit start;
+  if (workers > 1) start = {.changes = call.cluster().contents(), .cursor = call.scheduler().cursor()};
+  std::vector<Scenario> scenarios(domains.size());
+  std::atomic<std::size_t> next = 0;
+  const std::thread::id caller = std::this_thread::get_id();
+  call.setup().workers->for_each_shard(workers, 1, [&](std::size_t worker, std::size_t) {
+    if (next >= domains.size()) return;
+    std::optional<Workspace> copy;
+    if (worker > 0) copy.emplace(call.setup()).apply(start);
+    const Control& control = question.options.control;
+    try {
+      for (std::size_t i = next++; i < domains.size(); i = next++) {
+        std::this_thread::get_id() == caller ? api::report_progress(control, i, domains.size())
+                                             : api::check_control(control);
+        scenarios[i] = fail_domain(copy ? *copy : call.workspace(), change, outage, domains[i]);
+      }
+    } catch (...) {
+      next = domains.size();
+      throw;
+    }
+  });
+  return scenarios;
+}
+
+}  // namespace stowage
