@@ -1,11 +1,16 @@
 #include "frontends/cli/commands.h"
 
+#include "frontends/cli/cluster_commands.h"
 #include "frontends/cli/completion_command.h"
 
 namespace stowage::cli {
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_place_command());
+  commands.push_back(make_explain_command());
+  commands.push_back(make_capacity_command());
+  commands.push_back(make_what_if_command());
   commands.push_back(make_completion_command());
   return commands;
 }
