@@ -83,5 +83,8 @@ struct Access {
 Placement row_of(const engine::Decision& decision);
 Placement row_of(const RejectedPod& rejected);
 
+// For a question whose answer has no status, where "none" would pass for "it fits nowhere". Throws Error.
+void refuse_unless_answered(const engine::Decision& decision);
+
 }  // namespace api
 }  // namespace stowage

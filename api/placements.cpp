@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "api/access.h"
@@ -135,6 +137,13 @@ Placement row_of(const RejectedPod& rejected) {
   row.status = Status::rejected;
   row.message = rejected.message;
   return row;
+}
+
+void refuse_unless_answered(const engine::Decision& decision) {
+  const Placement row = row_of(decision);
+  if (row.status != Status::unknown && row.status != Status::skipped && !row.is_error) return;
+  throw Error(Error::Code::unanswerable,
+              fmt::format("pod {} is {}: {}", row.pod.str(), to_string(row.status), row.message));
 }
 
 Batch Access::batch(BatchData data) {

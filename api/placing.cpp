@@ -4,6 +4,8 @@
 #include <exception>
 
 #include "api/access.h"
+#include "api/questions/set_of_pods.h"
+#include "kube/input/limits.h"
 
 // The calls of a Session that give pods a node or take it away again.
 namespace stowage {
@@ -157,6 +159,34 @@ Explanation Session::explain(std::string_view pod) const {
   const engine::PodId id = call.waiting_pod(pod).id;
   const api::Undo undo(call.workspace());
   return *place_ids(call, {id}, {}, {.explain = std::string(pod)}).explanation();
+}
+
+std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const Control& control) const {
+  const Call call(*this, Intent::question);
+  auto pattern = std::make_shared<model::Pod>(*call.pod(pod).pod);
+  pattern->node_name = {};
+  pattern->status = {};
+  pattern->terminating = false;
+  const api::SetOfPods set({pattern}, {}, call.cluster().objects());
+
+  const api::Undo undo(call.workspace());
+  Supervisor supervisor(control, limit);
+  std::size_t copies = 0;
+  for (; copies < limit && supervisor.proceed(copies); ++copies) {
+    if (call.cluster().pod_count() >= kube::Limits().pods) {
+      throw Error(Error::Code::invalid_input, "more copies fit than the limit of 10,000,000 pods allows");
+    }
+    const std::vector<engine::PodId> copy =
+        set.add_copy(call.cluster(), static_cast<std::int64_t>(copies) + 1);
+    engine::Decision decision =
+        call.workspace().place(copy, {.preemption = engine::Preemption::report, .retry = false}).front();
+    if (decision.has_node()) continue;
+    decision.pod = pattern;
+    api::refuse_unless_answered(decision);
+    break;
+  }
+  supervisor.rethrow_failure();
+  return copies;
 }
 
 void Session::assume(std::string_view pod, std::string_view node) {

@@ -31,15 +31,7 @@ std::vector<PodInfo> infos_of(const std::vector<const engine::PodRecord*>& recor
 std::vector<std::string> Session::feasible_nodes(std::string_view pod) const {
   const api::Call call(*this, api::Intent::question);
   const engine::Scheduler::Fit fit = call.scheduler().feasible_nodes(call.waiting_pod(pod).id);
-  if (fit.refusal && fit.refusal->status != engine::Status::gated) {
-    // An empty list would pass for "it fits nowhere", which nobody knows.
-    const Placement row = api::row_of(*fit.refusal);
-    if (row.status != Status::unschedulable || row.is_error) {
-      throw Error(Error::Code::unanswerable, "pod " + row.pod.str() + " is " +
-                                                 std::string(to_string(row.status)) + ": " +
-                                                 std::string(row.message));
-    }
-  }
+  if (fit.refusal) api::refuse_unless_answered(*fit.refusal);
   std::vector<std::string> names;
   names.reserve(fit.nodes.size());
   for (const model::Symbol& name : fit.nodes) names.push_back(name.str());
