@@ -5,6 +5,7 @@ project(stowage VERSION 0.1.0 LANGUAGES C CXX
 option(STOWAGE_BUILD_PROGRAMS "Build the stowage program" ${PROJECT_IS_TOP_LEVEL})
 option(STOWAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STOWAGE_BUILD_BENCHMARKS "Build the benchmark suite" ${PROJECT_IS_TOP_LEVEL})
+option(STOWAGE_INSTALL "Add the libraries to the install step" ${PROJECT_IS_TOP_LEVEL})
 option(STOWAGE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(STOWAGE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
@@ -12,6 +13,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
@@ -23,6 +25,8 @@ add_subdirectory(plugins)
 add_subdirectory(kube)
 add_subdirectory(api)
 add_subdirectory(perf)
+add_subdirectory(frontends/c)
+add_subdirectory(packaging)
 
 if(STOWAGE_BUILD_PROGRAMS)
   add_subdirectory(frontends/cli)

@@ -29,3 +29,20 @@ function(stowage_layer name)
   list(FILTER sources INCLUDE REGEX "kernels\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# Makes a shared library one that hosts link as stowage::<NAME>, and that is installed as lib<FILE>.so.
+function(stowage_shared_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FILE;EXPORTS;HEADERS" "")
+  stowage_configure(${target})
+  add_library(stowage::${arg_NAME} ALIAS ${target})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${arg_EXPORTS})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_NAME} OUTPUT_NAME ${arg_FILE}
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_HEADERS}>)
+  if(STOWAGE_INSTALL)
+    install(TARGETS ${target} EXPORT stowage INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY ${arg_HEADERS}/ TYPE INCLUDE)
+  endif()
+endfunction()

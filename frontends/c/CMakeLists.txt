@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(stowage_c SHARED ${sources})
+stowage_shared_library(stowage_c NAME c FILE stowage EXPORTS exports.map HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_link_libraries(stowage_c PRIVATE stowage_api)
