@@ -24,3 +24,5 @@ function(stowage_test folder)
 endfunction()
 
 stowage_test(model)
+stowage_test(api stowage_api)
+add_subdirectory(embedding)

@@ -1,0 +1,102 @@
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <latch>
+#include <thread>
+
+#include "tests/api/random_changes.h"
+#include "tests/api/support.h"
+
+namespace stowage::api_test {
+namespace {
+
+// Asks again and again on its own threads while `work` runs on this one, and counts the wrong answers.
+int wrong_answers(const std::vector<std::function<bool()>>& questions, const std::function<void()>& work) {
+  std::atomic<int> wrong = 0;
+  std::latch started(static_cast<std::ptrdiff_t>(questions.size()) + 1);
+  std::vector<std::jthread> threads;
+  threads.reserve(questions.size());
+  for (const auto& question : questions) {
+    threads.emplace_back([&](const std::stop_token& stop) {
+      started.arrive_and_wait();
+      do {
+        wrong += question() ? 0 : 1;
+        std::this_thread::yield();
+      } while (!stop.stop_requested());
+    });
+  }
+  started.arrive_and_wait();
+  work();
+  threads.clear();
+  return wrong;
+}
+
+TEST_SUITE("concurrent") {
+  TEST_CASE("each question sees the whole of one commit") {
+    Cluster cluster = two_nodes();
+    cluster.put(pod("full", "4", "a"));
+    cluster.put(pod("probe", "4"));
+
+    // Between commits, exactly one node is free.
+    const auto fits_one = [&] { return cluster.feasible_nodes("uid-probe").size() == 1; };
+    const auto in_trial = [&] {
+      Transaction trial = cluster.trial();
+      const Placements rows = trial.place("uid-probe");
+      return rows.all_placed() && rows[0].node != trial.find_pod("uid-full")->node;
+    };
+    const int wrong = wrong_answers({fits_one, fits_one, in_trial, [&] { return cluster.pod_count() == 2; },
+                                     [&] { return cluster.count_copies("uid-probe", 5) == 1; }},
+                                    [&] {
+                                      for (int i = 0; i < 100; ++i) {
+                                        const char* next = i % 2 == 0 ? "b" : "a";
+                                        Transaction move = cluster.begin();
+                                        move.remove_pod("uid-full");
+                                        move.put(pod("full", "4", next));
+                                        move.commit();
+                                        CHECK(cluster.find_pod("uid-full")->node == next);
+                                      }
+                                    });
+    CHECK(wrong == 0);
+  }
+
+  TEST_CASE("questions and trials do not disturb the changes beside them") {
+    for (const std::uint64_t seed : testing::seeds(2)) {
+      CAPTURE(seed);
+      Cluster cluster({.threads = 2});
+      Cluster witness({.threads = 1});
+      testing::Random for_changes(seed);
+      testing::Random for_trials(seed + 1000);
+      const auto in_trial = [&] {
+        Transaction trial = cluster.trial();
+        for (int i = 0; i < 3; ++i) random_change(for_trials)(trial);
+        return trial.self_check().empty();
+      };
+      const auto explains = [&] { return !refusal([&] { cluster.explain("uid-p1"); }).says("may not call"); };
+      const int wrong = wrong_answers({in_trial, explains}, [&] {
+        for (int step = 0; step < 150; ++step) {
+          const RandomChange change = random_change(for_changes);
+          CHECK(change(cluster) == change(witness));
+        }
+      });
+      CHECK(wrong == 0);
+      CHECK(contents(cluster) == contents(witness));
+    }
+  }
+
+  TEST_CASE("changes from several threads all take effect") {
+    Cluster cluster = two_nodes();
+    const auto add_pods = [&](const std::string& prefix) {
+      for (int i = 0; i < 30; ++i) cluster.place(cluster.put(pod(prefix + std::to_string(i), "100m")));
+    };
+    const auto within_bounds = [&] { return cluster.trial().pod_count() <= 60; };
+    CHECK(wrong_answers({within_bounds}, [&] {
+            const std::jthread other(add_pods, "x");
+            add_pods("y");
+          }) == 0);
+    CHECK(cluster.pods_on("a").size() == 30);
+    CHECK(cluster.pods_on("b").size() == 30);
+  }
+}
+
+}  // namespace
+}  // namespace stowage::api_test
