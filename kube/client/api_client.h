@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "kube/client/credentials.h"
+#include "kube/client/event_loop.h"
+
+namespace stowage::kube {
+
+// Sends requests to an API server, a limited number at a time, and repeats those that can safely be repeated.
+// It belongs to the thread of its loop, which must not turn again once the client is gone.
+class ApiClient {
+ public:
+  struct Options {
+    std::size_t most_in_flight = 100;  // Watches do not count.
+    // For a request that was not sent, or a GET that failed.
+    int tries = 5;
+    // For a request that the server asks to have later, with status 429.
+    int tries_when_throttled = 10;
+    std::function<void(const Request&, const Reply&)> observe;  // Sees every try.
+  };
+
+  ApiClient(EventLoop& loop, std::shared_ptr<Credentials> credentials, Options options)
+      : loop_(loop), credentials_(std::move(credentials)), options_(std::move(options)) {}
+
+  EventLoop& loop() const { return loop_; }
+
+  void send(Request request, OnReply done);
+  // Turns the loop until the answer is there.
+  Reply call(Request request);
+
+ private:
+  struct Call;
+
+  void start_waiting();
+  void attempt(const std::shared_ptr<Call>& call);
+  void conclude(const std::shared_ptr<Call>& call, const Reply& reply);
+  bool should_repeat(Call& call, const Reply& reply) const;
+  const std::shared_ptr<Endpoint>& endpoint_for(const Identity& identity);
+
+  EventLoop& loop_;
+  std::shared_ptr<Credentials> credentials_;
+  Options options_;
+  std::shared_ptr<Endpoint> endpoint_;
+  std::deque<std::shared_ptr<Call>> waiting_;
+  std::size_t in_flight_ = 0;
+};
+
+}  // namespace stowage::kube
