@@ -62,7 +62,6 @@ void ApiClient::attempt(const std::shared_ptr<Call>& call) {
   }
   std::vector<std::string> headers = credentials_->connection().impersonation;
   headers.emplace_back("Accept: application/json");
-  headers.emplace_back("User-Agent: stowage");
   if (!call->identity->authorization.empty()) headers.push_back("Authorization: " + call->identity->authorization);
 
   loop_.start(endpoint_for(*call->identity), call->request, std::move(headers), [this, call](const Reply& reply) {

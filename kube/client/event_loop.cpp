@@ -36,7 +36,6 @@ std::unique_ptr<EasyHandle> borrow_handle(Endpoint& endpoint) {
   CURL* curl = handle->get();
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_2TLS);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 30L);
-  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, 15L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, 5L);
   curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, give_up_on_silent_peer);
@@ -63,10 +62,7 @@ struct EventLoop::Transfer {
   std::size_t searched = 0;  // This much of the body holds no line end.
 
   void configure(std::vector<std::string> headers) {
-    if (!request.body.empty()) {
-      headers.push_back("Content-Type: " + request.content_type);
-      headers.emplace_back("Expect:");
-    }
+    if (!request.body.empty()) headers.push_back("Content-Type: " + request.content_type);
     handle->set_request(request.url, headers);
     CURL* curl = handle->get();
     if (request.body.empty()) {

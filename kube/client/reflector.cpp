@@ -46,7 +46,7 @@ void Reflector::listed(const ListResult& result) {
   if (result.error.empty()) {
     store_.list_ends(kind_);
     resource_version_ = result.resource_version;
-    state_ = State::connecting;
+    state_ = State::watching;
     return watch();
   }
   if (is_custom(kind_) && (result.status == 404 || result.status == 403)) {
@@ -102,11 +102,11 @@ void Reflector::read_event(std::string_view line) {
 void Reflector::watch_ended(const Reply& reply, Clock::duration lasted) {
   // 410: our version is too old. 504: it is too new, as after etcd was restored. 404: the kind is gone.
   if (reply.status == 410 || reply.status == 504 || reply.status == 404) return lose_place(reply.describe());
-  state_ = State::connecting;
   if (lasted >= kHealthyWatch) {
     backoff_.reset();
     if (reply.ok()) return watch();
   }
+  state_ = State::cut_off;
   if (!reply.ok()) store_.trouble(kind_, "the watch failed: " + reply.describe());
   later(std::max<Clock::duration>(reply.retry_after, backoff_.next()), &Reflector::watch);
 }

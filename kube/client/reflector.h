@@ -42,7 +42,7 @@ class Reflector {
   bool is_absent() const { return state_ == State::absent; }
 
  private:
-  enum class State : std::uint8_t { listing, absent, connecting, watching };
+  enum class State : std::uint8_t { listing, absent, cut_off, watching };
 
   void list();
   void listed(const ListResult& result);
