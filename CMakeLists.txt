@@ -29,6 +29,7 @@ add_subdirectory(frontends/c)
 add_subdirectory(packaging)
 
 if(STOWAGE_BUILD_PROGRAMS)
+  add_subdirectory(frontends/live)
   add_subdirectory(frontends/cli)
 endif()
 

@@ -99,12 +99,12 @@ void Binder::send() {
 
 void Binder::start(const JobRef& job) {
   if (job->version.empty()) job->version = context_.queue.find(job->pod.uid)->facts.version;
-  JsonObject binding;
+  JsonBuilder binding;
   binding.add("apiVersion", "v1")
       .add("kind", "Binding")
       .add("metadata",
-           JsonObject().add("name", job->pod.name).add("uid", job->pod.uid).add("resourceVersion", job->version))
-      .add("target", JsonObject().add("kind", "Node").add("name", job->node));
+           JsonBuilder().add("name", job->pod.name).add("uid", job->pod.uid).add("resourceVersion", job->version))
+      .add("target", JsonBuilder().add("kind", "Node").add("name", job->node));
   context_.client.send(context_.write("POST", job->pod.path() + "/binding", binding),
                        [this, job](const kube::Reply& reply) {
                          conclude(job, reply, reply.ok() ? "" : "running Bind plugin \"DefaultBinder\": " + reply.describe());
@@ -114,7 +114,7 @@ void Binder::start(const JobRef& job) {
 void Binder::start_with_extender(const JobRef& job) {
   const model::ExtenderConfig& config = *context_.settings.binding_extender();
   const std::string prefix = config.url_prefix.substr(0, config.url_prefix.find_last_not_of('/') + 1);
-  JsonObject arguments;
+  JsonBuilder arguments;
   arguments.add("PodName", job->pod.name).add("PodNamespace", job->pod.ns).add("PodUID", job->pod.uid);
   kube::Request request = context_.write("POST", prefix + '/' + config.bind_verb, arguments.add("Node", job->node));
   request.timeout = config.timeout;
@@ -136,7 +136,7 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
   if (!reply.withdrawn) {
     log(reply.status == 409 || reply.status == 404 ? Level::debug : Level::warning,
         is_in_doubt ? "a binding's outcome is not known" : "a binding failed",
-        JsonObject().add("pod", job->pod.full_name()).add("node", job->node).add("error", error));
+        JsonBuilder().add("pod", job->pod.full_name()).add("node", job->node).add("error", error));
   }
 
   if (job->by_extender && context_.settings.binding_extender()->ignorable && !reply.withdrawn) {

@@ -47,7 +47,7 @@ class Comparison {
     if (!result.error.empty()) error_ = result.error;
     if (--unfinished_ > 0) return;
     if (error_.empty()) return report();
-    log(Level::error, "cannot compare the cache with the API server", JsonObject().add("error", error_));
+    log(Level::error, "cannot compare the cache with the API server", JsonBuilder().add("error", error_));
   }
 
  private:
@@ -69,7 +69,7 @@ class Comparison {
     const Inventory cache = cached();
     const std::vector<std::string> inconsistencies = context_.mirror.cluster().self_check();
     std::size_t differences = inconsistencies.size();
-    JsonObject lists;
+    JsonBuilder lists;
     const auto add_difference = [&](std::string_view key, const auto& these, const auto& without) {
       std::vector<std::string> entries;
       std::ranges::set_difference(these, without, std::back_inserter(entries));

@@ -27,8 +27,8 @@ std::string event_name(std::string_view pod, WallClock::time_point time) {
                      std::chrono::nanoseconds(time.time_since_epoch()).count());
 }
 
-JsonObject object_reference(const PodReference& pod) {
-  JsonObject reference;
+JsonBuilder object_reference(const PodReference& pod) {
+  JsonBuilder reference;
   reference.add("apiVersion", "v1").add("kind", "Pod").add("namespace", pod.ns).add("name", pod.name);
   return reference.add("uid", pod.uid);
 }
@@ -85,10 +85,10 @@ void EventWriter::enqueue(Event event) {
 kube::Request EventWriter::request_for(const Event& event) const {
   const std::string collection = "/apis/events.k8s.io/v1/namespaces/" + kube::url_escape(event.pod.ns) + "/events";
   const std::string name = event_name(event.pod.name, event.first_time);
-  JsonObject body;
+  JsonBuilder body;
   if (event.count > 1) {
     body.add("series",
-             JsonObject().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
+             JsonBuilder().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
   }
   if (event.exists) {
     return {.method = "PATCH",
@@ -98,7 +98,7 @@ kube::Request EventWriter::request_for(const Event& event) const {
   }
   body.add("apiVersion", "events.k8s.io/v1")
       .add("kind", "Event")
-      .add("metadata", JsonObject().add("name", name))
+      .add("metadata", JsonBuilder().add("name", name))
       .add("eventTime", micro_timestamp(event.first_time))
       .add("reportingController", context_.settings.scheduler_name)
       .add("reportingInstance", instance_)
@@ -136,7 +136,7 @@ void EventWriter::conclude(Event event, const kube::Reply& reply) {
   if (reply.ok() || reply.status == 409) return;  // 409: an earlier try did arrive.
   context_.metrics.event_dropped();
   log(Level::warning, "cannot write an event",
-      JsonObject().add("pod", event.pod.full_name()).add("error", reply.describe()));
+      JsonBuilder().add("pod", event.pod.full_name()).add("error", reply.describe()));
 }
 
 }  // namespace stowage::live

@@ -23,10 +23,10 @@ void set_verbose(bool verbose) { json_logger().set_level(verbose ? spdlog::level
 
 bool is_verbose() { return json_logger().should_log(spdlog::level::debug); }
 
-void log(Level level, std::string_view message, const JsonObject& fields) {
+void log(Level level, std::string_view message, const JsonBuilder& fields) {
   static constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                          spdlog::level::err};
-  std::string line = JsonObject().add("msg", message).members();
+  std::string line = JsonBuilder().add("msg", message).members();
   if (!fields.members().empty()) line.append(",").append(fields.members());
   json_logger().log(kLevels[static_cast<std::size_t>(level)], spdlog::string_view_t(line));
 }

@@ -105,7 +105,7 @@ class Replica {
     while (!Signals::should_stop() && !has_every_list()) turn();
     if (Signals::should_stop()) return;
     log(Level::info, "the cache is ready",
-        JsonObject().add("nodes", context().mirror.count(Kind::Node)).add("pods", context().mirror.count(Kind::Pod)));
+        JsonBuilder().add("nodes", context().mirror.count(Kind::Node)).add("pods", context().mirror.count(Kind::Pod)));
     is_ready_ = true;
     elector_.start();
     while (!Signals::should_stop()) {
@@ -193,7 +193,7 @@ void serve(const ServeOptions& options) {
   credentials->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
 
   Replica replica(settings, credentials);
-  JsonObject about;
+  JsonBuilder about;
   about.add("version", version()).add("schedulerName", settings.scheduler_name);
   about.add("server", kube::host_of(credentials->connection().server));
   std::optional<StatusServer> status;
@@ -204,7 +204,7 @@ void serve(const ServeOptions& options) {
   warnings.insert(warnings.end(), settings.warnings.begin(), settings.warnings.end());
   if (credentials->connection().tls.insecure) warnings.emplace_back("the server's certificate is not verified");
   for (const std::string& warning : warnings)
-    log(Level::warning, "the configuration is odd", JsonObject().add("warning", warning));
+    log(Level::warning, "the configuration is odd", JsonBuilder().add("warning", warning));
   replica.run();
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kube/client/json_object.h"
+#include "kube/client/json_builder.h"
 #include "kube/config/configuration.h"
 #include "kube/input/document.h"
 #include "kube/input/selector.h"
@@ -12,7 +12,7 @@
 namespace stowage::live {
 namespace {
 
-using kube::JsonObject;
+using kube::JsonBuilder;
 using kube::Value;
 
 constexpr std::string_view kDefaultConfiguration =
@@ -41,10 +41,10 @@ Plugin pool_plugin(const std::string& node_selector) {
           }};
 }
 
-JsonObject with_pool_plugin_first(Value point) {
-  std::string enabled = "[" + JsonObject().add("name", kPoolPlugin).str();
+JsonBuilder with_pool_plugin_first(Value point) {
+  std::string enabled = "[" + JsonBuilder().add("name", kPoolPlugin).str();
   for (const Value plugin : point["enabled"].items()) enabled.append(",").append(plugin.json());
-  return JsonObject().add_all(point, {"enabled"}).add_json("enabled", enabled + "]");
+  return JsonBuilder().add_all(point, {"enabled"}).add_json("enabled", enabled + "]");
 }
 
 // The profile of that name, or else the only one.
@@ -65,7 +65,7 @@ Value profile_to_serve(Value profiles, const std::string& name, std::vector<std:
 
 std::string served_configuration(Value root, const ServeOptions& options, std::vector<std::string>& warnings) {
   const Value given = profile_to_serve(root["profiles"], options.scheduler_name, warnings);
-  JsonObject plugins;
+  JsonBuilder plugins;
   if (options.node_selector.empty()) {
     plugins.add_all(given["plugins"]);
   } else {
@@ -74,11 +74,11 @@ std::string served_configuration(Value root, const ServeOptions& options, std::v
         .add("multiPoint", with_pool_plugin_first(given["plugins"]["multiPoint"]))
         .add("filter", with_pool_plugin_first(given["plugins"]["filter"]));
   }
-  JsonObject profile;
+  JsonBuilder profile;
   profile.add_all(given, {"schedulerName", "plugins"})
       .add("schedulerName", options.scheduler_name)
       .add("plugins", plugins);
-  return JsonObject().add_all(root, {"profiles"}).add_json("profiles", "[" + profile.str() + "]").str();
+  return JsonBuilder().add_all(root, {"profiles"}).add_json("profiles", "[" + profile.str() + "]").str();
 }
 
 }  // namespace

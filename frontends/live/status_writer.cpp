@@ -7,10 +7,10 @@
 namespace stowage::live {
 namespace {
 
-JsonObject status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted) {
-  JsonObject status;
+JsonBuilder status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted) {
+  JsonBuilder status;
   if (!wanted.reason.empty()) {
-    JsonObject condition;
+    JsonBuilder condition;
     condition.add("type", "PodScheduled")
         .add("status", "False")
         .add("reason", wanted.reason)
@@ -20,7 +20,7 @@ JsonObject status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted)
     status.add_json("conditions", '[' + condition.str() + ']');
   }
   if (pod.nominated_node != pod.facts.nominated_node) status.add("nominatedNodeName", pod.nominated_node);
-  return JsonObject().add("metadata", JsonObject().add("resourceVersion", pod.facts.version)).add("status", status);
+  return JsonBuilder().add("metadata", JsonBuilder().add("resourceVersion", pod.facts.version)).add("status", status);
 }
 
 bool shows_version(const kube::Reply& reply, const std::string& version) {
@@ -92,7 +92,7 @@ void StatusWriter::conclude(const PodReference& pod, const std::string& version,
   }
   if (!reply.withdrawn) {
     log(Level::warning, "cannot write a pod's status",
-        JsonObject().add("pod", pod.full_name()).add("error", reply.describe()));
+        JsonBuilder().add("pod", pod.full_name()).add("error", reply.describe()));
   }
   context_.loop().after(std::max<Clock::duration>(reply.retry_after, job->backoff.next()),
                         [this, uid = pod.uid, job] { ready_.emplace_back(uid, job); });

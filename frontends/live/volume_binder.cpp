@@ -53,18 +53,18 @@ void VolumeBinder::write(const GroupRef& group, std::size_t index) {
   if (claim == nullptr || target == nullptr) return;
 
   // The version makes the patch fail if somebody has taken the volume since we last heard of it.
-  JsonObject metadata;
+  JsonBuilder metadata;
   metadata.add("resourceVersion", target->version.view());
-  JsonObject patch;
+  JsonBuilder patch;
   if (wait.volume.empty()) {
-    metadata.add("annotations", JsonObject().add(kSelectedNodeAnnotation, wait.node));
+    metadata.add("annotations", JsonBuilder().add(kSelectedNodeAnnotation, wait.node));
   } else {
     if (target->partner.empty())
-      metadata.add("annotations", JsonObject().add("pv.kubernetes.io/bound-by-controller", "yes"));
-    JsonObject reference;
+      metadata.add("annotations", JsonBuilder().add("pv.kubernetes.io/bound-by-controller", "yes"));
+    JsonBuilder reference;
     reference.add("apiVersion", "v1").add("kind", "PersistentVolumeClaim").add("namespace", wait.ns);
     reference.add("name", wait.claim).add("uid", claim->uid.view()).add("resourceVersion", claim->version.view());
-    patch.add("spec", JsonObject().add("claimRef", reference));
+    patch.add("spec", JsonBuilder().add("claimRef", reference));
   }
   wait.stale_version = target->version;
   wait.is_written = false;

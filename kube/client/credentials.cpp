@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "kube/client/backoff.h"
-#include "kube/client/json_object.h"
+#include "kube/client/json_builder.h"
 #include "kube/client/subprocess.h"
 #include "kube/input/document.h"
 
@@ -53,12 +53,12 @@ Identity run_exec_plugin(const ExecPlugin& plugin) {
                      .environment = plugin.environment,
                      .interactive = plugin.interactive_mode != "Never" && isatty(STDIN_FILENO) == 1};
   program.arguments.insert(program.arguments.begin(), plugin.command);
-  JsonObject spec;
+  JsonBuilder spec;
   spec.add("interactive", program.interactive);
   if (!plugin.cluster_json.empty()) spec.add_json("cluster", plugin.cluster_json);
   program.environment.push_back(
       "KUBERNETES_EXEC_INFO=" +
-      JsonObject().add("apiVersion", plugin.api_version).add("kind", "ExecCredential").add("spec", spec).str());
+      JsonBuilder().add("apiVersion", plugin.api_version).add("kind", "ExecCredential").add("spec", spec).str());
 
   const std::string name = "exec plugin " + quote(plugin.command) + ": ";
   if (plugin.interactive_mode == "Always" && !program.interactive)

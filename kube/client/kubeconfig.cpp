@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-#include "kube/client/json_object.h"
+#include "kube/client/json_builder.h"
 #include "kube/client/paths.h"
 #include "kube/input/document.h"
 
@@ -94,7 +94,7 @@ void read_kubeconfig_cluster(const KubeconfigEntry& cluster, Connection& connect
 std::string cluster_for_plugin(const KubeconfigEntry& cluster, const Connection& connection) {
   const TlsOptions& tls = connection.tls;
   const std::string authority = tls.ca_data.empty() && !tls.ca_file.empty() ? read_file(tls.ca_file) : tls.ca_data;
-  JsonObject json;
+  JsonBuilder json;
   json.add_all(cluster.value, {"certificate-authority", "certificate-authority-data", "extensions"});
   if (!authority.empty()) json.add("certificate-authority-data", absl::Base64Escape(authority));
   for (const Value extension : cluster.value["extensions"].items()) {

@@ -48,10 +48,10 @@ void list(ApiClient& client, Listing listing) {
 }
 
 std::string manifest_of(model::Kind kind, Value object) {
-  return JsonObject()
+  return JsonBuilder()
       .add("apiVersion", model::info(kind).api_version)
       .add("kind", model::info(kind).name)
-      .add("metadata", JsonObject().add_all(object["metadata"], {"managedFields"}))
+      .add("metadata", JsonBuilder().add_all(object["metadata"], {"managedFields"}))
       .add_all(object, {"apiVersion", "kind", "metadata"})
       .str();
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kube/client/api_client.h"
-#include "kube/client/json_object.h"
+#include "kube/client/json_builder.h"
 #include "kube/input/value.h"
 #include "model/object.h"
 

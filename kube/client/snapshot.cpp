@@ -28,7 +28,7 @@ std::string json_without_environment(std::string_view key, Value value) {
     return json + ']';
   }
   if (!value.is_object()) return value.json();
-  JsonObject object;
+  JsonBuilder object;
   for (const auto [name, member] : value.members()) {
     if (key == "env" && name == "value") continue;
     if (key == "annotations" && member.is_string() && is_copy_of_manifest(name, member.string())) continue;

@@ -1,22 +1,22 @@
-#include "kube/client/json_object.h"
+#include "kube/client/json_builder.h"
 
 #include <algorithm>
 
 namespace stowage::kube {
 
-void JsonObject::begin_member(std::string_view key) {
+void JsonBuilder::begin_member(std::string_view key) {
   if (!members_.empty()) members_ += ',';
   append_json_string(members_, key);
   members_ += ':';
 }
 
-JsonObject& JsonObject::add(std::string_view key, std::string_view text) {
+JsonBuilder& JsonBuilder::add(std::string_view key, std::string_view text) {
   begin_member(key);
   append_json_string(members_, text);
   return *this;
 }
 
-JsonObject& JsonObject::add(std::string_view key, const std::vector<std::string>& texts) {
+JsonBuilder& JsonBuilder::add(std::string_view key, const std::vector<std::string>& texts) {
   begin_member(key);
   members_ += '[';
   for (const std::string& text : texts) {
@@ -27,20 +27,20 @@ JsonObject& JsonObject::add(std::string_view key, const std::vector<std::string>
   return *this;
 }
 
-JsonObject& JsonObject::add_json(std::string_view key, std::string_view json) {
+JsonBuilder& JsonBuilder::add_json(std::string_view key, std::string_view json) {
   begin_member(key);
   members_ += json;
   return *this;
 }
 
-JsonObject& JsonObject::add_all(Value object, std::initializer_list<std::string_view> except) {
+JsonBuilder& JsonBuilder::add_all(Value object, std::initializer_list<std::string_view> except) {
   for (const auto [key, value] : object.members()) {
     if (std::ranges::find(except, key) == except.end()) add_json(key, value.json());
   }
   return *this;
 }
 
-std::string JsonObject::str() const {
+std::string JsonBuilder::str() const {
   std::string json;
   json.reserve(members_.size() + 2);
   return std::move(json.append(1, '{').append(members_).append(1, '}'));

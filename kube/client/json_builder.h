@@ -11,22 +11,22 @@
 namespace stowage::kube {
 
 // Writes a JSON object, one member after another.
-class JsonObject {
+class JsonBuilder {
  public:
-  JsonObject& add(std::string_view key, std::string_view text);
-  JsonObject& add(std::string_view key, const JsonObject& object) { return add_json(key, object.str()); }
-  JsonObject& add(std::string_view key, const std::vector<std::string>& texts);
+  JsonBuilder& add(std::string_view key, std::string_view text);
+  JsonBuilder& add(std::string_view key, const JsonBuilder& object) { return add_json(key, object.str()); }
+  JsonBuilder& add(std::string_view key, const std::vector<std::string>& texts);
   template <std::integral Number>
-  JsonObject& add(std::string_view key, Number number) {
+  JsonBuilder& add(std::string_view key, Number number) {
     if constexpr (std::same_as<Number, bool>) {
       return add_json(key, number ? "true" : "false");
     } else {
       return add_json(key, std::to_string(number));
     }
   }
-  JsonObject& add_json(std::string_view key, std::string_view json);
+  JsonBuilder& add_json(std::string_view key, std::string_view json);
   // Copies the members of an object, but for those with these keys.
-  JsonObject& add_all(Value object, std::initializer_list<std::string_view> except = {});
+  JsonBuilder& add_all(Value object, std::initializer_list<std::string_view> except = {});
 
   // The members without the braces.
   const std::string& members() const { return members_; }
