@@ -52,6 +52,7 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
       {"--no-cache", &no_cache_, "", "Reuse no results. The answers are the same, but come later"},
   };
   flags.insert(flags.end(), shared.begin(), shared.end());
+  for (Flag& flag : live_.flags()) flags.push_back(std::move(flag));
   return flags;
 }
 
@@ -86,8 +87,9 @@ std::vector<Input> ClusterCommand::inputs() const {
 }
 
 void ClusterCommand::load() {
-  const std::vector<Input> all = inputs();
-  if (all.empty()) throw UsageError("give a cluster with --state, and what to place with -f");
+  std::vector<Input> all = inputs();
+  if (all.empty() && !live_.is_given())
+    throw UsageError("give a cluster with --state or --kubeconfig, and what to place with -f");
   if (std::ranges::count(all, "-", &Input::path) + (config_path_ == "-" ? 1 : 0) > 1) {
     throw UsageError("standard input can be read only once");
   }
@@ -96,6 +98,12 @@ void ClusterCommand::load() {
 
   cluster_.emplace(cluster_options());
   for (const std::string& warning : cluster_->warnings()) warn(warning);
+  kube::Snapshot live;
+  if (live_.is_given()) {
+    live = live_.read(kube::Environment::keep);
+    for (const std::string& warning : live.warnings) warn(warning);
+    all.insert(all.begin(), Input{.path = "the live cluster", .bytes = live.json});
+  }
   batch_ = cluster_->load(all);
   for (const std::string& warning : batch_.warnings()) warn(warning);
   if (is_html()) usage_before_ = usage(*cluster_);

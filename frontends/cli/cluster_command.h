@@ -9,6 +9,7 @@
 
 #include "frontends/cli/command.h"
 #include "frontends/cli/document_writer.h"
+#include "frontends/cli/live_source.h"
 #include "frontends/cli/report.h"
 #include "stowage/cluster.h"
 #include "stowage/questions.h"
@@ -62,6 +63,7 @@ class ClusterCommand : public Command {
   std::vector<Input> inputs() const;
 
   std::string_view name_;
+  LiveSource live_;
   std::string selector_;
   std::optional<std::int64_t> seed_;
   std::int64_t threads_ = 0;

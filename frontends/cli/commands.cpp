@@ -2,6 +2,7 @@
 
 #include "frontends/cli/cluster_commands.h"
 #include "frontends/cli/completion_command.h"
+#include "frontends/cli/live_commands.h"
 
 namespace stowage::cli {
 
@@ -11,6 +12,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_explain_command());
   commands.push_back(make_capacity_command());
   commands.push_back(make_what_if_command());
+  commands.push_back(make_snapshot_command());
+  commands.push_back(make_serve_command());
   commands.push_back(make_completion_command());
   return commands;
 }

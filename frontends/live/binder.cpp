@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "frontends/live/log.h"
+#include "kube/extender/http_extender.h"
 #include "kube/input/document.h"
 
 namespace stowage::live {
@@ -31,7 +32,7 @@ std::string extender_bind_error(const kube::Reply& reply) {
 
 Binder::Binder(const Context& context, OnUnbound unbound) : context_(context), unbound_(std::move(unbound)) {
   if (const model::ExtenderConfig* config = context.settings.binding_extender())
-    extender_ = std::make_shared<kube::Endpoint>(kube::Endpoint{.tls = config->tls});
+    extender_ = std::make_shared<kube::Endpoint>(kube::Endpoint{.tls = kube::extender_tls(*config)});
 }
 
 void Binder::bind(const QueuedPod& pod) {
@@ -102,21 +103,23 @@ void Binder::start(const JobRef& job) {
   JsonBuilder binding;
   binding.add("apiVersion", "v1")
       .add("kind", "Binding")
-      .add("metadata",
-           JsonBuilder().add("name", job->pod.name).add("uid", job->pod.uid).add("resourceVersion", job->version))
+      .add("metadata", JsonBuilder()
+                           .add("name", job->pod.name)
+                           .add("uid", job->pod.uid)
+                           .add("resourceVersion", job->version))
       .add("target", JsonBuilder().add("kind", "Node").add("name", job->node));
-  context_.client.send(context_.write("POST", job->pod.path() + "/binding", binding),
-                       [this, job](const kube::Reply& reply) {
-                         conclude(job, reply, reply.ok() ? "" : "running Bind plugin \"DefaultBinder\": " + reply.describe());
-                       });
+  context_.client.send(
+      context_.write("POST", job->pod.path() + "/binding", binding), [this, job](const kube::Reply& reply) {
+        conclude(job, reply, reply.ok() ? "" : "running Bind plugin \"DefaultBinder\": " + reply.describe());
+      });
 }
 
 void Binder::start_with_extender(const JobRef& job) {
   const model::ExtenderConfig& config = *context_.settings.binding_extender();
-  const std::string prefix = config.url_prefix.substr(0, config.url_prefix.find_last_not_of('/') + 1);
   JsonBuilder arguments;
   arguments.add("PodName", job->pod.name).add("PodNamespace", job->pod.ns).add("PodUID", job->pod.uid);
-  kube::Request request = context_.write("POST", prefix + '/' + config.bind_verb, arguments.add("Node", job->node));
+  kube::Request request =
+      context_.write("POST", kube::extender_url(config, config.bind_verb), arguments.add("Node", job->node));
   request.timeout = config.timeout;
   context_.loop().start(extender_, std::move(request), {}, [this, job](const kube::Reply& reply) {
     const std::string error = extender_bind_error(reply);
@@ -131,7 +134,8 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
     return;
   }
   // An extender that has answered has finished, whatever its status.
-  const bool is_in_doubt = job->by_extender ? reply.delivery == kube::Reply::Delivery::unknown : reply.is_in_doubt();
+  const bool is_in_doubt =
+      job->by_extender ? reply.delivery == kube::Reply::Delivery::unknown : reply.is_in_doubt();
   if (is_in_doubt) job->in_doubt_until = Clock::now() + kServerRequestLimit;
   if (!reply.withdrawn) {
     log(reply.status == 409 || reply.status == 404 ? Level::debug : Level::warning,
@@ -180,7 +184,8 @@ void Binder::inspect(const JobRef& job, const kube::Reply& pod, bool was_conflic
 }
 
 void Binder::try_again(const JobRef& job, Clock::duration delay) {
-  // It holds its place for a moment, which spares a server in trouble, but not so long as to starve the others.
+  // It holds its place for a moment, which spares a server in trouble, but not so long as to starve the
+  // others.
   const Clock::duration held = std::min<Clock::duration>(delay, std::chrono::milliseconds(250));
   context_.loop().after(held, [this] { --in_flight_; });
   context_.loop().after(delay, [this, job] {

@@ -100,10 +100,11 @@ class Comparison {
 void compare_with_server(const Context& context) {
   const auto comparison = std::make_shared<Comparison>(context);
   for (const model::Kind kind : {model::Kind::Node, model::Kind::Pod}) {
-    kube::list(context.client, {.kind = kind,
-                                .on_start = [=] { comparison->start_over(kind); },
-                                .on_item = [=](kube::Value item) { comparison->add(kind, item); },
-                                .on_end = [=](const kube::ListResult& result) { comparison->list_ended(result); }});
+    kube::list(context.client,
+               {.kind = kind,
+                .on_start = [=] { comparison->start_over(kind); },
+                .on_item = [=](kube::Value item) { comparison->add(kind, item); },
+                .on_end = [=](const kube::ListResult& result) { comparison->list_ended(result); }});
   }
 }
 

@@ -67,7 +67,8 @@ void Elector::stop(bool give_up_lease) {
   const bool held = term_.exchange(kNoTerm) != kNoTerm;
   if (!held || !give_up_lease) return;
   try {
-    if (write(false) || (read() && holder_ == identity_ && write(false))) log(Level::info, "gave up the Lease");
+    if (write(false) || (read() && holder_ == identity_ && write(false)))
+      log(Level::info, "gave up the Lease");
   } catch (const kube::InputError& error) {
     log(Level::error, "cannot read the Lease", JsonBuilder().add("error", error.what()));
   }
@@ -159,11 +160,14 @@ bool Elector::write(bool claim) {
 }
 
 kube::Reply Elector::call(std::string method, const std::string& path, std::string body) {
-  if (!client_) client_.emplace(loop_.emplace(), credentials_, kube::ApiClient::Options{.tries = 1, .tries_when_throttled = 1});
-  kube::Reply reply = client_->call({.method = std::move(method),
-                                     .url = path,
-                                     .body = std::move(body),
-                                     .timeout = std::max(timings_.renew_deadline / 2, std::chrono::milliseconds(1000))});
+  if (!client_)
+    client_.emplace(loop_.emplace(), credentials_,
+                    kube::ApiClient::Options{.tries = 1, .tries_when_throttled = 1});
+  kube::Reply reply =
+      client_->call({.method = std::move(method),
+                     .url = path,
+                     .body = std::move(body),
+                     .timeout = std::max(timings_.renew_deadline / 2, std::chrono::milliseconds(1000))});
   if (reply.status == 0) client_.reset();  // The connection may be dead without knowing it.
   return reply;
 }

@@ -24,7 +24,8 @@ class Elector {
   static constexpr Term kNoTerm = 0;
 
   // `changed` is called from that thread when a term begins or ends, or a lapse ends.
-  Elector(const Settings& settings, std::shared_ptr<kube::Credentials> credentials, std::function<void()> changed);
+  Elector(const Settings& settings, std::shared_ptr<kube::Credentials> credentials,
+          std::function<void()> changed);
   ~Elector() { stop(false); }
 
   // With election turned off, a term begins at once and never lapses.
@@ -34,7 +35,9 @@ class Elector {
   // Any thread may call these three.
   Term term() const { return term_; }
   // Whether no other replica can have started yet. This goes by the clock, so it holds after a pause too.
-  bool leads_in(Term term) const { return term != kNoTerm && Clock::now() < deadline_.load() && term == term_; }
+  bool leads_in(Term term) const {
+    return term != kNoTerm && Clock::now() < deadline_.load() && term == term_;
+  }
   // Whether the Lease was there before, so that somebody else may have bound pods.
   bool had_predecessor() const { return had_predecessor_; }
 

@@ -51,7 +51,8 @@ EventWriter::Event EventWriter::make_event(const Type& type, const PodReference&
 
 void EventWriter::scheduled(const PodReference& pod, const std::string& node) {
   static constexpr Type kScheduled{"Normal", "Scheduled", "Binding"};
-  enqueue(make_event(kScheduled, pod, fmt::format("Successfully assigned {}/{} to {}", pod.ns, pod.name, node)));
+  enqueue(
+      make_event(kScheduled, pod, fmt::format("Successfully assigned {}/{} to {}", pod.ns, pod.name, node)));
 }
 
 void EventWriter::failed(const PodReference& pod, const std::string& message) {
@@ -70,9 +71,11 @@ void EventWriter::failed(const PodReference& pod, const std::string& message) {
   enqueue(series.event);
 }
 
-void EventWriter::preempted(const PodReference& victim, const PodReference& preemptor, const std::string& node) {
+void EventWriter::preempted(const PodReference& victim, const PodReference& preemptor,
+                            const std::string& node) {
   static constexpr Type kPreempted{"Normal", "Preempted", "Preempting"};
-  Event event = make_event(kPreempted, victim, fmt::format("Preempted by pod {} on node {}", preemptor.uid, node));
+  Event event =
+      make_event(kPreempted, victim, fmt::format("Preempted by pod {} on node {}", preemptor.uid, node));
   event.related = std::make_shared<const PodReference>(preemptor);
   enqueue(std::move(event));
 }
@@ -83,12 +86,14 @@ void EventWriter::enqueue(Event event) {
 }
 
 kube::Request EventWriter::request_for(const Event& event) const {
-  const std::string collection = "/apis/events.k8s.io/v1/namespaces/" + kube::url_escape(event.pod.ns) + "/events";
+  const std::string collection =
+      "/apis/events.k8s.io/v1/namespaces/" + kube::url_escape(event.pod.ns) + "/events";
   const std::string name = event_name(event.pod.name, event.first_time);
   JsonBuilder body;
   if (event.count > 1) {
-    body.add("series",
-             JsonBuilder().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
+    body.add(
+        "series",
+        JsonBuilder().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
   }
   if (event.exists) {
     return {.method = "PATCH",

@@ -38,17 +38,18 @@ void Evictor::mark(const EvictionRef& eviction) {
 }
 
 void Evictor::remove(const EvictionRef& eviction) {
-  const JsonBuilder options = JsonBuilder().add("preconditions", JsonBuilder().add("uid", eviction->victim.uid));
-  context_.client.send(
-      context_.write("DELETE", eviction->victim.path(), options), [this, eviction](const kube::Reply& reply) {
-        if (!went_through(*eviction, reply)) return;
-        events_.preempted(eviction->victim, eviction->preemptor, eviction->node);
-        log(Level::info, "preempted a pod",
-            JsonBuilder()
-                .add("pod", eviction->victim.full_name())
-                .add("node", eviction->node)
-                .add("preemptor", eviction->preemptor.full_name()));
-      });
+  const JsonBuilder options =
+      JsonBuilder().add("preconditions", JsonBuilder().add("uid", eviction->victim.uid));
+  context_.client.send(context_.write("DELETE", eviction->victim.path(), options),
+                       [this, eviction](const kube::Reply& reply) {
+                         if (!went_through(*eviction, reply)) return;
+                         events_.preempted(eviction->victim, eviction->preemptor, eviction->node);
+                         log(Level::info, "preempted a pod",
+                             JsonBuilder()
+                                 .add("pod", eviction->victim.full_name())
+                                 .add("node", eviction->node)
+                                 .add("preemptor", eviction->preemptor.full_name()));
+                       });
 }
 
 bool Evictor::went_through(Eviction& eviction, const kube::Reply& reply) {

@@ -19,7 +19,9 @@ spdlog::logger& json_logger() {
 
 }  // namespace
 
-void set_verbose(bool verbose) { json_logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info); }
+void set_verbose(bool verbose) {
+  json_logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+}
 
 bool is_verbose() { return json_logger().should_log(spdlog::level::debug); }
 

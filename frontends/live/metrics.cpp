@@ -32,8 +32,7 @@ double in_seconds(Clock::duration duration) { return std::chrono::duration<doubl
 void add_process_metrics(std::vector<prometheus::MetricFamily>& families) {
   prometheus::ClientMetric cpu;
   cpu.counter.value = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-  families.push_back(
-      {"process_cpu_seconds_total", "CPU time used.", prometheus::MetricType::Counter, {cpu}});
+  families.push_back({"process_cpu_seconds_total", "CPU time used.", prometheus::MetricType::Counter, {cpu}});
   double virtual_pages = 0;
   double resident_pages = 0;
   if (!(std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages)) return;
@@ -79,14 +78,14 @@ struct Metrics::State {
   std::array<ByResult, 3> results = {by_result("scheduled"), by_result("unschedulable"), by_result("error")};
   Histogram& algorithm = histograms("scheduler_scheduling_algorithm_duration_seconds", "Deciding on one pod.")
                              .Add({}, doubling_buckets(0.001, 15));
-  Family<Histogram>& waits =
-      histograms("scheduler_pod_scheduling_sli_duration_seconds", "From a pod's first attempt to its binding.");
+  Family<Histogram>& waits = histograms("scheduler_pod_scheduling_sli_duration_seconds",
+                                        "From a pod's first attempt to its binding.");
   Histogram& attempts_per_pod =
       histograms("scheduler_pod_scheduling_attempts", "Attempts that a bound pod took.")
           .Add({}, doubling_buckets(1, 5));
   Counter& preemptions = counters("scheduler_preemption_attempts_total", "Attempts to preempt.").Add({});
-  Histogram& victims =
-      histograms("scheduler_preemption_victims", "Victims of one preemption.").Add({}, doubling_buckets(1, 7));
+  Histogram& victims = histograms("scheduler_preemption_victims", "Victims of one preemption.")
+                           .Add({}, doubling_buckets(1, 7));
 
   Family<Gauge>& pending = gauges("scheduler_pending_pods", "Pods that wait, by queue.");
   Gauge& active = pending.Add({{"queue", "active"}});
@@ -124,7 +123,8 @@ void Metrics::pod_scheduled(int attempts, Clock::duration since_first_attempt) {
 }
 
 void Metrics::batch_decided(std::size_t pods, Clock::duration took) {
-  for (std::size_t i = 0; i < pods; ++i) state_->algorithm.Observe(in_seconds(took) / static_cast<double>(pods));
+  for (std::size_t i = 0; i < pods; ++i)
+    state_->algorithm.Observe(in_seconds(took) / static_cast<double>(pods));
 }
 
 void Metrics::preemption_tried(std::size_t victims) {
@@ -137,7 +137,9 @@ void Metrics::request_ended(const kube::Request& request, const kube::Reply& rep
   state_->requests.Add({{"code", code}, {"host", state_->api_host}, {"method", request.method}}).Increment();
 }
 
-void Metrics::list_arrived(const std::string& resource) { state_->lists.Add({{"resource", resource}}).Increment(); }
+void Metrics::list_arrived(const std::string& resource) {
+  state_->lists.Add({{"resource", resource}}).Increment();
+}
 
 void Metrics::event_dropped() { state_->dropped.Increment(); }
 

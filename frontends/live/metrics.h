@@ -37,7 +37,8 @@ class Metrics {
   void request_ended(const kube::Request& request, const kube::Reply& reply);
   void list_arrived(const std::string& resource);
   void event_dropped();
-  void set_sizes(const PendingCounts& pending, std::size_t nodes, std::size_t pods, std::size_t unwritten_events);
+  void set_sizes(const PendingCounts& pending, std::size_t nodes, std::size_t pods,
+                 std::size_t unwritten_events);
   void set_leader(bool leads);
 
   // In Prometheus' text format.

@@ -21,7 +21,8 @@ class Mirror final : public kube::Reflector::Store {
     virtual ~Observer() = default;
     // `before` is null for a new object, and `after` and `object` for one that is gone. An object that is
     // made again under its name first goes.
-    virtual void object_changed(model::Kind kind, const Record* before, const Record* after, kube::Value object) = 0;
+    virtual void object_changed(model::Kind kind, const Record* before, const Record* after,
+                                kube::Value object) = 0;
     virtual void kind_listed(model::Kind kind) = 0;
   };
 

@@ -15,7 +15,8 @@ std::string gang_key(Value metadata) {
                            metadata["annotations"]["scheduling.k8s.io/group-name"],
                            metadata["annotations"]["scheduling.volcano.sh/group-name"],
                            metadata["labels"]["kueue.x-k8s.io/pod-group-name"]}) {
-    if (!name.string().empty()) return std::string(metadata["namespace"].string()).append("/").append(name.string());
+    if (!name.string().empty())
+      return std::string(metadata["namespace"].string()).append("/").append(name.string());
   }
   return {};
 }
@@ -63,8 +64,10 @@ PodFacts read_pod_facts(Value pod, const Settings& settings) {
                  .nominated_node = std::string(status["nominatedNodeName"].string()),
                  .gang = gang_key(metadata)};
   for (const Value volume : spec["volumes"].items()) {
-    if (const Value claim = volume["persistentVolumeClaim"]) facts.claims.emplace_back(claim["claimName"].string());
-    if (volume["ephemeral"]) facts.claims.push_back(facts.pod.name + '-' + std::string(volume["name"].string()));
+    if (const Value claim = volume["persistentVolumeClaim"])
+      facts.claims.emplace_back(claim["claimName"].string());
+    if (volume["ephemeral"])
+      facts.claims.push_back(facts.pod.name + '-' + std::string(volume["name"].string()));
   }
   facts.helped_by = changes_that_help(spec, facts, settings);
   const model::ExtenderConfig* extender = settings.binding_extender();

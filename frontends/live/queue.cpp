@@ -85,7 +85,8 @@ std::vector<QueuedPod*> Queue::due(Clock::time_point now) {
 
 void Queue::add_gang(const Pods& members, Pods& batch) {
   // Before the cache shows its victims leaving, the gang would choose victims again.
-  if (std::ranges::any_of(members, [](const auto& each) { return each.second->state == State::preempting; })) return;
+  if (std::ranges::any_of(members, [](const auto& each) { return each.second->state == State::preempting; }))
+    return;
   for (const auto& [arrival, pod] : members) {
     if (pod->state != State::assumed && pod->state != State::gated) batch.emplace(arrival, pod);
   }

@@ -46,7 +46,8 @@ std::uint64_t digest_of(Kind kind, Value object, bool has_node) {
     case Kind::Pod:
       if (!has_node) digest.add(metadata["annotations"]);
       for (const Value containers : {status["containerStatuses"], status["initContainerStatuses"]}) {
-        for (const Value each : containers.items()) digest.add(each["resources"]).add(each["allocatedResources"]);
+        for (const Value each : containers.items())
+          digest.add(each["resources"]).add(each["allocatedResources"]);
       }
       if (has_finished(object)) digest.add(status["phase"]);
       return digest.add(spec).add(metadata["deletionTimestamp"]).get();
@@ -81,7 +82,8 @@ Record make_record(Kind kind, Value object) {
     record.partner = model::Symbol(spec["volumeName"].string());
     record.bound = !record.partner.empty() && annotations["pv.kubernetes.io/bind-completed"];
   } else if (const Value claim = spec["claimRef"]; claim && kind == Kind::PersistentVolume) {
-    record.partner = model::Symbol(std::string(claim["namespace"].string()).append("/").append(claim["name"].string()));
+    record.partner =
+        model::Symbol(std::string(claim["namespace"].string()).append("/").append(claim["name"].string()));
   }
   record.digest = digest_of(kind, object, !record.node.empty());
   return record;

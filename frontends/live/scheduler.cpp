@@ -20,7 +20,8 @@ constexpr std::size_t kMostReportsBesideBindings = 1;
 
 }  // namespace
 
-Scheduler::Scheduler(const Settings& settings, kube::ApiClient& client, Metrics& metrics, const Elector& elector)
+Scheduler::Scheduler(const Settings& settings, kube::ApiClient& client, Metrics& metrics,
+                     const Elector& elector)
     : mirror_(settings.cluster_options, *this),
       queue_(settings.configuration.pod_initial_backoff, settings.configuration.pod_max_backoff),
       context_{settings, client, metrics, mirror_, queue_, Fence{&elector}},
@@ -31,7 +32,8 @@ Scheduler::Scheduler(const Settings& settings, kube::ApiClient& client, Metrics&
 
 // ---- What the watches tell
 
-void Scheduler::object_changed(model::Kind kind, const Record* before, const Record* after, kube::Value object) {
+void Scheduler::object_changed(model::Kind kind, const Record* before, const Record* after,
+                               kube::Value object) {
   const Changes changes = changes_between(kind, before, after);
   changes_ |= changes;
   storage_changed_ |= (changes & kStorageChanged) != 0 || (kind == model::Kind::Node && after == nullptr);
@@ -73,7 +75,8 @@ void Scheduler::pod_stopped_waiting(QueuedPod& pod, const Record* after) {
     context_.metrics.pod_scheduled(pod.attempts, now - pod.first_attempt);
     events_.scheduled(pod.facts.pod, pod.node);
     if (is_verbose())
-      log(Level::debug, "bound a pod", JsonBuilder().add("pod", pod.facts.pod.full_name()).add("node", pod.node));
+      log(Level::debug, "bound a pod",
+          JsonBuilder().add("pod", pod.facts.pod.full_name()).add("node", pod.node));
   } else if (pod.state == State::assumed || !pod.nominated_node.empty()) {
     changes_ |= kRoomChanged;
   }
@@ -190,13 +193,15 @@ void Scheduler::accept(QueuedPod& pod, const Placement& row, Groups& gangs) {
   if (pod.facts.gang.empty() && !volumes_.is_needed_by(pod)) return binder_.bind(pod);
 
   VolumeBinder::Member member{.pod = pod.facts.pod};
-  for (const Placement::Reservation& each : row.reservations) member.reservations.emplace_back(each.claim, each.volume);
+  for (const Placement::Reservation& each : row.reservations)
+    member.reservations.emplace_back(each.claim, each.volume);
   if (pod.facts.gang.empty()) return start_binding({std::move(member)});
   gangs[pod.facts.gang].push_back(std::move(member));
 }
 
 void Scheduler::start_binding(const std::vector<VolumeBinder::Member>& group) {
-  if (std::ranges::any_of(group, [&](const auto& each) { return volumes_.is_needed_by(*queue_.find(each.pod.uid)); }))
+  if (std::ranges::any_of(
+          group, [&](const auto& each) { return volumes_.is_needed_by(*queue_.find(each.pod.uid)); }))
     return volumes_.start(group);
   for (const VolumeBinder::Member& member : group) binder_.bind(*queue_.find(member.pod.uid));
 }
@@ -206,7 +211,8 @@ void Scheduler::refuse(QueuedPod& pod, const Placement& row) {
   queue_.move(pod, row.is_error ? State::backoff : State::unschedulable);
   if (row.is_error) return fail(pod, Metrics::Result::error, "SchedulerError", row.message);
   // Not Unschedulable, or an autoscaler would add nodes that cannot help.
-  if (row.status != Status::unschedulable) return fail(pod, Metrics::Result::error, "Unsupported", row.message);
+  if (row.status != Status::unschedulable)
+    return fail(pod, Metrics::Result::error, "Unsupported", row.message);
   context_.metrics.preemption_tried(row.victims.size());
   fail(pod, Metrics::Result::unschedulable, "Unschedulable", row.message);
 }
@@ -232,7 +238,8 @@ void Scheduler::preempt(QueuedPod& pod, const Placement& row) {
     // One whose binding was never sent only goes back to the queue.
     const std::string uid(victim.uid);
     const QueuedPod* queued = queue_.find(uid);
-    if (queued != nullptr && (queued->state != State::assumed || binder_.recall(uid) || volumes_.recall(uid))) continue;
+    if (queued != nullptr && (queued->state != State::assumed || binder_.recall(uid) || volumes_.recall(uid)))
+      continue;
     victims.push_back({std::string(victim.ns), std::string(victim.name), uid});
   }
   evictor_.evict(pod, victims);
@@ -264,11 +271,14 @@ void Scheduler::carry_out() {
     binder_.send();
     statuses_.send(binder_.has_backlog() ? kMostReportsBesideBindings : kMostReportsInFlight);
   } else {
-    binder_.recall_if([](const QueuedPod&) { return true; });  // They would be stale by the time we lead again.
+    binder_.recall_if(
+        [](const QueuedPod&) { return true; });  // They would be stale by the time we lead again.
   }
-  events_.send(binder_.has_backlog() || !statuses_.is_idle() ? kMostReportsBesideBindings : kMostReportsInFlight);
+  events_.send(binder_.has_backlog() || !statuses_.is_idle() ? kMostReportsBesideBindings
+                                                             : kMostReportsInFlight);
 
-  context_.metrics.set_sizes(queue_.counts(), mirror_.count(model::Kind::Node), pods_on_nodes_, events_.unwritten());
+  context_.metrics.set_sizes(queue_.counts(), mirror_.count(model::Kind::Node), pods_on_nodes_,
+                             events_.unwritten());
 }
 
 void Scheduler::wind_down() {
@@ -280,6 +290,8 @@ bool Scheduler::is_idle() const {
   return queue_.counts().assumed == 0 && statuses_.is_idle() && events_.unwritten() == 0;
 }
 
-bool Scheduler::has_backlog() const { return binder_.has_backlog() || events_.unwritten() > kMostReportsInFlight; }
+bool Scheduler::has_backlog() const {
+  return binder_.has_backlog() || events_.unwritten() > kMostReportsInFlight;
+}
 
 }  // namespace stowage::live

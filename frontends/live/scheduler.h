@@ -41,7 +41,8 @@ class Scheduler final : private Mirror::Observer {
  private:
   using Groups = std::map<std::string, std::vector<VolumeBinder::Member>>;
 
-  void object_changed(model::Kind kind, const Record* before, const Record* after, kube::Value object) override;
+  void object_changed(model::Kind kind, const Record* before, const Record* after,
+                      kube::Value object) override;
   void kind_listed(model::Kind kind) override;
   void pod_waits(kube::Value object, bool edited);
   void pod_stopped_waiting(QueuedPod& pod, const Record* after);
@@ -67,8 +68,8 @@ class Scheduler final : private Mirror::Observer {
   Binder binder_;
   VolumeBinder volumes_;
 
-  Changes changes_ = 0;               // Since the queue last heard of them.
-  bool storage_changed_ = false;      // Since the volume binder did.
+  Changes changes_ = 0;           // Since the queue last heard of them.
+  bool storage_changed_ = false;  // Since the volume binder did.
   bool has_new_gang_ = false;
   std::size_t pods_on_nodes_ = 0;
   std::set<std::string> overwritten_;  // Pods whose update gave the engine another nomination than ours.

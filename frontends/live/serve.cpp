@@ -87,10 +87,12 @@ class Replica {
   Replica(const Settings& settings, const std::shared_ptr<kube::Credentials>& credentials)
       : metrics_(settings, kube::host_of(credentials->connection().server)),
         client_(loop_, credentials,
-                {.observe = [this](const auto& request, const auto& reply) { metrics_.request_ended(request, reply); }}),
+                {.observe = [this](const auto& request,
+                                   const auto& reply) { metrics_.request_ended(request, reply); }}),
         elector_(settings, credentials, [this] { loop_.wake(); }),
         scheduler_(settings, client_, metrics_, elector_) {
-    for (const Kind kind : kWatchedKinds) reflectors_.emplace_back(client_, kind, context().mirror).list_again();
+    for (const Kind kind : kWatchedKinds)
+      reflectors_.emplace_back(client_, kind, context().mirror).list_again();
   }
 
   const Context& context() const { return scheduler_.context(); }
@@ -105,7 +107,9 @@ class Replica {
     while (!Signals::should_stop() && !has_every_list()) turn();
     if (Signals::should_stop()) return;
     log(Level::info, "the cache is ready",
-        JsonBuilder().add("nodes", context().mirror.count(Kind::Node)).add("pods", context().mirror.count(Kind::Pod)));
+        JsonBuilder()
+            .add("nodes", context().mirror.count(Kind::Node))
+            .add("pods", context().mirror.count(Kind::Pod)));
     is_ready_ = true;
     elector_.start();
     while (!Signals::should_stop()) {
@@ -118,7 +122,9 @@ class Replica {
   }
 
  private:
-  kube::Reflector& reflector(Kind kind) { return *std::ranges::find(reflectors_, kind, &kube::Reflector::kind); }
+  kube::Reflector& reflector(Kind kind) {
+    return *std::ranges::find(reflectors_, kind, &kube::Reflector::kind);
+  }
   bool has_every_list() const { return std::ranges::all_of(reflectors_, &kube::Reflector::has_listed); }
 
   void turn() {
@@ -133,7 +139,8 @@ class Replica {
   void follow_election() {
     if (const Elector::Term term = elector_.term(); term != context().fence.term) {
       scheduler_.begin_term(term);
-      // A warm cache may still lack the last leader's last bindings, and only a list can prove that it does not.
+      // A warm cache may still lack the last leader's last bindings, and only a list can prove that it does
+      // not.
       if (term != Elector::kNoTerm && elector_.had_predecessor()) reflector(Kind::Pod).list_again();
     }
     if (context().fence() == leads_) return;
@@ -190,19 +197,22 @@ void serve(const ServeOptions& options) {
   if (!options.config_path.empty()) configuration = kube::read_file(options.config_path);
   const Settings settings = make_settings(options, configuration);
   const auto credentials = std::make_shared<kube::Credentials>(connection_for(settings, options.context));
-  credentials->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
+  credentials
+      ->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
 
   Replica replica(settings, credentials);
   JsonBuilder about;
   about.add("version", version()).add("schedulerName", settings.scheduler_name);
   about.add("server", kube::host_of(credentials->connection().server));
   std::optional<StatusServer> status;
-  if (!options.listen.empty()) about.add("port", status.emplace(options.listen, replica.status_sources()).port());
+  if (!options.listen.empty())
+    about.add("port", status.emplace(options.listen, replica.status_sources()).port());
   log(Level::info, "starting", about);
 
   std::vector<std::string> warnings = replica.context().mirror.cluster().warnings();
   warnings.insert(warnings.end(), settings.warnings.begin(), settings.warnings.end());
-  if (credentials->connection().tls.insecure) warnings.emplace_back("the server's certificate is not verified");
+  if (credentials->connection().tls.insecure)
+    warnings.emplace_back("the server's certificate is not verified");
   for (const std::string& warning : warnings)
     log(Level::warning, "the configuration is odd", JsonBuilder().add("warning", warning));
   replica.run();

@@ -30,15 +30,17 @@ Plugin pool_plugin(const std::string& node_selector) {
   return {.name = std::string(kPoolPlugin),
           .reads = Reads::node_spec,
           .key = [](const PodView&) { return std::optional<std::string>(""); },
-          .filter = [selector](const PodView&, const NodeView& node) {
-            model::Labels labels;
-            for (const model::Requirement& requirement : selector.requirements) {
-              if (const auto value = node.label(requirement.key.view()))
-                model::set(labels, requirement.key, model::Symbol(*value));
-            }
-            return selector.matches(labels) ? Verdict::pass()
-                                            : Verdict::never("node(s) are outside the scheduler's node pool");
-          }};
+          .filter =
+              [selector](const PodView&, const NodeView& node) {
+                model::Labels labels;
+                for (const model::Requirement& requirement : selector.requirements) {
+                  if (const auto value = node.label(requirement.key.view()))
+                    model::set(labels, requirement.key, model::Symbol(*value));
+                }
+                return selector.matches(labels)
+                           ? Verdict::pass()
+                           : Verdict::never("node(s) are outside the scheduler's node pool");
+              }};
 }
 
 JsonBuilder with_pool_plugin_first(Value point) {
@@ -56,14 +58,16 @@ Value profile_to_serve(Value profiles, const std::string& name, std::vector<std:
     if (its_name == name) {
       found = profile;
     } else {
-      warnings.push_back("profile " + kube::quote(its_name) + " is not served; run an instance under that name");
+      warnings.push_back("profile " + kube::quote(its_name) +
+                         " is not served; run an instance under that name");
     }
   }
   if (!found) profiles.fail("none has the schedulerName " + kube::quote(name));
   return found;
 }
 
-std::string served_configuration(Value root, const ServeOptions& options, std::vector<std::string>& warnings) {
+std::string served_configuration(Value root, const ServeOptions& options,
+                                 std::vector<std::string>& warnings) {
   const Value given = profile_to_serve(root["profiles"], options.scheduler_name, warnings);
   JsonBuilder plugins;
   if (options.node_selector.empty()) {
@@ -85,7 +89,8 @@ std::string served_configuration(Value root, const ServeOptions& options, std::v
 
 const model::ExtenderConfig* Settings::binding_extender() const {
   const auto& extenders = configuration.extenders;
-  const auto found = std::ranges::find_if(extenders, [](const auto& each) { return !each.bind_verb.empty(); });
+  const auto found =
+      std::ranges::find_if(extenders, [](const auto& each) { return !each.bind_verb.empty(); });
   return found == extenders.end() ? nullptr : &*found;
 }
 
@@ -95,9 +100,11 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
   const bool is_reserved = name.starts_with("kube-") || name.ends_with("controller-manager");
   Settings settings{.scheduler_name = name, .lease_name = is_reserved ? "stowage-" + name : name};
   if (!model::is_dns_subdomain(settings.lease_name))
-    throw std::runtime_error("--scheduler-name: " + kube::quote(name) + " is not a DNS subdomain, such as stowage");
+    throw std::runtime_error("--scheduler-name: " + kube::quote(name) +
+                             " is not a DNS subdomain, such as stowage");
   if (name == "default-scheduler")
-    settings.warnings.emplace_back("kube-scheduler takes the pods of default-scheduler too, unless it is stopped");
+    settings.warnings.emplace_back(
+        "kube-scheduler takes the pods of default-scheduler too, unless it is stopped");
 
   // Read as it was written first, so that an error names the user's own line.
   const std::string_view text = configuration ? *configuration : kDefaultConfiguration;
@@ -116,9 +123,8 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
       options.kubeconfig.empty() ? root["clientConnection"]["kubeconfig"].string() : options.kubeconfig;
 
   const auto& election = settings.configuration.leader_election;
-  if (election.enabled &&
-      (election.lease_duration <= election.renew_deadline || election.renew_deadline <= election.retry_period * 1.2))
-    root["leaderElection"].fail("needs leaseDuration > renewDeadline > 1.2 times retryPeriod");
+  if (election.enabled && election.renew_deadline <= election.retry_period * 1.2)
+    root["leaderElection"].fail("renewDeadline must be more than 1.2 times retryPeriod");
   return settings;
 }
 

@@ -20,12 +20,15 @@ JsonBuilder status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted
     status.add_json("conditions", '[' + condition.str() + ']');
   }
   if (pod.nominated_node != pod.facts.nominated_node) status.add("nominatedNodeName", pod.nominated_node);
-  return JsonBuilder().add("metadata", JsonBuilder().add("resourceVersion", pod.facts.version)).add("status", status);
+  return JsonBuilder()
+      .add("metadata", JsonBuilder().add("resourceVersion", pod.facts.version))
+      .add("status", status);
 }
 
 bool shows_version(const kube::Reply& reply, const std::string& version) {
   try {
-    return kube::Document::parse_json(reply.body, "a pod").root()["metadata"]["resourceVersion"].string() == version;
+    return kube::Document::parse_json(reply.body, "a pod").root()["metadata"]["resourceVersion"].string() ==
+           version;
   } catch (const kube::InputError&) {
     return false;
   }
@@ -71,14 +74,14 @@ void StatusWriter::step(const QueuedPod& pod, const JobRef& job) {
     job->is_busy = false;
     return;
   }
-  if (job->is_written || (pod.facts.condition == job->condition && pod.facts.nominated_node == pod.nominated_node))
+  if (job->is_written ||
+      (pod.facts.condition == job->condition && pod.facts.nominated_node == pod.nominated_node))
     return drop(pod.uid());
   job->is_written = true;  // Unless it fails, or more is wanted meanwhile.
   ++in_flight_;
   context_.client.send(context_.patch(pod.facts.pod.path() + "/status", status_patch(pod, job->condition)),
-                       [this, pod = pod.facts.pod, version = pod.facts.version, job](const kube::Reply& reply) {
-                         conclude(pod, version, job, reply);
-                       });
+                       [this, pod = pod.facts.pod, version = pod.facts.version,
+                        job](const kube::Reply& reply) { conclude(pod, version, job, reply); });
 }
 
 void StatusWriter::conclude(const PodReference& pod, const std::string& version, const JobRef& job,

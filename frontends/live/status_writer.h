@@ -8,7 +8,8 @@
 
 namespace stowage::live {
 
-// Brings the PodScheduled condition and the nominated node of waiting pods to what the scheduler last decided.
+// Brings the PodScheduled condition and the nominated node of waiting pods to what the scheduler last
+// decided.
 //
 // Each patch names the version of the pod that it was made for, so it can never mark a bound pod as waiting.
 class StatusWriter {
@@ -42,7 +43,8 @@ class StatusWriter {
   void make_ready(const std::string& uid, const JobRef& job);
   bool is_current(const std::string& uid, const JobRef& job) const;
   void step(const QueuedPod& pod, const JobRef& job);
-  void conclude(const PodReference& pod, const std::string& version, const JobRef& job, const kube::Reply& reply);
+  void conclude(const PodReference& pod, const std::string& version, const JobRef& job,
+                const kube::Reply& reply);
 
   const Context& context_;
   std::unordered_map<std::string, JobRef> jobs_;  // By the pod's UID.

@@ -38,7 +38,8 @@ void VolumeBinder::start(const std::vector<Member>& members) {
       if (is_claim_bound(context_.mirror, member.pod.ns, claim)) continue;
       group->waits.push_back({.ns = member.pod.ns, .claim = claim, .node = pod.node});
       // Without a reservation, another pod has already asked for this claim.
-      const auto reserved = std::ranges::find(member.reservations, claim, [](const auto& each) { return each.first; });
+      const auto reserved =
+          std::ranges::find(member.reservations, claim, [](const auto& each) { return each.first; });
       if (reserved == member.reservations.end()) continue;
       group->waits.back().volume = reserved->second;
       write(group, group->waits.size() - 1);
@@ -63,7 +64,9 @@ void VolumeBinder::write(const GroupRef& group, std::size_t index) {
       metadata.add("annotations", JsonBuilder().add("pv.kubernetes.io/bound-by-controller", "yes"));
     JsonBuilder reference;
     reference.add("apiVersion", "v1").add("kind", "PersistentVolumeClaim").add("namespace", wait.ns);
-    reference.add("name", wait.claim).add("uid", claim->uid.view()).add("resourceVersion", claim->version.view());
+    reference.add("name", wait.claim)
+        .add("uid", claim->uid.view())
+        .add("resourceVersion", claim->version.view());
     patch.add("spec", JsonBuilder().add("claimRef", reference));
   }
   wait.stale_version = target->version;
@@ -122,7 +125,8 @@ bool VolumeBinder::conclude_if_over(Group& group) {
     if (group.error.empty()) group.error = why_hopeless(wait);
     // The claim's volume may reach the cache after the claim does.
     const Record* claim = context_.mirror.find(kClaim, wait.ns, wait.claim);
-    is_bound = is_bound && claim != nullptr && claim->bound && context_.mirror.find(kVolume, {}, claim->partner.view());
+    is_bound = is_bound && claim != nullptr && claim->bound &&
+               context_.mirror.find(kVolume, {}, claim->partner.view());
   }
   if (group.error.empty() && is_bound) group.error = check_nodes(group);
   if (group.error.empty() && !is_bound) {
@@ -142,8 +146,9 @@ bool VolumeBinder::conclude_if_over(Group& group) {
 void VolumeBinder::advance(bool storage_changed) {
   const bool has_news = std::exchange(has_news_, false) || storage_changed;
   const Clock::time_point now = Clock::now();
-  groups_.remove_if(
-      [&](const GroupRef& group) { return (has_news || now >= group->deadline) && conclude_if_over(*group); });
+  groups_.remove_if([&](const GroupRef& group) {
+    return (has_news || now >= group->deadline) && conclude_if_over(*group);
+  });
 }
 
 void VolumeBinder::release(const Group& group, const std::string& message) {
@@ -153,8 +158,9 @@ void VolumeBinder::release(const Group& group, const std::string& message) {
 }
 
 bool VolumeBinder::recall(const std::string& uid) {
-  const auto found = std::ranges::find_if(
-      groups_, [&](const GroupRef& group) { return std::ranges::find(group->uids, uid) != group->uids.end(); });
+  const auto found = std::ranges::find_if(groups_, [&](const GroupRef& group) {
+    return std::ranges::find(group->uids, uid) != group->uids.end();
+  });
   if (found == groups_.end()) return false;
   const GroupRef group = *found;
   groups_.erase(found);

@@ -62,19 +62,22 @@ void ApiClient::attempt(const std::shared_ptr<Call>& call) {
   }
   std::vector<std::string> headers = credentials_->connection().impersonation;
   headers.emplace_back("Accept: application/json");
-  if (!call->identity->authorization.empty()) headers.push_back("Authorization: " + call->identity->authorization);
+  if (!call->identity->authorization.empty())
+    headers.push_back("Authorization: " + call->identity->authorization);
 
-  loop_.start(endpoint_for(*call->identity), call->request, std::move(headers), [this, call](const Reply& reply) {
-    if (options_.observe && !reply.withdrawn) options_.observe(call->request, reply);
-    if (!should_repeat(*call, reply)) return conclude(call, reply);
-    // It keeps its place meanwhile, so a server in trouble gets fewer requests.
-    loop_.after(std::max<Clock::duration>(reply.retry_after, call->backoff.next()),
-                [this, call] { attempt(call); });
-  });
+  loop_.start(endpoint_for(*call->identity), call->request, std::move(headers),
+              [this, call](const Reply& reply) {
+                if (options_.observe && !reply.withdrawn) options_.observe(call->request, reply);
+                if (!should_repeat(*call, reply)) return conclude(call, reply);
+                // It keeps its place meanwhile, so a server in trouble gets fewer requests.
+                loop_.after(std::max<Clock::duration>(reply.retry_after, call->backoff.next()),
+                            [this, call] { attempt(call); });
+              });
 }
 
 bool ApiClient::should_repeat(Call& call, const Reply& reply) const {
-  if (reply.status == 401) return credentials_->refuse(call.identity) && !std::exchange(call.was_refused, true);
+  if (reply.status == 401)
+    return credentials_->refuse(call.identity) && !std::exchange(call.was_refused, true);
   if (reply.withdrawn || call.is_watch()) return false;
   if (reply.status == 429) return call.tries < options_.tries_when_throttled;
   const bool is_safe =

@@ -34,7 +34,8 @@ Identity parse_exec_credential(const std::string& output, const ExecPlugin& plug
   const Value status = document.root()["status"];
   Identity identity{.certificate = std::string(status["clientCertificateData"].string()),
                     .key = std::string(status["clientKeyData"].string())};
-  if (!status["token"].string().empty()) identity.authorization = "Bearer " + std::string(status["token"].string());
+  if (!status["token"].string().empty())
+    identity.authorization = "Bearer " + std::string(status["token"].string());
   if (identity.certificate.empty() != identity.key.empty())
     throw std::runtime_error("it gave only one of a certificate and a key");
   if (identity.authorization.empty() && identity.key.empty())
@@ -56,9 +57,11 @@ Identity run_exec_plugin(const ExecPlugin& plugin) {
   JsonBuilder spec;
   spec.add("interactive", program.interactive);
   if (!plugin.cluster_json.empty()) spec.add_json("cluster", plugin.cluster_json);
-  program.environment.push_back(
-      "KUBERNETES_EXEC_INFO=" +
-      JsonBuilder().add("apiVersion", plugin.api_version).add("kind", "ExecCredential").add("spec", spec).str());
+  program.environment.push_back("KUBERNETES_EXEC_INFO=" + JsonBuilder()
+                                                              .add("apiVersion", plugin.api_version)
+                                                              .add("kind", "ExecCredential")
+                                                              .add("spec", spec)
+                                                              .str());
 
   const std::string name = "exec plugin " + quote(plugin.command) + ": ";
   if (plugin.interactive_mode == "Always" && !program.interactive)
@@ -68,7 +71,8 @@ Identity run_exec_plugin(const ExecPlugin& plugin) {
   } catch (const InputError&) {  // Its text may quote the credential.
     throw std::runtime_error(name + "its output is not an ExecCredential");
   } catch (const std::system_error& error) {
-    throw std::runtime_error(name + error.what() + (plugin.install_hint.empty() ? "" : ". " + plugin.install_hint));
+    throw std::runtime_error(name + error.what() +
+                             (plugin.install_hint.empty() ? "" : ". " + plugin.install_hint));
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(name + error.what());
   }
@@ -82,7 +86,8 @@ Identity Credentials::fetch() const {
   if (!connection_.token_file.empty()) {
     const std::string token(absl::StripAsciiWhitespace(read_file(connection_.token_file)));
     if (token.empty()) throw InputError({connection_.token_file}, "holds no token");
-    identity = {.authorization = "Bearer " + token, .expiry = std::chrono::system_clock::now() + kTokenFileLife};
+    identity = {.authorization = "Bearer " + token,
+                .expiry = std::chrono::system_clock::now() + kTokenFileLife};
   } else if (connection_.exec && identity.authorization.empty()) {
     identity = run_exec_plugin(*connection_.exec);
   }

@@ -180,7 +180,8 @@ void EventLoop::detach(Transfer& transfer, int code) {
     reply.status = static_cast<int>(transfer_info(handle, CURLINFO_RESPONSE_CODE));
     curl_off_t seconds = 0;
     curl_easy_getinfo(handle.get(), CURLINFO_RETRY_AFTER, &seconds);
-    reply.retry_after = std::clamp(std::chrono::seconds(seconds), std::chrono::seconds(0), kLongestRetryAfter);
+    reply.retry_after =
+        std::clamp(std::chrono::seconds(seconds), std::chrono::seconds(0), kLongestRetryAfter);
   } else {
     const bool sent = transfer.begun && transfer_info(handle, CURLINFO_REQUEST_SIZE) > 0;
     reply.delivery = sent ? Reply::Delivery::unknown : Reply::Delivery::unsent;

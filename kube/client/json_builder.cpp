@@ -35,7 +35,9 @@ JsonBuilder& JsonBuilder::add_json(std::string_view key, std::string_view json) 
 
 JsonBuilder& JsonBuilder::add_all(Value object, std::initializer_list<std::string_view> except) {
   for (const auto [key, value] : object.members()) {
-    if (std::ranges::find(except, key) == except.end()) add_json(key, value.json());
+    if (std::ranges::find(except, key) != except.end()) continue;
+    begin_member(key);
+    value.append_json(members_);
   }
   return *this;
 }

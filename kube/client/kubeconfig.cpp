@@ -93,7 +93,8 @@ void read_kubeconfig_cluster(const KubeconfigEntry& cluster, Connection& connect
 
 std::string cluster_for_plugin(const KubeconfigEntry& cluster, const Connection& connection) {
   const TlsOptions& tls = connection.tls;
-  const std::string authority = tls.ca_data.empty() && !tls.ca_file.empty() ? read_file(tls.ca_file) : tls.ca_data;
+  const std::string authority =
+      tls.ca_data.empty() && !tls.ca_file.empty() ? read_file(tls.ca_file) : tls.ca_data;
   JsonBuilder json;
   json.add_all(cluster.value, {"certificate-authority", "certificate-authority-data", "extensions"});
   if (!authority.empty()) json.add("certificate-authority-data", absl::Base64Escape(authority));
@@ -125,7 +126,8 @@ std::vector<std::string> read_impersonation(Value user) {
   std::vector<std::string> headers;
   const auto add = [&](const std::string& name, Value value) {
     if (value.string().find_first_of("\r\n") != std::string_view::npos) value.fail("must be one line");
-    if (!value.string().empty()) headers.push_back("Impersonate-" + name + ": " + std::string(value.string()));
+    if (!value.string().empty())
+      headers.push_back("Impersonate-" + name + ": " + std::string(value.string()));
   };
   add("User", user["as"]);
   add("Uid", user["as-uid"]);
@@ -136,7 +138,8 @@ std::vector<std::string> read_impersonation(Value user) {
   return headers;
 }
 
-void read_kubeconfig_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, Connection& connection) {
+void read_kubeconfig_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster,
+                          Connection& connection) {
   if (user.value["auth-provider"]) user.value["auth-provider"].fail("is not supported; use an exec plugin");
   TlsOptions& tls = connection.tls;
   tls.cert_file = user.path("client-certificate");
@@ -147,7 +150,8 @@ void read_kubeconfig_user(const KubeconfigEntry& user, const KubeconfigEntry& cl
   if (!user.text("token").empty()) {
     connection.authorization = "Bearer " + user.text("token");
   } else if (!user.text("username").empty()) {
-    connection.authorization = "Basic " + absl::Base64Escape(user.text("username") + ':' + user.text("password"));
+    connection.authorization =
+        "Basic " + absl::Base64Escape(user.text("username") + ':' + user.text("password"));
   }
   if (const Value exec = user.value["exec"]) {
     connection.exec = read_exec_plugin({exec, user.folder});
@@ -182,7 +186,8 @@ std::optional<Connection> in_cluster_connection(const std::string& folder) {
 }
 
 std::string host_of(std::string_view url) {
-  if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos) url.remove_prefix(scheme + 3);
+  if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos)
+    url.remove_prefix(scheme + 3);
   url = url.substr(0, url.find_first_of("/?#"));
   return std::string(url.substr(url.rfind('@') + 1));
 }

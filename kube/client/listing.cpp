@@ -25,7 +25,8 @@ void read_page(ApiClient& client, const std::shared_ptr<const Listing>& listing,
   listing->on_end(result);
 }
 
-void request_page(ApiClient& client, const std::shared_ptr<const Listing>& listing, const std::string& query) {
+void request_page(ApiClient& client, const std::shared_ptr<const Listing>& listing,
+                  const std::string& query) {
   const bool is_later_page = query.size() > kPageQuery.size();
   client.send({.url = collection_path(listing->kind) + query,
                .timeout = std::chrono::minutes(2),
@@ -35,9 +36,11 @@ void request_page(ApiClient& client, const std::shared_ptr<const Listing>& listi
                   if (!is_later_page && listing->on_start) listing->on_start();
                   return read_page(client, listing, reply);
                 }
-                // History was compacted between two pages. That could happen each time, so ask for all at once.
+                // History was compacted between two pages. That could happen each time, so ask for all at
+                // once.
                 if (reply.status == 410 && is_later_page) return request_page(client, listing, "");
-                listing->on_end({.error = reply.describe(), .status = reply.status, .retry_after = reply.retry_after});
+                listing->on_end(
+                    {.error = reply.describe(), .status = reply.status, .retry_after = reply.retry_after});
               });
 }
 

@@ -34,6 +34,8 @@ std::string group_suffix(model::Kind kind) {
   return version == "v1" ? "" : '.' + std::string(version.substr(0, version.find('/')));
 }
 
-std::string resource_name(model::Kind kind) { return std::string(model::info(kind).plural) + group_suffix(kind); }
+std::string resource_name(model::Kind kind) {
+  return std::string(model::info(kind).plural) + group_suffix(kind);
+}
 
 }  // namespace stowage::kube

@@ -25,7 +25,8 @@ class Reflector {
     virtual void trouble(model::Kind kind, const std::string& what) = 0;
   };
 
-  Reflector(ApiClient& client, model::Kind kind, Store& store) : client_(client), kind_(kind), store_(store) {}
+  Reflector(ApiClient& client, model::Kind kind, Store& store)
+      : client_(client), kind_(kind), store_(store) {}
   Reflector(const Reflector&) = delete;
   Reflector& operator=(const Reflector&) = delete;
 

@@ -17,8 +17,8 @@ struct Reply {
   Delivery delivery = Delivery::answered;
   int status = 0;  // Zero unless it was answered.
   std::string body;
-  std::string error;        // Why there is no answer.
-  bool withdrawn = false;   // Its sender called it off.
+  std::string error;       // Why there is no answer.
+  bool withdrawn = false;  // Its sender called it off.
   std::chrono::seconds retry_after{0};
 
   bool ok() const { return status >= 200 && status < 300; }

@@ -5,48 +5,22 @@
 
 #include "kube/client/listing.h"
 #include "kube/client/paths.h"
+#include "kube/decode/redaction.h"
 #include "kube/input/document.h"
 
 namespace stowage::kube {
 namespace {
-
-// Tools that apply a manifest keep a copy of it, or of a patch to it, in an annotation.
-bool is_copy_of_manifest(std::string_view key, std::string_view text) {
-  return key.ends_with("last-applied-configuration") || key.ends_with("/applied") ||
-         key.ends_with("/last-applied") || text.find("\"env\"") != std::string_view::npos ||
-         text.find("env:\n") != std::string_view::npos;
-}
-
-// `key` names the value, or the array that holds it.
-std::string json_without_environment(std::string_view key, Value value) {
-  if (value.is_array()) {
-    std::string json = "[";
-    for (const Value item : value.items()) {
-      if (json.size() > 1) json += ',';
-      json += json_without_environment(key, item);
-    }
-    return json + ']';
-  }
-  if (!value.is_object()) return value.json();
-  JsonBuilder object;
-  for (const auto [name, member] : value.members()) {
-    if (key == "env" && name == "value") continue;
-    if (key == "annotations" && member.is_string() && is_copy_of_manifest(name, member.string())) continue;
-    object.add_json(name, json_without_environment(name, member));
-  }
-  return object.str();
-}
 
 struct ListedKind {
   std::string items;  // Each after a comma.
   ListResult result;
 };
 
-}  // namespace
-
 std::string manifest_without_environment(model::Kind kind, Value object) {
-  return json_without_environment({}, Document::parse_json(manifest_of(kind, object), "an object").root());
+  return *decode::redacted_json(Document::parse_json(manifest_of(kind, object), "an object").root());
 }
+
+}  // namespace
 
 Snapshot take_snapshot(Connection connection, Environment environment) {
   const std::string host = host_of(connection.server);
@@ -78,7 +52,8 @@ Snapshot take_snapshot(Connection connection, Environment environment) {
     const auto [items, result] = std::move(kinds[i]);
     if (!result.error.empty()) {
       const std::string problem = "cannot list " + resource_name(kind) + " at " + host + ": " + result.error;
-      if (!is_custom(kind) || (result.status != 403 && result.status != 404)) throw std::runtime_error(problem);
+      if (!is_custom(kind) || (result.status != 403 && result.status != 404))
+        throw std::runtime_error(problem);
       if (result.status == 403) snapshot.warnings.push_back(problem);
     } else if (!items.empty()) {
       snapshot.json.append(items, std::exchange(is_first, false) ? 1 : 0);

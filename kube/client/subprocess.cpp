@@ -47,7 +47,8 @@ class ChildProcess {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (!program.interactive) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!program.interactive)
+      posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     const int error = posix_spawnp(&id_, arguments[0].c_str(), &actions, nullptr,
                                    null_terminated(arguments).data(), null_terminated(environment).data());
     posix_spawn_file_actions_destroy(&actions);
@@ -92,7 +93,8 @@ class ChildProcess {
 std::string output_of(const Subprocess& program) {
   const Clock::time_point deadline = Clock::now() + program.timeout;
   const auto check_time = [&] {
-    if (!program.interactive && Clock::now() > deadline) throw std::runtime_error("it did not finish in time");
+    if (!program.interactive && Clock::now() > deadline)
+      throw std::runtime_error("it did not finish in time");
   };
   ChildProcess child(program);
   std::string output;
@@ -105,7 +107,8 @@ std::string output_of(const Subprocess& program) {
     check_time();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  if (!WIFEXITED(status)) throw std::runtime_error("it was ended by signal " + std::to_string(WTERMSIG(status)));
+  if (!WIFEXITED(status))
+    throw std::runtime_error("it was ended by signal " + std::to_string(WTERMSIG(status)));
   if (WEXITSTATUS(status) != 0)
     throw std::runtime_error("it failed with exit code " + std::to_string(WEXITSTATUS(status)));
   return output;
