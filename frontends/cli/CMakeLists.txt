@@ -12,6 +12,7 @@ if(NOT STOWAGE_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(stowage PRIVATE mimalloc)
 endif()
+target_link_libraries(stowage PRIVATE stowage_perf)
 target_link_libraries(stowage PRIVATE stowage_live stowage_api CLI11::CLI11 absl::flat_hash_map absl::strings fmt::fmt)
 
 # kubectl runs any program named kubectl-NAME as `kubectl NAME`.

@@ -3,6 +3,7 @@
 #include "frontends/cli/cluster_commands.h"
 #include "frontends/cli/completion_command.h"
 #include "frontends/cli/live_commands.h"
+#include "frontends/cli/perf_command.h"
 
 namespace stowage::cli {
 
@@ -14,6 +15,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_what_if_command());
   commands.push_back(make_snapshot_command());
   commands.push_back(make_serve_command());
+  commands.push_back(make_perf_command());
   commands.push_back(make_completion_command());
   return commands;
 }
