@@ -114,7 +114,9 @@ class Cluster {
   // Those, and nodes that gained or lost a pod or a nominee.
   const Journal& pods_journal() const { return pods_journal_; }
   // Enters a node in the pods journal. A plugin calls it when another object changes its answer there.
-  void touch(const NodeRecord& record);
+  void touch(const NodeRecord& record) {
+    if (settled_ && record.index != kNoNode) pods_journal_.append(record.index);
+  }
 
   Counters& counters() { return *counters_; }
   const Counters& counters() const { return *counters_; }
@@ -131,14 +133,16 @@ class Cluster {
   void set(const ObjectChange& change);
   void set(const PortsChange& change);
 
-  PodChange state_of(const PodRecord& record) const;
+  static PodChange state_of(const PodRecord& record);
   void remember(const PodRecord& record, const NodeRecord* destination, const Pod* next);
+  void bind_to(PodRecord& record, NodeRecord* node);
   void move_to(PodRecord& record, NodeRecord* node);
   void set_nomination(PodRecord& record, NodeRecord* node);
   void set_live(NodeRecord& record, bool live);
   NodeRecord* record_named(const Symbol& name);
   void drop_if_unused(NodeRecord* record);
   void unsettle();
+  void sweep_if_littered();
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 
   model::ObjectStore objects_;

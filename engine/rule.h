@@ -37,10 +37,17 @@ struct Scored {
   bool bare = false;  // See NodeView::bare.
 };
 
-// Whole words of a node set: the indices from 64 * begin to 64 * end. Both are multiples of kWordPadding.
-struct WordRange {
-  std::size_t begin;
-  std::size_t end;
+// A run of node indices, for Rule::fill(). Its arrays start at its first node.
+struct Tile {
+  static constexpr std::size_t kMaxWords = 128;
+
+  NodeIndex node(std::size_t offset) const { return static_cast<NodeIndex>(first_word * kWordBits + offset); }
+
+  std::size_t first_word;
+  std::size_t words;     // A multiple of kWordPadding.
+  Word* nodes;           // Those that matter.
+  bool filter;           // Clear the nodes that fail.
+  std::uint8_t* scores;  // Unless null, write the scores of the nodes that remain.
 };
 
 struct Permit {
@@ -84,13 +91,10 @@ class Rule {
   // For a rule that reads counts: splits until the nodes of a cohort have equal raw scores.
   virtual void split(Cohorts& cohorts) const;
 
-  // A faster filter() and score() over whole words, for a plugin that ranks. Clears the bits of nodes that
-  // fail, if `passed` is given, and writes the scores of the others, if `scores` is. Both are indexed from
-  // node 0. False if it has no faster form.
-  virtual bool fill(const Cluster& /*cluster*/, WordRange /*range*/, Word* /*passed*/,
-                    std::uint8_t* /*scores*/) const {
-    return false;
-  }
+  // Brings what fill() reads up to date. False if the rule has no fill().
+  virtual bool before_fill(Cluster& /*cluster*/) const { return false; }
+  // A faster filter() and score() over whole words, for a plugin that ranks.
+  virtual void fill(const Cluster& /*cluster*/, const Tile& /*tile*/) const {}
 
   // For a rule that reads counts: moves whenever a change on one node could alter check() on another.
   virtual Version remote_version() const { return 0; }

@@ -1,0 +1,74 @@
+#include "engine/gauges.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/cluster.h"
+
+namespace stowage::engine {
+namespace {
+
+void measure(Gauge& gauge, const NodeRecord& record) {
+  const NodeUsage& usage = record.usage;
+  const NodeUsage::Amounts amounts = gauge.resource == "pods" ? usage.pods : usage.of(gauge.resource);
+  std::int64_t non_zero = amounts.requested;
+  if (gauge.resource == "cpu") non_zero = usage.non_zero_cpu_milli;
+  if (gauge.resource == "memory") non_zero = usage.non_zero_memory_bytes;
+  // Totals that have wrapped, or would in a score, are left to exact code too.
+  const bool measurable = amounts.allocatable > 0 && amounts.allocatable < std::int64_t{1} << 56 &&
+                          amounts.requested >= 0 && non_zero >= 0;
+  const double per_unit =
+      measurable ? 100.0 / static_cast<double>(amounts.allocatable) : std::numeric_limits<double>::quiet_NaN();
+  const std::size_t i = raw(record.index);
+  gauge.free[i] = static_cast<float>(amounts.allocatable - amounts.requested);
+  gauge.percent_per_unit[i] = static_cast<float>(per_unit);
+  gauge.percent_requested[i] = static_cast<float>(static_cast<double>(amounts.requested) * per_unit);
+  gauge.percent_non_zero[i] = static_cast<float>(static_cast<double>(non_zero) * per_unit);
+}
+
+// Visits the nodes that changed since `version`, or all of them, and moves `version` on.
+template <class Visit>
+void visit_changed(const Cluster& cluster, const Journal& journal, std::optional<Version>& version,
+                   Visit visit) {
+  const auto changed = version ? journal.since(*version) : std::nullopt;
+  if (changed && changed->size() < cluster.nodes().size()) {
+    for (const NodeIndex node : *changed) visit(cluster.node(node));
+  } else {
+    for (const NodeRecord* record : cluster.nodes()) visit(*record);
+  }
+  version = journal.version();
+}
+
+}  // namespace
+
+const Gauge& Gauges::read(const Symbol& resource) {
+  std::unique_ptr<Gauge>& gauge = gauges_[resource];
+  if (!gauge) {
+    const std::vector<float> zeros(cluster_.live().words() * kWordBits);
+    gauge = std::make_unique<Gauge>(Gauge{resource, zeros, zeros, zeros, zeros, {}});
+  }
+  visit_changed(cluster_, cluster_.pods_journal(), gauge->version,
+                [&](const NodeRecord& record) { measure(*gauge, record); });
+  return *gauge;
+}
+
+std::span<const NodeIndex> Gauges::offering(const Symbol& scalar) {
+  visit_changed(cluster_, cluster_.spec_journal(), offering_version_, [&](const NodeRecord& record) {
+    for (const NodeUsage::Scalar& offered : record.usage.scalars) {
+      std::vector<NodeIndex>& nodes = offering_[offered.name];
+      const auto at = std::lower_bound(nodes.begin(), nodes.end(), record.index);
+      if (at == nodes.end() || *at != record.index) nodes.insert(at, record.index);
+    }
+  });
+  const auto at = offering_.find(scalar);
+  if (at == offering_.end()) return {};
+  return at->second;
+}
+
+void Gauges::clear() {
+  gauges_.clear();
+  offering_.clear();
+  offering_version_.reset();
+}
+
+}  // namespace stowage::engine
