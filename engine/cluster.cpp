@@ -13,7 +13,9 @@
 namespace stowage::engine {
 namespace {
 
-bool same_labels(const Labels& a, const Labels& b) { return a.size() == b.size() && model::contains_all(a, b); }
+bool same_labels(const Labels& a, const Labels& b) {
+  return a.size() == b.size() && model::contains_all(a, b);
+}
 
 }  // namespace
 

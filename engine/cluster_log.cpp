@@ -31,7 +31,8 @@ PodChange Cluster::state_of(const PodRecord& record) {
 // Ports go in first, so that a rollback sets them after it has moved the pod.
 void Cluster::remember(const PodRecord& record, const NodeRecord* destination, const Pod* next) {
   const bool had_ports = record.pod && record.has_host_ports;
-  const bool gets_ports = next == record.pod.get() ? had_ports : next != nullptr && !host_ports(*next->spec).empty();
+  const bool gets_ports =
+      next == record.pod.get() ? had_ports : next != nullptr && !host_ports(*next->spec).empty();
   if (had_ports && record.node != nullptr) {
     undo_.emplace_back(PortsChange{record.node->name, record.node->usage.host_ports});
   }

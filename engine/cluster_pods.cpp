@@ -123,7 +123,9 @@ void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
 
 const PodRecord& Cluster::pod(PodId id) const { return pods_->at(id); }
 
-const PodRecord* Cluster::find_pod(const Symbol& ns, const Symbol& name) const { return pods_->find(ns, name); }
+const PodRecord* Cluster::find_pod(const Symbol& ns, const Symbol& name) const {
+  return pods_->find(ns, name);
+}
 
 const PodRecord* Cluster::find_pod_by_uid(const Symbol& uid) const { return pods_->find_by_uid(uid); }
 
@@ -133,7 +135,8 @@ namespace {
 
 void sort_by_arrival(std::vector<const PodRecord*>& records) {
   const auto earlier = [](const PodRecord* a, const PodRecord* b) { return a->arrival < b->arrival; };
-  if (!std::is_sorted(records.begin(), records.end(), earlier)) std::sort(records.begin(), records.end(), earlier);
+  if (!std::is_sorted(records.begin(), records.end(), earlier))
+    std::sort(records.begin(), records.end(), earlier);
 }
 
 }  // namespace

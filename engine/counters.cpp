@@ -217,7 +217,8 @@ void Counters::self_check(std::vector<std::string>& differences) const {
     std::vector<std::int32_t> sums(topology.domain_count());
     for (const NodeRecord* record : cluster_.nodes()) {
       if (!counter->scope().includes(record->index)) continue;
-      for (const PodRecord* pod : record->pods) sums[topology.domain_of(record->index)] += counter->copies_of(*pod);
+      for (const PodRecord* pod : record->pods)
+        sums[topology.domain_of(record->index)] += counter->copies_of(*pod);
     }
     NodeSet vacant = cluster_.live();
     counter->sums().keep_at_most(0, vacant);

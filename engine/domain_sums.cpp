@@ -81,7 +81,8 @@ void DomainSums::keep_at_most(std::int64_t limit, NodeSet& nodes) const {
   } else if (level < above_.size()) {
     nodes.subtract(above_[level].nodes);
   } else if (above_.size() == kMostLevels) {
-    nodes.for_each_common(above_.back().nodes, [&](NodeIndex node) { nodes.assign(node, at(node) <= limit); });
+    nodes.for_each_common(above_.back().nodes,
+                          [&](NodeIndex node) { nodes.assign(node, at(node) <= limit); });
   }
 }
 

@@ -17,8 +17,8 @@ void measure(Gauge& gauge, const NodeRecord& record) {
   // Totals that have wrapped, or would in a score, are left to exact code too.
   const bool measurable = amounts.allocatable > 0 && amounts.allocatable < std::int64_t{1} << 56 &&
                           amounts.requested >= 0 && non_zero >= 0;
-  const double per_unit =
-      measurable ? 100.0 / static_cast<double>(amounts.allocatable) : std::numeric_limits<double>::quiet_NaN();
+  const double per_unit = measurable ? 100.0 / static_cast<double>(amounts.allocatable)
+                                     : std::numeric_limits<double>::quiet_NaN();
   const std::size_t i = raw(record.index);
   gauge.free[i] = static_cast<float>(amounts.allocatable - amounts.requested);
   gauge.percent_per_unit[i] = static_cast<float>(per_unit);

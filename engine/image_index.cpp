@@ -24,8 +24,9 @@ void ImageIndex::remove(const NodeRecord& record) {
     if (image.nodes.empty()) {
       images_.erase(at);
     } else if (image.first == &record) {
-      image.first = *std::min_element(image.nodes.begin(), image.nodes.end(),
-                                      [](const NodeRecord* a, const NodeRecord* b) { return a->name < b->name; });
+      image.first =
+          *std::min_element(image.nodes.begin(), image.nodes.end(),
+                            [](const NodeRecord* a, const NodeRecord* b) { return a->name < b->name; });
       const std::vector<model::NodeImage>& others = image.first->node->images;
       image.size_bytes = std::find_if(others.begin(), others.end(), [&](const model::NodeImage& other) {
                            return other.name == listed.name;

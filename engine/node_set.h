@@ -56,6 +56,19 @@ class NodeSet {
     }
     return kNoNode;
   }
+  // The node with `n` others before it, or kNoNode.
+  NodeIndex nth(std::size_t n) const {
+    for (std::size_t i = 0; i < words(); ++i) {
+      Word word = words_[i];
+      if (const auto held = static_cast<std::size_t>(std::popcount(word)); n >= held) {
+        n -= held;
+        continue;
+      }
+      for (; n > 0; --n) word &= word - 1;
+      return lowest(i, word);
+    }
+    return kNoNode;
+  }
   bool empty() const { return first() == kNoNode; }
 
   // In index order. `visit` may erase the node that it is given.

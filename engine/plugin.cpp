@@ -5,7 +5,8 @@
 namespace stowage::engine {
 
 void Registry::add(PluginInfo info, bool enabled_by_default) {
-  if (find(info.name) != nullptr) throw std::invalid_argument("a plugin named " + info.name + " already exists");
+  if (find(info.name) != nullptr)
+    throw std::invalid_argument("a plugin named " + info.name + " already exists");
   entries_.push_back({std::move(info), enabled_by_default});
 }
 
@@ -31,7 +32,8 @@ model::Configuration Registry::default_configuration() const {
     join(kPreScore, profile.pre_score);
     join(kReserve, profile.reserve);
     join(kPermit, profile.permit);
-    if ((entry.info.points & kScore) != 0) profile.score.push_back({entry.info.name, entry.info.default_weight});
+    if ((entry.info.points & kScore) != 0)
+      profile.score.push_back({entry.info.name, entry.info.default_weight});
   }
   return configuration;
 }

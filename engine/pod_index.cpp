@@ -103,7 +103,8 @@ PodIndex::Buckets& PodIndex::index_key(const Symbol& key) {
   if (by_label_.size() < kKeysIndexedSingly) {
     Buckets& buckets = by_label_[key];
     pods_.for_each([&](PodRecord& pod) {
-      if (const Symbol* value = model::find(pod.pod->labels, key)) join_set(pod, bucket(buckets, key, *value));
+      if (const Symbol* value = model::find(pod.pod->labels, key))
+        join_set(pod, bucket(buckets, key, *value));
     });
     return buckets;
   }

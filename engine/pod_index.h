@@ -59,7 +59,8 @@ class PodIndex {
     for (const model::Label& label : pod.labels) {
       const auto key = terms_by_label_.find(label.key);
       if (key == terms_by_label_.end()) continue;
-      if (const auto value = key->second.find(label.value); value != key->second.end()) try_all(value->second);
+      if (const auto value = key->second.find(label.value); value != key->second.end())
+        try_all(value->second);
     }
   }
 

@@ -53,7 +53,8 @@ std::size_t Topology::domains_among(const NodeSet& nodes) const {
   }
   for (Domain domain = 0; domain < domain_count(); ++domain) {
     const std::span<const NodeIndex> members = nodes_in(domain);
-    if (std::any_of(members.begin(), members.end(), [&](NodeIndex node) { return nodes.contains(node); })) ++count;
+    if (std::any_of(members.begin(), members.end(), [&](NodeIndex node) { return nodes.contains(node); }))
+      ++count;
   }
   return count;
 }

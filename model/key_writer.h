@@ -17,6 +17,7 @@ class KeyWriter {
   std::string_view bytes() const { return {buffer_.data(), size_}; }
   std::size_t size() const { return size_; }
   void clear() { size_ = 0; }
+  void truncate(std::size_t size) { size_ = size; }
 
   template <class... Values>
   void write(const Values&... values) {

@@ -104,7 +104,8 @@ void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t val
     Word bits = 0;
     if (mask[block] != 0 && column.maxima[block] >= value) {
       for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
-        bits |= lane_bits(kBytes, hn::Eq(hn::LoadU(kBytes, column.bytes + block * kWordBits + i), values)) << i;
+        bits |= lane_bits(kBytes, hn::Eq(hn::LoadU(kBytes, column.bytes + block * kWordBits + i), values))
+                << i;
       }
     }
     out[block] = bits & mask[block];

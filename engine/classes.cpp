@@ -1,0 +1,170 @@
+#include "engine/classes.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/attempt_error.h"
+
+namespace stowage::engine {
+namespace {
+
+constexpr std::size_t kPodsPerShard = 256;
+// Pods are hashed in waves, so that later ones find the classes of earlier ones and keep no key.
+constexpr std::size_t kShardsPerWave = 64;
+
+// A class key is the profile's number and then its parts, each a header followed by the plugin's bytes.
+// The header and bytes together are the part's key.
+struct PartHeader {
+  std::uint32_t size;
+  std::uint16_t profile;
+  std::uint16_t plugin;
+};
+// In place of a plugin's number: key() failed, and the bytes are its message.
+constexpr std::uint16_t kFailedKey = 0xffff;
+
+template <class T>
+T read_at(std::string_view bytes, std::size_t offset) {
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+// Each step needs what the one before has fetched.
+void prefetch_pods(const Cluster& cluster, std::span<const PodId> pods, std::size_t now, std::size_t end) {
+  const auto fetch = [](const void* object, std::size_t bytes) {
+    for (std::size_t offset = 0; offset < bytes; offset += 64) {
+      __builtin_prefetch(static_cast<const char*>(object) + offset);
+    }
+  };
+  if (now + 8 < end) fetch(&cluster.pod(pods[now + 8]), sizeof(PodRecord));
+  if (now + 6 < end) fetch(cluster.pod(pods[now + 6]).pod.get(), sizeof(Pod));
+  if (now + 4 < end) fetch(&*cluster.pod(pods[now + 4]).pod->spec, sizeof(model::PodSpec));
+  if (now + 2 < end) {
+    const Pod& pod = *cluster.pod(pods[now + 2]).pod;
+    fetch(pod.labels.data(), pod.labels.size() * sizeof(model::Label));
+    fetch(pod.spec->tolerations.data(), pod.spec->tolerations.size() * sizeof(model::Toleration));
+  }
+}
+
+}  // namespace
+
+void Classes::classify(std::span<const PodId> pods, std::span<PodClass*> classes, const Visit& visit) {
+  for (std::size_t first = 0; first < pods.size();) {
+    // A short first wave finds the commonest classes.
+    const std::size_t count =
+        std::min(pods.size() - first, kPodsPerShard * (first == 0 ? 1 : kShardsPerWave));
+    const std::size_t shard_count = (count + kPodsPerShard - 1) / kPodsPerShard;
+    if (shards_.size() < shard_count) shards_.resize(shard_count);
+    if (shard_count == 1) {
+      hash_pods(pods, first, first + count, shards_[0], classes, visit);
+    } else {
+      workers_.for_each_shard(count, kPodsPerShard, [&](std::size_t begin, std::size_t end) {
+        hash_pods(pods, first + begin, first + end, shards_[begin / kPodsPerShard], classes, visit);
+      });
+    }
+    for (const Shard& shard : std::span(shards_).first(shard_count)) {
+      const Shard::Newcomer* previous = nullptr;
+      for (const Shard::Newcomer& newcomer : shard.newcomers) {
+        classes[newcomer.position] =
+            previous != nullptr && previous->offset == newcomer.offset
+                ? classes[previous->position]
+                : intern({shard.keys.bytes().substr(newcomer.offset, newcomer.size), newcomer.hash});
+        previous = &newcomer;
+      }
+    }
+    first += count;
+  }
+}
+
+void Classes::hash_pods(std::span<const PodId> pods, std::size_t begin, std::size_t end, Shard& shard,
+                        std::span<PodClass*> classes, const Visit& visit) const {
+  shard.keys.clear();
+  shard.newcomers.clear();
+  PodClass* last_known = nullptr;
+  for (std::size_t position = begin; position < end; ++position) {
+    prefetch_pods(cluster_, pods, position, end);
+    const PodRecord& pod = cluster_.pod(pods[position]);
+    visit(position, pod);
+    classes[position] = nullptr;
+    const Profile* profile = profiles_.find(pod.pod->spec->scheduler_name);
+    if (profile == nullptr) continue;
+
+    const std::size_t offset = shard.keys.size();
+    write_key(pod, *profile, shard.keys);
+    const std::string_view key = shard.keys.bytes().substr(offset);
+    // Replicas come together, and comparing is quicker than hashing.
+    const Shard::Newcomer* last_new = shard.newcomers.empty() ? nullptr : &shard.newcomers.back();
+    if (last_known != nullptr && last_known->key == key) {
+      classes[position] = last_known;
+    } else if (last_new != nullptr && shard.keys.bytes().substr(last_new->offset, last_new->size) == key) {
+      shard.newcomers.push_back({position, last_new->offset, last_new->size, last_new->hash});
+    } else {
+      const Key hashed(key, KeyHash()(key));
+      const auto known = by_key_.find(hashed);
+      if (known == by_key_.end()) {
+        shard.newcomers.push_back({position, offset, key.size(), hashed.hash});
+        continue;
+      }
+      classes[position] = last_known = *known;
+    }
+    shard.keys.truncate(offset);
+  }
+}
+
+void Classes::write_key(const PodRecord& pod, const Profile& profile, KeyWriter& key) const {
+  const auto number = static_cast<std::uint16_t>(&profile - profiles_.all().data());
+  key.write(number);
+  const std::size_t first_part = key.size();
+  try {
+    std::uint16_t position = 0;
+    for (const ActivePlugin& active : profile.plugins) {
+      const std::size_t header = key.size();
+      key.write(std::uint32_t{0}, number, position++);
+      active.plugin->key(pod, cluster_, key);
+      const std::size_t size = key.size() - header - sizeof(PartHeader);
+      if (size != 0) {
+        key.patch(header, static_cast<std::uint32_t>(size));
+      } else if (!active.filter_fails() && !active.score_fails()) {
+        key.truncate(header);
+      }
+    }
+  } catch (const AttemptError& error) {
+    key.truncate(first_part);
+    key.write(std::uint32_t{0}, number, kFailedKey, std::string_view(error.what()));
+  }
+}
+
+PodClass* Classes::intern(const Key& key) {
+  return *by_key_.lazy_emplace(key, [&](const auto& construct) {
+    PodClass& added = classes_.emplace_back();
+    added.key = key.bytes;
+    added.hash = key.hash;
+    added.plan.profile = &profiles_.all()[read_at<std::uint16_t>(key.bytes, 0)];
+    construct(&added);
+  });
+}
+
+void Classes::arrange(PodClass& pod_class, const PodRecord& pod) {
+  Plan& plan = pod_class.plan;
+  std::string_view rest = std::string_view(pod_class.key).substr(sizeof(std::uint16_t));
+  if (!plan.parts.empty()) rest = {};
+  while (!rest.empty()) {
+    const auto header = read_at<PartHeader>(rest, 0);
+    if (header.plugin == kFailedKey) {
+      throw AttemptError(std::string(rest.substr(sizeof header + sizeof(std::uint32_t))));
+    }
+    std::unique_ptr<Part>& part = parts_[rest.substr(0, sizeof header + header.size)];
+    if (!part) part = std::make_unique<Part>(Part{.plugin = &plan.profile->plugins[header.plugin]});
+    plan.parts.push_back(part.get());
+    rest.remove_prefix(sizeof header + header.size);
+  }
+  plan.arrange(pod, cluster_, cache_, scratch_);
+}
+
+void Classes::clear() {
+  by_key_.clear();
+  classes_.clear();
+  parts_.clear();
+}
+
+}  // namespace stowage::engine

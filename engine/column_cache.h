@@ -1,0 +1,139 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string_view>
+#include <vector>
+
+#include "engine/cache_stats.h"
+#include "engine/journal.h"
+#include "engine/key_map.h"
+
+namespace stowage::engine {
+
+// An answer for every node.
+class Column {
+ public:
+  virtual ~Column() = default;
+  virtual std::size_t memory_bytes() const = 0;
+};
+
+// Keeps columns under their keys, within a memory budget. It knows nothing of what they hold.
+//
+// slot() and read() may be called from many threads. trim() and clear() may not overlap with anything
+// else, nor with a lease.
+class ColumnCache {
+ public:
+  // The place of one key. It lasts until clear(), whether or not its column is resident.
+  class Slot {
+   public:
+    bool is_resident() const { return column_ != nullptr; }
+
+   private:
+    friend class ColumnCache;
+    std::shared_mutex mutex_;
+    std::atomic<std::uint64_t> hits_ = 0;
+    std::atomic<std::uint64_t> last_use_ = 0;
+    std::unique_ptr<Column> column_;
+    std::optional<Version> version_;  // Unset until an update has run to its end.
+    std::uint64_t catch_ups_ = 0;
+    std::uint64_t misses_ = 0;
+    std::size_t bytes_ = 0;
+  };
+
+  // A column that nobody changes while this lasts.
+  template <class T>
+  class Lease {
+   public:
+    Lease() = default;
+    const T& operator*() const { return *column_; }
+    const T* operator->() const { return column_; }
+    explicit operator bool() const { return column_ != nullptr; }
+
+   private:
+    friend class ColumnCache;
+    const T* column_ = nullptr;
+    std::shared_lock<std::shared_mutex> lock_;
+    std::unique_ptr<T> unstored_;
+  };
+
+  // A disabled cache stores nothing, so every read fills a column.
+  explicit ColumnCache(std::size_t budget_bytes, bool enabled = true)
+      : budget_bytes_(budget_bytes), enabled_(enabled) {}
+
+  Slot& slot(std::string_view key);
+
+  // The column as of `version`. Unless it is there, `update(T&, std::optional<Version> since)` makes it
+  // so, from that earlier version or from nothing. A column older than the stored one is never stored.
+  template <class T, class Update>
+  Lease<T> read(Slot& slot, Version version, Update update) {
+    Lease<T> lease;
+    slot.last_use_.store(clock_, std::memory_order_relaxed);
+    for (bool updated = false; enabled_; updated = true) {
+      lease.lock_ = std::shared_lock(slot.mutex_);
+      if (slot.version_ == version) {
+        if (!updated) slot.hits_.fetch_add(1, std::memory_order_relaxed);
+        lease.column_ = static_cast<const T*>(slot.column_.get());
+        return lease;
+      }
+      const bool is_newer = slot.version_ > version;
+      lease.lock_.unlock();
+      if (is_newer) break;
+      store<T>(slot, version, update);
+    }
+    unstored_misses_.fetch_add(1, std::memory_order_relaxed);
+    lease.unstored_ = std::make_unique<T>();
+    update(*lease.unstored_, std::optional<Version>());
+    lease.column_ = lease.unstored_.get();
+    return lease;
+  }
+
+  // Frees the columns that have not earned their place, and the least recently used past the budget.
+  void trim() {
+    ++clock_;
+    if (!newcomers_.empty() || bytes_.load(std::memory_order_relaxed) > budget_bytes_) evict();
+  }
+  void clear();
+
+  bool is_enabled() const { return enabled_; }
+  std::size_t slot_count() const { return slots_.size(); }
+  CacheStats stats() const;
+
+ private:
+  template <class T, class Update>
+  void store(Slot& slot, Version version, Update& update) {
+    const std::unique_lock lock(slot.mutex_);
+    if (slot.version_ >= version) return;
+    if (!slot.column_) admit(slot, std::make_unique<T>());
+    const std::optional<Version> since = std::exchange(slot.version_, std::nullopt);
+    ++(since ? slot.catch_ups_ : slot.misses_);
+    T& column = static_cast<T&>(*slot.column_);
+    update(column, since);
+    slot.version_ = version;
+    if (const std::size_t bytes = column.memory_bytes(); bytes != slot.bytes_) {
+      bytes_ += bytes - std::exchange(slot.bytes_, bytes);
+    }
+  }
+  void admit(Slot& slot, std::unique_ptr<Column> column);
+  void evict();
+  void free_column(Slot& slot);
+
+  std::size_t budget_bytes_;
+  bool enabled_;
+  std::uint64_t clock_ = 0;
+  std::atomic<std::size_t> bytes_ = 0;
+  std::atomic<std::uint64_t> unstored_misses_ = 0;
+  CacheStats past_;  // Of slots that are gone, and all evictions.
+
+  mutable std::mutex mutex_;  // Guards what follows.
+  KeyMap<std::unique_ptr<Slot>> slots_;
+  std::vector<Slot*> residents_;
+  std::vector<Slot*> newcomers_;  // Filled since the last trim(), and not yet among the residents.
+};
+
+}  // namespace stowage::engine

@@ -1,0 +1,51 @@
+#include "engine/context.h"
+
+namespace stowage::engine {
+namespace {
+
+Refresh refresh_since(Context& context, const Journal& journal, std::optional<Version> since) {
+  return {context.cluster, context.workers(), since ? journal.since(*since) : std::nullopt};
+}
+
+template <class T>
+ColumnCache::Lease<T> read_column(Context& context, ColumnCache::Slot& slot, const Part& part) {
+  const Cluster& cluster = context.cluster;
+  const Journal& journal =
+      part.plugin->info.reads == Reads::node_spec ? cluster.spec_journal() : cluster.pods_journal();
+  return context.cache.read<T>(slot, journal.version(), [&](T& column, std::optional<Version> since) {
+    column.update(*part.rule, refresh_since(context, journal, since));
+  });
+}
+
+}  // namespace
+
+Context::Context(const model::Configuration& configuration, const Registry& registry, SchedulerOptions given)
+    : options(std::move(given)),
+      profiles(configuration, registry, options.adopted),
+      cache(options.cache_bytes, options.use_cache) {
+  if (!options.workers) options.workers = std::make_shared<parallel::Workers>();
+}
+
+Context::Lease<VerdictColumn> Context::verdicts(const Part& part) {
+  return read_column<VerdictColumn>(*this, *part.verdicts, part);
+}
+
+Context::Lease<ScoreColumn> Context::scores(const Part& part) {
+  return read_column<ScoreColumn>(*this, *part.scores, part);
+}
+
+Context::Lease<RankColumn> Context::ranks(const Plan& plan) {
+  const Journal& journal = cluster.pods_journal();
+  return cache.read<RankColumn>(*plan.ranks, journal.version(),
+                                [&](RankColumn& column, std::optional<Version> since) {
+                                  if (column.eligible_at != cluster.spec_journal().version()) {
+                                    column.eligible = cluster.live();
+                                    for (const Part* part : plan.spec_filters)
+                                      column.eligible.intersect(verdicts(*part)->passed());
+                                    column.eligible_at = cluster.spec_journal().version();
+                                  }
+                                  column.update(plan, refresh_since(*this, journal, since));
+                                });
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/columns.h"
+#include "engine/rank_column.h"
+#include "engine/scheduler.h"
+
+namespace stowage::engine {
+
+// What every step of an attempt works with.
+struct Context {
+  template <class T>
+  using Lease = ColumnCache::Lease<T>;
+
+  Context(const model::Configuration& configuration, const Registry& registry, SchedulerOptions given);
+
+  // Current columns, from the cache. The part or plan must have a slot for them.
+  Lease<VerdictColumn> verdicts(const Part& part);
+  Lease<ScoreColumn> scores(const Part& part);
+  Lease<RankColumn> ranks(const Plan& plan);
+
+  const parallel::Workers& workers() const { return *options.workers; }
+
+  SchedulerOptions options;
+  Profiles profiles;
+  Cluster cluster;
+  ColumnCache cache;
+  std::size_t cursor = 0;
+};
+
+}  // namespace stowage::engine

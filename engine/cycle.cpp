@@ -1,0 +1,174 @@
+#include "engine/cycle.h"
+
+#include "engine/counters.h"
+#include "engine/explainer.h"
+#include "engine/messages.h"
+#include "engine/reservation.h"
+
+namespace stowage::engine {
+namespace {
+
+void conclude(Decision& decision, Status status, std::string message, bool is_error = false) {
+  decision.status = status;
+  decision.details = std::make_shared<Decision::Details>(
+      Decision::Details{.message = std::move(message), .is_error = is_error});
+}
+
+std::string missing_plugins_message(const Profile& profile) {
+  std::string names;
+  for (const std::string& name : profile.missing) names += (names.empty() ? "" : ", ") + name;
+  return "profile " + profile.scheduler_name.str() + " enables " +
+         (profile.missing.size() == 1 ? "a plugin" : "plugins") + " that stowage does not have: " + names;
+}
+
+}  // namespace
+
+void Cycle::begin_batch() {
+  Cluster& cluster = context_.cluster;
+  // What pods that are gone have left behind must not outgrow the cluster.
+  const std::size_t derived = classes_.all().size() + cluster.counters().size() + context_.cache.slot_count();
+  if (derived > 8192 + 4 * cluster.pod_count()) cluster.forget_derived();
+  cluster.settle();
+  if (std::exchange(epoch_, cluster.epoch()) == cluster.epoch()) return;
+  post_filter_.clear();
+  classes_.clear();
+  context_.cache.clear();
+}
+
+void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& options, Decision& decision) {
+  decision.details.reset();
+  decision.evaluated_nodes = decision.feasible_nodes = 0;
+  if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
+  try {
+    if (const Plan* plan = plan_for(pod, pod_class, decision)) run(*plan, pod, options, decision);
+  } catch (const AttemptError& error) {
+    conclude(decision, Status::unschedulable, error.what(), true);
+    if (options.preemption != Preemption::report) context_.cluster.nominate(pod.id, {});
+  }
+  context_.cache.trim();
+}
+
+const Plan* Cycle::plan_for(const PodRecord& pod, PodClass* pod_class, Decision& decision) {
+  if (pod_class == nullptr) {
+    conclude(decision, Status::skipped, "no profile is named " + pod.pod->spec->scheduler_name.str());
+    return nullptr;
+  }
+  const Plan& plan = classes_.plan(*pod_class, pod);
+  const Rule::Refusal* refusal = plan.refused_by != nullptr ? &*plan.refused_by->rule->refusal : nullptr;
+  if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::gated) {
+    conclude(decision, Status::gated, refusal->message);
+  } else if (!plan.profile->missing.empty()) {
+    conclude(decision, Status::unknown, missing_plugins_message(*plan.profile));
+  } else if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::unknown) {
+    conclude(decision, Status::unknown, refusal->message);
+  } else {
+    return &plan;
+  }
+  return nullptr;
+}
+
+void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision) {
+  if (context_.cluster.node_count() == 0) {
+    conclude(decision, Status::unschedulable, "no nodes available to schedule pods");
+    if (options.preemption != Preemption::report) context_.cluster.nominate(pod.id, {});
+    return;
+  }
+  const Findings findings = plan.refused_by == nullptr
+                                ? search_.run(plan, pod)
+                                : Findings{.is_whole = false, .nominated_node_is_hopeless = true};
+  decision.feasible_nodes = static_cast<std::uint32_t>(findings.feasible_count);
+  decision.evaluated_nodes = static_cast<std::uint32_t>(findings.feasible_count + findings.failed_count);
+  if (options.explanation != nullptr) explain_filters(context_, plan, pod, findings, *options.explanation);
+  if (findings.feasible_count == 0) {
+    fail(plan, pod, findings, options, decision);
+    return;
+  }
+  const NodeIndex node = choose(plan, pod, findings, options.explanation);
+  if (admit(plan, pod, node, decision)) context_.cluster.bind(pod.id, node);
+}
+
+NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const Findings& findings,
+                        Explanation* explanation) {
+  if (findings.feasible_count == 1) return findings.feasible->first();
+  if (findings.ranks && !findings.bare && explanation == nullptr &&
+      (context_.options.extenders.empty() || !is_prioritised(context_.options, *pod.pod))) {
+    return selection_.choose(plan, pod, findings);
+  }
+  const ScoreSheet sheet(context_, plan, pod, findings);
+  if (explanation != nullptr) explain_scores(context_.cluster, sheet, *explanation);
+  return sheet.best(context_.options, *pod.pod);
+}
+
+void Cycle::fail(const Plan& plan, const PodRecord& pod, const Findings& findings, const Options& options,
+                 Decision& decision) {
+  const PostFilter::Request request{.message = options.message && options.preemption != Preemption::evict,
+                                    .message_if_none = options.message,
+                                    .all_candidates = options.explanation != nullptr};
+  PostFilter::Outcome outcome = post_filter_.run(plan, pod, findings, request);
+  decision.status = Status::unschedulable;
+  decision.details = std::move(outcome.details);
+  if (options.explanation != nullptr)
+    explain_preemption(context_.cluster, outcome.candidates, *options.explanation);
+  if (!outcome.candidates.empty()) {
+    preempt(plan, pod, outcome.candidates[0], options, decision);
+  } else if (outcome.clears_nomination && pod.nominated != nullptr &&
+             options.preemption != Preemption::report) {
+    context_.cluster.nominate(pod.id, {});
+  }
+}
+
+void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
+                    Decision& decision) {
+  Cluster& cluster = context_.cluster;
+  auto details = std::make_shared<Decision::Details>();
+  if (decision.details) details->message = decision.details->message;
+  details->nominated_node = cluster.node(chosen.node).name;
+  for (const PodRecord* victim : chosen.victims) details->victims.push_back(victim->pod);
+
+  if (options.preemption == Preemption::evict) {
+    // The plugins have their say first, so that nobody is evicted in vain.
+    if (!admit(plan, pod, chosen.node, decision)) return;
+    if (decision.details) {
+      details->message = decision.details->message;
+      details->reserved = decision.details->reserved;
+    }
+    evict(cluster, chosen.victims);
+    cluster.bind(pod.id, chosen.node);
+  } else if (options.preemption == Preemption::nominate) {
+    cluster.nominate(pod.id, details->nominated_node);
+  }
+  if (options.preemption != Preemption::report) drop_lower_nominations(cluster, chosen.node, pod);
+  decision.details = std::move(details);
+}
+
+bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, Decision& decision) {
+  Cluster& cluster = context_.cluster;
+  decision.status = Status::placed;
+  if (!plan.reservers.empty()) reserve_and_permit(cluster, plan, pod, node, decision);
+  if (decision.has_node()) {
+    decision.node = cluster.node(node).name;
+  } else {
+    cluster.nominate(pod.id, {});
+  }
+  return decision.has_node();
+}
+
+Scheduler::Fit Cycle::feasible_nodes(const PodRecord& pod, PodClass* pod_class) {
+  Scheduler::Fit fit;
+  Decision refusal{.pod = pod.pod};
+  try {
+    const Plan* plan = plan_for(pod, pod_class, refusal);
+    if (plan != nullptr && plan->refused_by == nullptr && context_.cluster.node_count() > 0) {
+      search_.run_everywhere(*plan, pod).feasible->for_each([&](NodeIndex node) {
+        fit.nodes.push_back(context_.cluster.node(node).name);
+      });
+    }
+  } catch (const AttemptError& error) {
+    conclude(refusal, Status::unschedulable, error.what(), true);
+  }
+  context_.cache.trim();
+  if (refusal.status != Status::untried) fit.refusal = std::move(refusal);
+  return fit;
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/classes.h"
+#include "engine/post_filter.h"
+#include "engine/selection.h"
+
+namespace stowage::engine {
+
+// One attempt at one pod, from its plan to the change in the cluster: upstream's scheduling cycle.
+class Cycle {
+ public:
+  struct Options {
+    Preemption preemption = Preemption::evict;
+    bool message = true;
+    Explanation* explanation = nullptr;
+  };
+
+  explicit Cycle(Context& context)
+      : context_(context),
+        classes_(context.cluster, context.profiles, context.cache, context.workers()),
+        search_(context),
+        selection_(context),
+        post_filter_(context) {}
+
+  // Call before classifying a batch. Classes then last until the next call.
+  void begin_batch();
+  Classes& classes() { return classes_; }
+
+  // Sets all of the decision but its pod. A null class is that of a pod which no profile takes.
+  void attempt(const PodRecord& pod, PodClass* pod_class, const Options& options, Decision& decision);
+  Scheduler::Fit feasible_nodes(const PodRecord& pod, PodClass* pod_class);
+
+ private:
+  // Null if the pod cannot be tried, and then the decision says why.
+  const Plan* plan_for(const PodRecord& pod, PodClass* pod_class, Decision& decision);
+  void run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision);
+  NodeIndex choose(const Plan& plan, const PodRecord& pod, const Findings& findings,
+                   Explanation* explanation);
+  void fail(const Plan& plan, const PodRecord& pod, const Findings& findings, const Options& options,
+            Decision& decision);
+  void preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
+               Decision& decision);
+  // Runs the reserve and permit plugins. If they agree, the decision has the node and the caller binds.
+  bool admit(const Plan& plan, const PodRecord& pod, NodeIndex node, Decision& decision);
+
+  Context& context_;
+  Classes classes_;
+  Search search_;
+  Selection selection_;
+  PostFilter post_filter_;
+  std::uint64_t epoch_ = 0;
+};
+
+}  // namespace stowage::engine

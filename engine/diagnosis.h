@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/search.h"
+#include "engine/victims.h"
+
+namespace stowage::engine {
+
+// Why each node failed a pod, and what preemption could do there. The arrays run in step, in index order.
+struct Diagnosis {
+  std::vector<NodeIndex> nodes;
+  std::vector<Failure> failures;  // One that has not failed stands for no node, or for an extender's word.
+  std::vector<TrialResult> results;
+  std::vector<Failure> remaining;   // Where the result is still_fails.
+  std::vector<EvictionCost> costs;  // Where it is candidate.
+  bool has_trials = false;          // The last three are filled.
+};
+
+// Diagnoses failed attempts. What it finds for a class is kept for its next pod, and caught up from the
+// journal, so that equal preemptors share their trials.
+class Diagnoses {
+ public:
+  explicit Diagnoses(Context& context) : context_(context) {}
+
+  // Lasts until the next call.
+  const Diagnosis& diagnose(const Plan& plan, const PodRecord& pod, const Findings& findings,
+                            bool with_trials);
+  void clear() { kept_.clear(); }
+
+  // Grows with every change, but of the journal's nodes, that could alter a diagnosis of this plan.
+  Version remote_version(const Plan& plan) const;
+
+ private:
+  struct Kept {
+    const Plan* plan = nullptr;
+    std::int32_t priority = 0;
+    std::optional<Version> version;
+    Version remote_version = 0;
+    Diagnosis diagnosis;
+  };
+  static constexpr std::size_t kMostKept = 16;
+
+  Kept& kept_for(const Plan& plan, const PodRecord& pod);
+  void examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagnosis,
+               std::optional<std::span<const NodeIndex>> positions, const Findings& findings);
+
+  Context& context_;
+  std::vector<std::unique_ptr<Kept>> kept_;  // The latest first.
+  Diagnosis unkept_;
+};
+
+// Whether pods of this plan and priority all meet the same nodes in the same way.
+inline bool is_shareable(const Context& context, const Plan& plan, const PodRecord& pod,
+                         const Findings& findings) {
+  return context.cache.is_enabled() && plan.is_settled && findings.is_whole && pod.nominated == nullptr;
+}
+
+}  // namespace stowage::engine

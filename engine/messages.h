@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "engine/diagnosis.h"
+
+namespace stowage::engine {
+
+// kube-scheduler's words for a failed attempt. Each is "0/N nodes are available:" and a body.
+
+// After a PreFilter's rejection.
+std::string rejection_message(std::size_t node_count, const std::string& reason);
+// From the filters' and extenders' reasons.
+std::string filter_message(const Cluster& cluster, const Plan& plan, const Findings& findings,
+                           const Diagnosis& diagnosis);
+// From the trials, when none made a candidate. A diagnosis without trials means that no pod could be evicted.
+std::string preemption_message(const Cluster& cluster, const Plan& plan, const Findings& findings,
+                               const Diagnosis& diagnosis);
+
+}  // namespace stowage::engine

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/decision.h"
+#include "engine/preemption.h"
+
+namespace stowage::engine {
+
+// What follows when no node fits: upstream's PostFilter, and the failure message.
+class PostFilter {
+ public:
+  struct Request {
+    bool message;          // Also when there is a candidate.
+    bool message_if_none;  // Only when there is none.
+    bool all_candidates;
+  };
+  struct Outcome {
+    std::vector<Candidate> candidates;  // The chosen one first.
+    bool clears_nomination = false;
+    std::shared_ptr<const Decision::Details> details;  // With the message, if one was wanted.
+  };
+
+  explicit PostFilter(Context& context) : context_(context), diagnoses_(context) {}
+
+  // Changes nothing. For a plan that was refused, the findings are empty.
+  Outcome run(const Plan& plan, const PodRecord& pod, const Findings& findings, Request request);
+  void clear();
+
+ private:
+  // The failure of a class, for its next pod while nothing has changed.
+  struct Repeat {
+    Version version;
+    std::int32_t priority;
+    model::PreemptionPolicy policy;
+    std::shared_ptr<const Decision::Details> details;
+  };
+
+  Outcome work_out(const Plan& plan, const PodRecord& pod, const Findings& findings, Request request);
+
+  Context& context_;
+  Diagnoses diagnoses_;
+  absl::flat_hash_map<const Plan*, Repeat> repeats_;
+};
+
+}  // namespace stowage::engine

@@ -1,0 +1,107 @@
+#include "engine/queue.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace stowage::engine {
+namespace {
+
+// Whether an attempt can take long, because it calls out of the engine.
+bool calls_out(const Context& context) {
+  const auto reads_anything = [](const ActivePlugin& plugin) { return plugin.info.reads == Reads::anything; };
+  return !context.options.extenders.empty() ||
+         std::any_of(context.profiles.all().begin(), context.profiles.all().end(),
+                     [&](const Profile& profile) {
+                       return std::any_of(profile.plugins.begin(), profile.plugins.end(), reads_anything);
+                     });
+}
+
+}  // namespace
+
+Queue::Queue(Context& context, Cycle& cycle, std::span<const PodId> pods, const PlaceOptions& options)
+    : context_(context),
+      cycle_(cycle),
+      pods_(pods),
+      options_(options),
+      classes_(pods.size()),
+      decisions_(pods.size()),
+      waiting_(pods.size()) {
+  cycle.begin_batch();
+  cycle.classes().classify(pods, classes_, [this](std::size_t position, const PodRecord& record) {
+    decisions_[position].pod = record.pod;
+    waiting_[position] = {record.priority, static_cast<std::uint32_t>(position), record.pod->created,
+                          record.arrival};
+  });
+  const auto goes_first = [](const Entry& a, const Entry& b) {
+    return std::tie(b.priority, a.created, a.arrival) < std::tie(a.priority, b.created, b.arrival);
+  };
+  if (options.sort && !std::is_sorted(waiting_.begin(), waiting_.end(), goes_first)) {
+    std::sort(waiting_.begin(), waiting_.end(), goes_first);
+  }
+  if (options.proceed && !calls_out(context)) attempts_per_poll_ = 64;
+}
+
+std::vector<Decision> Queue::run() && {
+  while (run_pass() && options_.retry && !stopped_) {
+  }
+  if (stopped_ && options_.messages) {
+    // These were to get their message in a later pass.
+    for (const Entry& entry : waiting_) {
+      if (!decisions_[entry.position].details) decisions_[entry.position].status = Status::untried;
+    }
+  }
+  if (has_evicted_) note_evictions();
+  return std::move(decisions_);
+}
+
+bool Queue::run_pass() {
+  bool placed_any = false;
+  std::size_t kept = 0;
+  for (const Entry& entry : waiting_) {
+    if (!should_stop()) {
+      // Once a pass has placed a pod, another follows, and only a pod's last failure is reported.
+      attempt(entry.position, options_.messages && !(placed_any && options_.retry));
+    }
+    const Decision& decision = decisions_[entry.position];
+    placed_any |= decision.has_node();
+    if (decision.status == Status::unschedulable) waiting_[kept++] = entry;
+  }
+  waiting_.resize(kept);
+  return placed_any;
+}
+
+bool Queue::should_stop() {
+  if (options_.proceed && !stopped_ && attempts_ % attempts_per_poll_ == 0)
+    stopped_ = !options_.proceed(attempts_);
+  return stopped_;
+}
+
+void Queue::attempt(std::size_t position, bool message) {
+  const PodId id = pods_[position];
+  Decision& decision = decisions_[position];
+  const Cycle::Options options{.preemption = options_.preemption,
+                               .message = message,
+                               .explanation = id == options_.explained ? options_.explanation : nullptr};
+  cycle_.attempt(context_.cluster.pod(id), classes_[position], options, decision);
+  ++attempts_;
+  has_evicted_ |= decision.details && decision.has_node() && !decision.details->victims.empty();
+}
+
+// Tells the pods that this batch placed and then evicted who took their room.
+void Queue::note_evictions() {
+  absl::flat_hash_map<const Pod*, const Decision*> preemptors;
+  for (const Decision& decision : decisions_) {
+    if (!decision.has_node() || !decision.details) continue;
+    for (const PodRef& victim : decision.details->victims) preemptors[victim.get()] = &decision;
+  }
+  for (Decision& decision : decisions_) {
+    const auto preemptor = preemptors.find(decision.pod.get());
+    if (preemptor == preemptors.end()) continue;
+    auto details =
+        std::make_shared<Decision::Details>(decision.details ? *decision.details : Decision::Details{});
+    details->evicted_by = preemptor->second->pod;
+    decision.details = std::move(details);
+  }
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/columns.h"
+#include "engine/plan.h"
+
+namespace stowage::engine {
+
+// The nodes that pass a class's spec and resource filters, and the weighted sum of their resource scores.
+//
+// A node's byte is 0 if it fails, and otherwise 1 more than its sum. Where weights make sums too wide for
+// that, the byte holds the top bits and a second array the whole sum. The largest byte of each block of 64
+// lets a search pass over most blocks.
+class RankColumn final : public Column {
+ public:
+  struct Best {
+    NodeIndex node = kNoNode;
+    std::int64_t sum = 0;
+  };
+
+  // The live nodes that pass the spec filters. Set them before update() whenever the spec journal has moved.
+  NodeSet eligible;
+  std::optional<Version> eligible_at;
+  void update(const Plan& plan, const Refresh& refresh);
+
+  const NodeSet& passed() const { return passed_; }
+  std::size_t passed_count() const { return passed_count_; }
+  // No sum is larger.
+  std::int64_t bound() const { return (std::int64_t{ceiling_} << shift_) - 1; }
+  // These take only nodes that passed.
+  std::int64_t at(NodeIndex node) const { return sums_.empty() ? bytes_[raw(node)] - 1 : sums_[raw(node)]; }
+  // The first node of the largest sum, if that is at least `floor`.
+  Best best_of(const NodeSet& nodes, std::int64_t floor, NodeSet& scratch) const;
+  void find_equal(const NodeSet& nodes, std::int64_t sum, NodeSet& found) const;
+
+  std::size_t memory_bytes() const override;
+
+ private:
+  void fill(const Plan& plan, const Refresh& refresh);
+  void fill_tile(const Plan& plan, const Cluster& cluster, const Parts& vectorised, Tile tile);
+  void catch_up(const Plan& plan, const Cluster& cluster, std::span<const NodeIndex> nodes);
+  void set(NodeIndex node, std::uint8_t byte);
+  std::uint8_t byte_of(std::int64_t sum) const { return static_cast<std::uint8_t>((sum >> shift_) + 1); }
+  parallel::ByteColumn bytes() const { return {bytes_.data(), maxima_.data(), passed_.words()}; }
+
+  NodeSet passed_;
+  std::size_t passed_count_ = 0;
+  std::vector<std::uint8_t> bytes_;
+  std::vector<std::uint8_t> maxima_;
+  std::uint8_t ceiling_ = 0;
+  bool ceiling_is_stale_ = false;
+  std::vector<std::int64_t> sums_;  // Empty if the bytes are exact.
+  int shift_ = 0;
+  bool fills_by_vector_ = false;
+};
+
+// Throws upstream's error unless a final score is within 0..100.
+void require_valid_score(const ActivePlugin& plugin, std::int64_t score);
+
+}  // namespace stowage::engine

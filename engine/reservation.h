@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/decision.h"
+#include "engine/plan.h"
+
+namespace stowage::engine {
+
+// Runs the Reserve and Permit plugins for a chosen node, and stores the objects that they claim.
+//
+// A pod that is held or rejected gets that status in its decision. After a rejection, or an AttemptError,
+// the cluster is as it was.
+void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod, NodeIndex node,
+                        Decision& decision);
+
+}  // namespace stowage::engine

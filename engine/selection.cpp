@@ -1,0 +1,128 @@
+#include "engine/selection.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace stowage::engine {
+
+std::size_t draw(const SchedulerOptions& options, const Pod& pod, std::size_t count) {
+  if (!options.seed) return 0;
+  KeyWriter key;
+  key.write(*options.seed, pod.ns.view(), pod.name.view());
+  return KeyHash()(key.bytes()) % count;
+}
+
+NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Findings& findings) {
+  // The leases must end with this call, also if a plugin throws.
+  struct Release {
+    ~Release() { scorers.clear(); }
+    std::vector<Scorer>& scorers;
+  } const release{scorers_};
+
+  const RankColumn& ranks = *findings.ranks;
+  if (scratch_.words() != findings.feasible->words()) scratch_.reset(context_.cluster.nodes().size());
+  gather_scorers(plan);
+  if (scorers_.empty() && !context_.options.seed) return ranks.best_of(*findings.feasible, 0, scratch_).node;
+
+  cohorts_.start(*findings.feasible, findings.feasible_count);
+  for (const Scorer& scorer : scorers_) {
+    if (scorer.column) {
+      scorer.column->split(cohorts_);
+    } else {
+      scorer.part->rule->split(cohorts_);
+    }
+  }
+  cohorts_.finish();
+  award_bonuses(findings);
+  const Winner winner = find_winner(ranks);
+  return context_.options.seed ? draw_among_equals(ranks, winner.total, pod) : winner.node;
+}
+
+// Leaves out the spec scores that are the same on every node.
+void Selection::gather_scorers(const Plan& plan) {
+  const Version spec_version = context_.cluster.spec_journal().version();
+  for (Part* part : plan.other_scorers) {
+    if (part->flat_at == spec_version) continue;
+    Context::Lease<ScoreColumn> column =
+        part->scores != nullptr ? context_.scores(*part) : Context::Lease<ScoreColumn>();
+    if (column && column->is_flat() && part->plugin->info.reads == Reads::node_spec) {
+      std::int64_t score = column->at(context_.cluster.live().first());
+      part->rule->normalise({&score, 1});
+      require_valid_score(*part->plugin, score);
+      if (context_.cache.is_enabled()) part->flat_at = spec_version;
+      continue;
+    }
+    scorers_.push_back({part, std::move(column)});
+  }
+}
+
+void Selection::award_bonuses(const Findings& findings) {
+  constexpr std::size_t kNodesPerShard = 2048;
+  const std::span<const NodeIndex> nodes = cohorts_.representatives();
+  const Scored scored{context_.cluster, *findings.feasible, findings.feasible_count};
+  raw_.resize(nodes.size());
+  bonuses_.assign(nodes.size(), 0);
+  for (const Scorer& scorer : scorers_) {
+    const Rule& rule = *scorer.part->rule;
+    if (scorer.column) {
+      for (std::size_t i = 0; i < nodes.size(); ++i) raw_[i] = scorer.column->at(nodes[i]);
+    } else if (nodes.size() <= kNodesPerShard) {
+      rule.score(scored, nodes, raw_.data());
+    } else {
+      context_.workers().for_each_shard(nodes.size(), kNodesPerShard,
+                                        [&](std::size_t begin, std::size_t end) {
+                                          rule.score(scored, nodes.subspan(begin, end - begin), &raw_[begin]);
+                                        });
+    }
+    rule.normalise(raw_);
+    const ActivePlugin& plugin = *scorer.part->plugin;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (raw_[i] < 0 || raw_[i] > kMaxScore) require_valid_score(plugin, raw_[i]);
+      bonuses_[i] += raw_[i] * plugin.weight;
+    }
+  }
+}
+
+Selection::Winner Selection::find_winner(const RankColumn& ranks) {
+  const std::span<NodeSet* const> groups = cohorts_.groups();
+  const std::span<const NodeIndex> nodes = cohorts_.representatives();
+  Winner winner;
+  const auto offer = [&](NodeIndex node, std::int64_t total) {
+    if (total > winner.total || (total == winner.total && node < winner.node)) winner = {node, total};
+  };
+  for (std::size_t i = groups.size(); i < nodes.size(); ++i)
+    offer(nodes[i], bonuses_[i] + ranks.at(nodes[i]));
+
+  group_order_.resize(groups.size());
+  std::iota(group_order_.begin(), group_order_.end(), 0);
+  std::sort(group_order_.begin(), group_order_.end(),
+            [&](std::size_t a, std::size_t b) { return bonuses_[a] > bonuses_[b]; });
+  for (std::size_t i = 0; i < group_order_.size();) {
+    const std::int64_t bonus = bonuses_[group_order_[i]];
+    if (bonus + ranks.bound() < winner.total) break;
+    NodeSet& merged = *groups[group_order_[i]];
+    for (++i; i < group_order_.size() && bonuses_[group_order_[i]] == bonus; ++i)
+      merged.unite(*groups[group_order_[i]]);
+    const RankColumn::Best best = ranks.best_of(merged, winner.total - bonus, scratch_);
+    if (best.node != kNoNode) offer(best.node, bonus + best.sum);
+  }
+  return winner;
+}
+
+NodeIndex Selection::draw_among_equals(const RankColumn& ranks, std::int64_t total, const PodRecord& pod) {
+  const std::span<NodeSet* const> groups = cohorts_.groups();
+  const std::span<const NodeIndex> nodes = cohorts_.representatives();
+  NodeSet& equals = cohorts_.scratch();
+  equals.clear();
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (i < groups.size()) {
+      ranks.find_equal(*groups[i], total - bonuses_[i], scratch_);
+      equals.unite(scratch_);
+    } else if (bonuses_[i] + ranks.at(nodes[i]) == total) {
+      equals.insert(nodes[i]);
+    }
+  }
+  return equals.nth(draw(context_.options, *pod.pod, equals.count()));
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/cohorts.h"
+#include "engine/search.h"
+
+namespace stowage::engine {
+
+// Chooses the best of several feasible nodes without scoring each.
+//
+// A node's total is its sum in the rank column plus a bonus from the normalised scores. The nodes of a
+// cohort share their bonus, so each cohort takes one search of the column, and most need none.
+class Selection {
+ public:
+  explicit Selection(Context& context) : context_(context) {}
+
+  // The findings must have ranks.
+  NodeIndex choose(const Plan& plan, const PodRecord& pod, const Findings& findings);
+
+ private:
+  struct Scorer {
+    const Part* part;
+    Context::Lease<ScoreColumn> column;
+  };
+  struct Winner {
+    NodeIndex node = kNoNode;
+    std::int64_t total = -1;
+  };
+
+  void gather_scorers(const Plan& plan);
+  void award_bonuses(const Findings& findings);
+  Winner find_winner(const RankColumn& ranks);
+  NodeIndex draw_among_equals(const RankColumn& ranks, std::int64_t total, const PodRecord& pod);
+
+  Context& context_;
+  std::vector<Scorer> scorers_;
+  Cohorts cohorts_;
+  std::vector<std::int64_t> raw_;
+  std::vector<std::int64_t> bonuses_;  // One for each representative.
+  std::vector<std::size_t> group_order_;
+  NodeSet scratch_;
+};
+
+// Which of `count` equals a pod takes: the first or, with a seed, one that follows from seed and name.
+std::size_t draw(const SchedulerOptions& options, const Pod& pod, std::size_t count);
+
+}  // namespace stowage::engine

@@ -1,0 +1,140 @@
+#include "engine/self_check.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "engine/counters.h"
+#include "engine/image_index.h"
+
+namespace stowage::engine {
+namespace {
+
+using Differences = std::vector<std::string>;
+
+void check_pods(const Cluster& cluster, Differences& differences) {
+  for (const PodRecord* record : cluster.pods()) {
+    const Pod& pod = *record->pod;
+    const NodeRecord* node = record->node;
+    if (node != nullptr &&
+        (record->position >= node->pods.size() || node->pods[record->position] != record)) {
+      differences.push_back("pod " + pod.full_name() + " is missing from its node");
+    }
+    if (cluster.find_pod(pod.ns, pod.name) == nullptr ||
+        (!pod.uid.empty() && cluster.find_pod_by_uid(pod.uid) != record)) {
+      differences.push_back("pod " + pod.full_name() + " cannot be found by name or UID");
+    }
+  }
+}
+
+void check_node(const Cluster& cluster, const NodeRecord& record, Differences& differences) {
+  NodeUsage usage;
+  usage.set_allocatable(record.node->allocatable);
+  for (const PodRecord* resident : record.pods) {
+    PodRecord fresh;
+    fresh.read(resident->pod);
+    usage.add(fresh);
+  }
+  // The node may hold fewer ports than its pods: see NodeUsage::host_ports.
+  const std::vector<model::ContainerPort> asked = std::exchange(usage.host_ports, record.usage.host_ports);
+  const auto is_asked = [&](const model::ContainerPort& port) {
+    return std::count(asked.begin(), asked.end(), port) == 1;
+  };
+  if (usage != record.usage || !std::all_of(usage.host_ports.begin(), usage.host_ports.end(), is_asked)) {
+    differences.push_back("the totals of node " + record.name.str() + " differ from its pods'");
+  }
+  for (const model::NodeImage& listed : record.node->images) {
+    const ImageIndex::Image* image = cluster.images().find(listed.name);
+    if (image == nullptr || !image->nodes.contains(&record)) {
+      differences.push_back("an image of node " + record.name.str() + " is not indexed");
+    }
+  }
+}
+
+// Compares cached columns with the rules that they came from.
+class ColumnCheck {
+ public:
+  ColumnCheck(Context& context, Differences& differences) : context_(context), differences_(differences) {}
+
+  void check(const Plan& plan) {
+    for (const Part* part : plan.parts) {
+      if (!part->prepared) continue;  // Its rule may point at objects that are gone.
+      if (is_due(part->verdicts)) {
+        const auto column = context_.verdicts(*part);
+        compare(part->plugin->info.name,
+                [&](NodeIndex node) { return column->passed().contains(node) == passes(*part, node); });
+      }
+      if (is_due(part->scores)) {
+        const auto column = context_.scores(*part);
+        compare(part->plugin->info.name,
+                [&](NodeIndex node) { return column->at(node) == score(*part, node); });
+      }
+    }
+    if (is_due(plan.ranks)) check_ranks(plan);
+  }
+
+ private:
+  void check_ranks(const Plan& plan) {
+    const auto column = context_.ranks(plan);
+    compare("resource", [&](NodeIndex node) {
+      const auto passes_part = [&](const Part* part) { return passes(*part, node); };
+      if (!std::all_of(plan.spec_filters.begin(), plan.spec_filters.end(), passes_part) ||
+          !std::all_of(plan.rank_filters.begin(), plan.rank_filters.end(), passes_part)) {
+        return !column->passed().contains(node);
+      }
+      std::int64_t sum = 0;
+      for (const Part* part : plan.rank_scorers) sum += score(*part, node) * part->plugin->weight;
+      return column->passed().contains(node) && column->at(node) == sum && sum <= column->bound();
+    });
+    if (column->passed().count_common(context_.cluster.live()) != column->passed_count()) {
+      differences_.emplace_back("a cached resource column has the wrong number of nodes");
+    }
+  }
+
+  bool is_due(const ColumnCache::Slot* slot) {
+    return slot != nullptr && slot->is_resident() && seen_.insert(slot).second;
+  }
+  bool passes(const Part& part, NodeIndex node) const {
+    return part.rule->check(NodeView(context_.cluster.node(node))).passed();
+  }
+  std::int64_t score(const Part& part, NodeIndex node) const {
+    const Cluster& cluster = context_.cluster;
+    std::int64_t value = 0;
+    part.rule->score({cluster, cluster.live(), cluster.node_count()}, {&node, 1}, &value);
+    return value;
+  }
+  void compare(const std::string& what, const std::function<bool(NodeIndex)>& is_right) {
+    context_.cluster.live().for_each([&](NodeIndex node) {
+      if (is_right(node)) return;
+      differences_.push_back("a cached " + what + " column is wrong for node " +
+                             context_.cluster.node(node).name.str());
+    });
+  }
+
+  Context& context_;
+  Differences& differences_;
+  absl::flat_hash_set<const ColumnCache::Slot*> seen_;
+};
+
+}  // namespace
+
+std::vector<std::string> find_differences(Context& context, Classes& classes) {
+  Differences differences;
+  const Cluster& cluster = context.cluster;
+  check_pods(cluster, differences);
+  cluster.live().for_each([&](NodeIndex node) { check_node(cluster, cluster.node(node), differences); });
+  if (cluster.live().count() != cluster.node_count())
+    differences.emplace_back("the number of nodes is wrong");
+  cluster.counters().self_check(differences);
+  ColumnCheck columns(context, differences);
+  for (const PodClass& pod_class : classes.all()) {
+    try {
+      columns.check(pod_class.plan);
+    } catch (const AttemptError&) {
+      continue;  // A plugin that fails leaves no column to compare.
+    }
+  }
+  return differences;
+}
+
+}  // namespace stowage::engine

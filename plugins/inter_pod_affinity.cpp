@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "engine/cohorts.h"
+#include "engine/counters.h"
+#include "plugins/plugins.h"
+
+namespace stowage::plugins {
+namespace {
+
+using TermRole = engine::OwnedTerm::Role;
+
+// Upstream resolves the incoming pod's namespace selector to names and then still tests it against no
+// labels at all, so one that this satisfies selects every namespace.
+engine::PodSelector incoming_selector(const model::PodAffinityTerm& term, const model::Pod& pod) {
+  engine::PodSelector selector = engine::PodSelector::of(term, pod.ns);
+  if (model::matches(selector.namespace_selector, {})) selector.namespace_selector.emplace();
+  return selector;
+}
+
+bool matches_own_affinity(const model::Pod& pod, const model::ObjectStore& objects) {
+  const std::vector<model::PodAffinityTerm>& terms = pod.spec->affinity->pod.required;
+  return std::all_of(terms.begin(), terms.end(), [&](const model::PodAffinityTerm& term) {
+    return incoming_selector(term, pod).matches(pod, objects);
+  });
+}
+
+class InterPodAffinityRule final : public engine::Rule {
+ public:
+  InterPodAffinityRule(const model::Pod& pod, const model::InterPodAffinityArgs& args,
+                       engine::Cluster& cluster) {
+    if (pod.spec->affinity) add_own_terms(pod, cluster);
+    const bool weighs_existing = !args.ignore_preferred_terms_of_existing_pods || !credits_.empty();
+    cluster.pod_index().for_each_term_selecting(pod, cluster.objects(), [&](const engine::OwnedTerm& term) {
+      const std::int64_t weight =
+          term.role == TermRole::preferred ? term.weight : args.hard_pod_affinity_weight;
+      if (term.role == TermRole::required_anti_affinity) {
+        repelled_by_.push_back(&cluster.counters().counter_of_owners(term));
+      } else if (weighs_existing && weight != 0) {
+        credits_.push_back({&cluster.counters().counter_of_owners(term), weight});
+      }
+    });
+    filters = !needs_.empty() || !avoids_.empty() || !repelled_by_.empty();
+    scores = !credits_.empty();
+  }
+
+  engine::Verdict check(const engine::NodeView& node) const override {
+    if (node.is_private() && is_skipped()) return engine::Verdict::pass();
+    const auto is_occupied = [&](const engine::Counter* counter) {
+      return counter->sums().at(node.index()) + counter->shift_in(node) > 0;
+    };
+    const auto has_key = [&](const engine::Counter* counter) {
+      return counter->sums().topology().labelled().contains(node.index());
+    };
+    const auto is_nowhere = [&](const engine::Counter* counter) {
+      return counter->sums().total() + counter->shift_in(node) == 0;
+    };
+    if (!all(needs_, has_key) || !(all(needs_, is_occupied) || (may_be_first_ && all(needs_, is_nowhere)))) {
+      return engine::Verdict::never(kAffinity);
+    }
+    if (any(avoids_, is_occupied)) return engine::Verdict::unschedulable(kAntiAffinity);
+    return any(repelled_by_, is_occupied) ? engine::Verdict::unschedulable(kExisting)
+                                          : engine::Verdict::pass();
+  }
+  std::vector<std::string> describe(engine::Verdict verdict) const override {
+    if (verdict.reasons == kAffinity) return {"node(s) didn't match pod affinity rules"};
+    if (verdict.reasons == kAntiAffinity) return {"node(s) didn't match pod anti-affinity rules"};
+    return {"node(s) didn't satisfy existing pods anti-affinity rules"};
+  }
+  void narrow(const engine::Cluster& /*cluster*/, engine::NodeSet& nodes) const override {
+    const bool is_first = may_be_first_ && all(needs_, is_empty);
+    for (const engine::Counter* counter : needs_) {
+      if (is_first) {
+        nodes.intersect(counter->sums().topology().labelled());
+      } else {
+        counter->sums().keep_occupied(nodes);
+      }
+    }
+    for (const engine::Counter* counter : avoids_) counter->sums().keep_at_most(0, nodes);
+    for (const engine::Counter* counter : repelled_by_) counter->sums().keep_at_most(0, nodes);
+  }
+  engine::Version remote_version() const override {
+    engine::Version version = 0;
+    for (const engine::Counter* counter : needs_) version += counter->version();
+    for (const Counters* counters : {&avoids_, &repelled_by_}) {
+      for (const engine::Counter* counter : *counters) {
+        version += counter->sums().topology().is_unique() ? counter->emptiness_version() : counter->version();
+      }
+    }
+    return version;
+  }
+
+  void score(const engine::Scored& /*scored*/, std::span<const engine::NodeIndex> nodes,
+             std::int64_t* raw) const override {
+    std::fill_n(raw, nodes.size(), 0);
+    for (const auto& [counter, weight] : credits_) {
+      for (std::size_t i = 0; i < nodes.size(); ++i) raw[i] += weight * counter->sums().at(nodes[i]);
+    }
+  }
+  void normalise(std::span<std::int64_t> values) const override {
+    const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+    const std::int64_t least = *lowest;
+    const auto range = static_cast<double>(*highest - least);
+    for (std::int64_t& value : values) {
+      value =
+          range > 0
+              ? static_cast<std::int64_t>(engine::kMaxScore * (static_cast<double>(value - least) / range))
+              : 0;
+    }
+  }
+  void split(engine::Cohorts& cohorts) const override {
+    for (const Credit& credit : credits_) credit.counter->sums().split(cohorts);
+  }
+
+ private:
+  using Counters = std::vector<const engine::Counter*>;
+  struct Credit {
+    const engine::Counter* counter;
+    std::int64_t weight;
+  };
+
+  static constexpr std::uint64_t kAffinity = 1;
+  static constexpr std::uint64_t kAntiAffinity = 2;
+  static constexpr std::uint64_t kExisting = 3;
+
+  template <class Test>
+  static bool all(const Counters& counters, Test test) {
+    return std::all_of(counters.begin(), counters.end(), test);
+  }
+  template <class Test>
+  static bool any(const Counters& counters, Test test) {
+    return std::any_of(counters.begin(), counters.end(), test);
+  }
+  static bool is_empty(const engine::Counter* counter) { return counter->sums().total() == 0; }
+
+  // Upstream decides this before nominees are added, so their anti-affinity alone goes unseen.
+  bool is_skipped() const { return needs_.empty() && avoids_.empty() && all(repelled_by_, is_empty); }
+
+  void add_own_terms(const model::Pod& pod, engine::Cluster& cluster) {
+    engine::Counters& counters = cluster.counters();
+    const auto count = [&](const model::PodAffinityTerm& term, std::vector<engine::PodSelector> selectors) {
+      return &counters.counter(counters.scope(counters.topology(term.topology_key)), {std::move(selectors)});
+    };
+    const auto count_own = [&](const model::PodAffinityTerm& term) {
+      return count(term, {incoming_selector(term, pod)});
+    };
+    const model::Affinity& affinity = *pod.spec->affinity;
+    // Only a pod that matches every required term counts for any of them.
+    std::vector<engine::PodSelector> every_term;
+    for (const auto& term : affinity.pod.required) every_term.push_back(incoming_selector(term, pod));
+    for (const auto& term : affinity.pod.required) needs_.push_back(count(term, every_term));
+    may_be_first_ = matches_own_affinity(pod, cluster.objects());
+    for (const auto& term : affinity.pod_anti.required) avoids_.push_back(count_own(term));
+    for (const auto& term : affinity.pod.preferred) credits_.push_back({count_own(term), term.weight});
+    for (const auto& term : affinity.pod_anti.preferred) credits_.push_back({count_own(term), -term.weight});
+  }
+
+  Counters needs_;        // The pods that its required affinity asks for.
+  Counters avoids_;       // Those that its required anti-affinity excludes.
+  Counters repelled_by_;  // Those whose required anti-affinity excludes it.
+  std::vector<Credit> credits_;
+  bool may_be_first_ = false;  // It satisfies its own affinity, so it may start a group.
+};
+
+class InterPodAffinity final : public engine::Plugin {
+ public:
+  explicit InterPodAffinity(const model::PluginArgs& args) : args_(args.pod_affinity) {}
+
+  void key(const engine::PodRecord& record, const engine::Cluster& cluster,
+           model::KeyWriter& key) const override {
+    const model::Pod& pod = *record.pod;
+    cluster.pod_index().for_each_term_selecting(pod, cluster.objects(),
+                                                [&](const engine::OwnedTerm& term) { key.write(term.id); });
+    const model::Affinity* affinity = pod.spec->affinity.get();
+    if (affinity == nullptr ||
+        (affinity->pod == model::PodAffinity{} && affinity->pod_anti == model::PodAffinity{}))
+      return;
+    // No term has the id 0.
+    key.write(std::uint64_t{0}, pod.ns, affinity->pod.required, affinity->pod.preferred,
+              affinity->pod_anti.required, affinity->pod_anti.preferred,
+              matches_own_affinity(pod, cluster.objects()));
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& cluster) const override {
+    return std::make_unique<InterPodAffinityRule>(*pod.pod, args_, cluster);
+  }
+
+ private:
+  model::InterPodAffinityArgs args_;
+};
+
+}  // namespace
+
+engine::PluginInfo inter_pod_affinity() {
+  return {
+      .name = "InterPodAffinity",
+      .points = kFiltersAndScores,
+      .reads = engine::Reads::counts,
+      .default_weight = 2,
+      .error_without_pre_filter = R"(error reading "PreFilterInterPodAffinity" from cycleState: not found)",
+      .error_without_pre_score = R"(failed to read "PreScoreInterPodAffinity" from cycleState: not found)",
+      .make = construct<InterPodAffinity>};
+}
+
+}  // namespace stowage::plugins

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "engine/attempt_error.h"
+#include "plugins/named_nodes.h"
+#include "plugins/plugins.h"
+
+namespace stowage::plugins {
+namespace {
+
+class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
+ public:
+  NodeAffinityRule(const model::PodSpec& spec, const model::NodeAffinity& added) : own_(spec) {
+    if (added.required) enforced_ = added.required->well_formed();
+    filters = enforced_ || !own_.is_unconstrained();
+    prefer(added.preferred);
+    if (!spec.affinity) return;
+    prefer(spec.affinity->node.preferred);
+    only_nodes = named_nodes(spec);
+    if (only_nodes && only_nodes->empty())
+      refusal = {Refusal::Kind::unschedulable, "pod affinity terms conflict"};
+  }
+
+  engine::Verdict check(const engine::NodeView& node) const override {
+    if (enforced_ && !enforced_->matches(node.node())) return engine::Verdict::never(kEnforced);
+    return own_.matches(node.node()) ? engine::Verdict::pass() : engine::Verdict::never(kOwn);
+  }
+  std::vector<std::string> describe(engine::Verdict verdict) const override {
+    return {verdict.reasons == kEnforced ? "node(s) didn't match scheduler-enforced node affinity"
+                                         : "node(s) didn't match Pod's node affinity/selector"};
+  }
+
+  std::int64_t score_node(const engine::NodeView& node) const {
+    if (!error_.empty()) throw engine::AttemptError(error_);
+    std::int64_t sum = 0;
+    for (const model::PreferredSchedulingTerm& term : preferred_) {
+      if (term.preference.matches(node.node())) sum += term.weight;
+    }
+    return sum;
+  }
+  void normalise(std::span<std::int64_t> values) const override { engine::normalise_to_largest(values); }
+
+ private:
+  static constexpr std::uint64_t kEnforced = 1;
+  static constexpr std::uint64_t kOwn = 2;
+
+  void prefer(const std::vector<model::PreferredSchedulingTerm>& terms) {
+    scores |= !terms.empty();
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      if (terms[i].weight == 0) continue;
+      if (terms[i].preference.is_well_formed()) {
+        preferred_.push_back(terms[i]);
+      } else if (error_.empty()) {
+        error_ = "running PreScore plugin \"NodeAffinity\": preferred term [" + std::to_string(i) +
+                 "] has an invalid requirement";
+      }
+    }
+  }
+
+  model::RequiredNodeAffinity own_;
+  std::optional<model::NodeSelector> enforced_;
+  std::vector<model::PreferredSchedulingTerm> preferred_;
+  std::string error_;
+};
+
+class NodeAffinityPlugin final : public engine::Plugin {
+ public:
+  explicit NodeAffinityPlugin(const model::PluginArgs& args)
+      : added_(args.added_affinity), adds_(added_.required || !added_.preferred.empty()) {}
+
+  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+           model::KeyWriter& key) const override {
+    const model::PodSpec& spec = *pod.pod->spec;
+    const bool has_terms =
+        spec.affinity && (spec.affinity->node.required || !spec.affinity->node.preferred.empty());
+    if (has_terms || adds_ || !spec.node_selector.empty()) key.write(spec.node_selector);
+    if (has_terms) key.write(spec.affinity->node.required, spec.affinity->node.preferred);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& /*cluster*/) const override {
+    return std::make_unique<NodeAffinityRule>(*pod.pod->spec, added_);
+  }
+
+ private:
+  model::NodeAffinity added_;
+  bool adds_;
+};
+
+}  // namespace
+
+engine::PluginInfo node_affinity() {
+  return {.name = "NodeAffinity",
+          .points = kFiltersAndScores,
+          .default_weight = 2,
+          .make = construct<NodeAffinityPlugin>};
+}
+
+}  // namespace stowage::plugins

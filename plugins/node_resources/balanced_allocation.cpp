@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <cmath>
+
+#include "plugins/node_resources/demand.h"
+#include "plugins/plugins.h"
+
+namespace stowage::plugins {
+namespace {
+
+class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationRule> {
+ public:
+  explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) { scores = true; }
+
+  std::int64_t score_node(const engine::NodeView& node) const {
+    double first = 0;
+    double last = 0;
+    double sum = 0;
+    std::size_t count = 0;
+    for_each_fraction(node.usage, [&](double fraction) {
+      (count++ == 0 ? first : last) = fraction;
+      sum += fraction;
+    });
+    double deviation = 0;
+    if (count == 2) {
+      deviation = std::abs((first - last) / 2);
+    } else if (count > 2) {
+      const double mean = sum / static_cast<double>(count);
+      double squares = 0;
+      for_each_fraction(node.usage,
+                        [&](double fraction) { squares += (fraction - mean) * (fraction - mean); });
+      deviation = std::sqrt(squares / static_cast<double>(count));
+    }
+    return static_cast<std::int64_t>((1 - deviation) * engine::kMaxScore);
+  }
+
+  bool before_fill(engine::Cluster& cluster) const override {
+    if (demands_.size() != 2) return false;
+    for (const Demand& demand : demands_) demand.gauge = &cluster.gauges().read(demand.name);
+    return true;
+  }
+  void fill(const engine::Cluster& cluster, const engine::Tile& tile) const override {
+    const auto of = [&](const Demand& demand) {
+      return demand.utilisation(demand.gauge->percent_requested, tile);
+    };
+    UnsureNodes unsure(tile);
+    balance_scores(of(demands_[0]), of(demands_[1]), unsure.words(), tile.scores);
+    unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
+      tile.scores[offset] =
+          static_cast<std::uint8_t>(std::clamp<std::int64_t>(score_node(node), 0, engine::kMaxScore));
+      return true;
+    });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_fraction(const engine::NodeUsage& usage, Visit visit) const {
+    for (const Demand& demand : demands_) {
+      const auto [allocatable, requested] = demand.on(usage);
+      if (allocatable == 0) continue;
+      visit(std::min(1.0, static_cast<double>(requested + demand.amount) / static_cast<double>(allocatable)));
+    }
+  }
+
+  Demands demands_;
+};
+
+class BalancedAllocation final : public engine::Plugin {
+ public:
+  explicit BalancedAllocation(const model::PluginArgs& args) : resources_(args.balanced_resources) {}
+
+  // A pod that asks for none of the resources is skipped.
+  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+           model::KeyWriter& key) const override {
+    const std::size_t start = key.size();
+    bool asks = false;
+    for (const model::Symbol& resource : resources_) {
+      const std::int64_t amount = pod.requests.of(resource);
+      key.write(amount);
+      asks |= amount != 0;
+    }
+    if (!asks) key.truncate(start);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& /*cluster*/) const override {
+    Demands demands;
+    for (const model::Symbol& resource : resources_) add_scored(demands, resource, 1, pod.requests);
+    return std::make_unique<BalancedAllocationRule>(std::move(demands));
+  }
+
+ private:
+  std::vector<model::Symbol> resources_;
+};
+
+}  // namespace
+
+engine::PluginInfo node_resources_balanced_allocation() {
+  return {.name = "NodeResourcesBalancedAllocation",
+          .points = engine::kPreScore | engine::kScore,
+          .reads = engine::Reads::node_pods,
+          .ranks = true,
+          .make = construct<BalancedAllocation>};
+}
+
+}  // namespace stowage::plugins

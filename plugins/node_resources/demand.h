@@ -1,0 +1,73 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <bit>
+#include <cstdint>
+
+#include "engine/gauges.h"
+#include "engine/rule.h"
+#include "plugins/node_resources/kernels.h"
+
+namespace stowage::plugins {
+
+// What a pod asks of one resource, ready to be held against many nodes.
+struct Demand {
+  enum class Slot : std::uint8_t { cpu, memory, ephemeral, scalar };
+
+  Demand(const model::Symbol& resource, std::int64_t request, std::int64_t score_weight = 1);
+
+  engine::NodeUsage::Amounts on(const engine::NodeUsage& usage) const {
+    if (slot == Slot::cpu) return usage.cpu_milli;
+    if (slot == Slot::memory) return usage.memory_bytes;
+    return slot == Slot::ephemeral ? usage.ephemeral_bytes : usage.scalar(name);
+  }
+  // With NonZeroRequested for cpu and memory.
+  engine::NodeUsage::Amounts non_zero_on(const engine::NodeUsage& usage) const {
+    if (slot == Slot::cpu) return {usage.cpu_milli.allocatable, usage.non_zero_cpu_milli};
+    if (slot == Slot::memory) return {usage.memory_bytes.allocatable, usage.non_zero_memory_bytes};
+    return on(usage);
+  }
+  // For a kernel. `percent` is one of the gauge's arrays.
+  Utilisation utilisation(const std::vector<float>& percent, const engine::Tile& tile) const;
+
+  std::int64_t amount;
+  std::int64_t weight;
+  Slot slot;
+  model::Symbol name;
+  mutable const engine::Gauge* gauge = nullptr;  // Set by Rule::before_fill().
+};
+
+using Demands = absl::InlinedVector<Demand, 2>;
+
+// Adds a configured resource to those of a score, unless it is a scalar that the pod does not ask for.
+void add_scored(Demands& demands, const model::Symbol& resource, std::int64_t weight,
+                const engine::Requests& requests);
+
+void write_requests(const engine::Requests& requests, model::KeyWriter& key);
+
+// The nodes of a tile that a kernel was unsure of.
+class UnsureNodes {
+ public:
+  explicit UnsureNodes(const engine::Tile& tile) : tile_(tile) { std::fill_n(unsure_, tile.words, 0); }
+  NodeWords words() { return {tile_.nodes, unsure_, tile_.words}; }
+  void add_all() { std::fill_n(unsure_, tile_.words, ~engine::Word{0}); }
+
+  // Calls `settle(offset, node)` on those that still matter, and drops the ones for which it returns false.
+  template <class Settle>
+  void settle(const engine::Cluster& cluster, Settle settle) {
+    for (std::size_t word = 0; word < tile_.words; ++word) {
+      for (engine::Word bits = unsure_[word] & tile_.nodes[word]; bits != 0; bits &= bits - 1) {
+        const std::size_t offset = word * engine::kWordBits + std::countr_zero(bits);
+        if (!settle(offset, engine::NodeView(cluster.node(tile_.node(offset)))))
+          tile_.nodes[word] &= ~(bits & -bits);
+      }
+    }
+  }
+
+ private:
+  const engine::Tile& tile_;
+  engine::Word unsure_[engine::Tile::kMaxWords];
+};
+
+}  // namespace stowage::plugins

@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <cmath>
+
+#include "model/requests.h"
+#include "plugins/node_resources/demand.h"
+#include "plugins/plugins.h"
+
+namespace stowage::plugins {
+namespace {
+
+using FitArgs = model::NodeResourcesFitArgs;
+
+// The filter and the score count a pod differently.
+struct FitRequests {
+  explicit FitRequests(const engine::PodRecord& pod) {
+    if (pod.has_plain_requests) {
+      filtered = scored = pod.requests;
+      scored.cpu_milli = pod.non_zero_cpu_milli;
+      scored.memory_bytes = pod.non_zero_memory_bytes;
+      return;
+    }
+    filtered = engine::Requests::from(model::pod_requests(*pod.pod));
+    scored = engine::Requests::from(
+        model::pod_requests(*pod.pod, {.use_pod_level = false, .default_cpu = true, .default_memory = true}));
+  }
+
+  engine::Requests filtered;
+  engine::Requests scored;
+};
+
+bool is_ignored_resource(const FitArgs& args, const model::Symbol& name) {
+  if (args.ignored_resources.empty() && args.ignored_resource_groups.empty()) return false;
+  const auto lists = [](const std::vector<model::Symbol>& list, std::string_view text) {
+    return std::find(list.begin(), list.end(), text) != list.end();
+  };
+  const std::string_view text = name.view();
+  return model::is_extended_resource(text) &&
+         (lists(args.ignored_resources, text) ||
+          lists(args.ignored_resource_groups, text.substr(0, text.find('/'))));
+}
+
+std::int64_t along_shape(const std::vector<FitArgs::ShapePoint>& shape, std::int64_t utilization) {
+  constexpr std::int64_t kScale = 10;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (utilization > shape[i].utilization) continue;
+    if (i == 0) return shape[0].score * kScale;
+    const FitArgs::ShapePoint& from = shape[i - 1];
+    return from.score * kScale + (shape[i].score - from.score) * kScale * (utilization - from.utilization) /
+                                     (shape[i].utilization - from.utilization);
+  }
+  return shape.back().score * kScale;
+}
+
+class FitRule final : public engine::NodeRule<FitRule> {
+ public:
+  FitRule(const FitArgs& args, const FitRequests& requests) : args_(args) {
+    filters = scores = true;
+    const auto need = [&](const model::Symbol& name, std::int64_t amount) {
+      if (amount > 0) needed_.emplace_back(name, amount);
+    };
+    need("cpu", requests.filtered.cpu_milli);
+    need("memory", requests.filtered.memory_bytes);
+    if (requests.filtered.ephemeral_bytes > 0) need("ephemeral-storage", requests.filtered.ephemeral_bytes);
+    for (const auto& [name, amount] : requests.filtered.scalars) {
+      if (!is_ignored_resource(args, name)) need(name, amount);
+    }
+    for (const auto& [name, weight] : args.resources) add_scored(scored_, name, weight, requests.scored);
+    if (needed_.size() > kMostNeeded) {
+      refusal = {Refusal::Kind::unknown, "the pod asks for more than " + std::to_string(kMostNeeded) +
+                                             " kinds of resource, which stowage does not model"};
+    }
+  }
+
+  // Bit 0 of the reasons is for the number of pods, and bit i + 1 for needed_[i].
+  engine::Verdict check(const engine::NodeView& node) const override {
+    engine::Verdict verdict{node.usage.pods.requested >= node.usage.pods.allocatable ? 1U : 0U};
+    std::uint64_t bit = 2;
+    for (const Demand& demand : needed_) {
+      const auto [allocatable, requested] = demand.on(node.usage);
+      if (demand.amount > allocatable - requested) {
+        verdict.reasons |= bit;
+        verdict.unresolvable |= demand.amount > allocatable;
+      }
+      bit <<= 1;
+    }
+    return verdict;
+  }
+  std::vector<std::string> describe(engine::Verdict verdict) const override {
+    std::vector<std::string> reasons;
+    if ((verdict.reasons & 1) != 0) reasons.emplace_back("Too many pods");
+    for (std::size_t i = 0; i < needed_.size(); ++i) {
+      if ((verdict.reasons >> (i + 1) & 1) != 0) reasons.push_back("Insufficient " + needed_[i].name.str());
+    }
+    return reasons;
+  }
+
+  std::int64_t score_node(const engine::NodeView& node) const {
+    const bool by_shape = args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio;
+    std::int64_t sum = 0;
+    std::int64_t weights = 0;
+    for (const Demand& demand : scored_) {
+      const auto [allocatable, requested] = demand.non_zero_on(node.usage);
+      if (allocatable == 0) continue;
+      const std::int64_t used = std::min(requested + demand.amount, allocatable);
+      const bool least = args_.strategy == FitArgs::Strategy::LeastAllocated;
+      std::int64_t score = (least ? allocatable - used : used) * engine::kMaxScore / allocatable;
+      if (by_shape) {
+        score = along_shape(args_.shape, score);
+        if (score <= 0) continue;
+      }
+      sum += score * demand.weight;
+      weights += demand.weight;
+    }
+    if (weights == 0) return 0;
+    if (by_shape) return std::llround(static_cast<double>(sum) / static_cast<double>(weights));
+    return weights == 2 ? sum / 2 : sum / weights;
+  }
+
+  bool before_fill(engine::Cluster& cluster) const override {
+    // A resource that few nodes offer gets no gauge: those few are checked exactly.
+    constexpr std::size_t kRareShare = 16;
+    rare_.reset();
+    for (const Demand& demand : needed_) {
+      if (demand.slot != Demand::Slot::scalar) continue;
+      const std::span<const engine::NodeIndex> nodes = cluster.gauges().offering(demand.name);
+      if (nodes.size() * kRareShare >= cluster.nodes().size()) continue;
+      rare_ = nodes;
+      return true;
+    }
+    slots_ = &cluster.gauges().read("pods");
+    for (const Demands* demands : {&needed_, &scored_}) {
+      for (const Demand& demand : *demands) demand.gauge = &cluster.gauges().read(demand.name);
+    }
+    return true;
+  }
+
+  void fill(const engine::Cluster& cluster, const engine::Tile& tile) const override {
+    UnsureNodes unsure(tile);
+    if (rare_) {
+      if (tile.filter) keep_only(*rare_, tile);
+      unsure.add_all();
+    } else {
+      if (tile.filter) filter_by_gauges(tile, unsure);
+      if (tile.scores != nullptr) score_by_gauges(tile, unsure);
+    }
+    unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
+      if (tile.filter && !check(node).passed()) return false;
+      if (tile.scores != nullptr) {
+        tile.scores[offset] =
+            static_cast<std::uint8_t>(std::clamp<std::int64_t>(score_node(node), 0, engine::kMaxScore));
+      }
+      return true;
+    });
+  }
+
+ private:
+  static constexpr std::size_t kMostNeeded = 63;
+
+  static void keep_only(std::span<const engine::NodeIndex> nodes, const engine::Tile& tile) {
+    auto next = std::lower_bound(nodes.begin(), nodes.end(), tile.node(0));
+    for (std::size_t word = 0; word < tile.words; ++word) {
+      engine::Word listed = 0;
+      for (; next != nodes.end() && raw(*next) / engine::kWordBits == tile.first_word + word; ++next) {
+        listed |= engine::Word{1} << raw(*next) % engine::kWordBits;
+      }
+      tile.nodes[word] &= listed;
+    }
+  }
+
+  void filter_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
+    const std::size_t first = raw(tile.node(0));
+    keep_with_room(&slots_->free[first], 1, unsure.words());
+    for (const Demand& demand : needed_)
+      keep_with_room(&demand.gauge->free[first], demand.amount, unsure.words());
+  }
+
+  void score_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
+    if (args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio || scored_.empty() ||
+        scored_.size() > kMostKernelResources) {
+      unsure.add_all();
+      return;
+    }
+    Utilisation resources[kMostKernelResources];
+    for (std::size_t i = 0; i < scored_.size(); ++i)
+      resources[i] = scored_[i].utilisation(scored_[i].gauge->percent_non_zero, tile);
+    allocation_scores({resources, scored_.size()}, args_.strategy == FitArgs::Strategy::MostAllocated,
+                      unsure.words(), tile.scores);
+  }
+
+  const FitArgs& args_;
+  Demands needed_;
+  Demands scored_;
+  // Set by before_fill().
+  mutable const engine::Gauge* slots_ = nullptr;
+  mutable std::optional<std::span<const engine::NodeIndex>> rare_;
+};
+
+class NodeResourcesFit final : public engine::Plugin {
+ public:
+  explicit NodeResourcesFit(const model::PluginArgs& args) : args_(args.fit) {}
+
+  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+           model::KeyWriter& key) const override {
+    key.write(pod.has_plain_requests);
+    if (pod.has_plain_requests) {
+      write_requests(pod.requests, key);
+      key.write(pod.non_zero_cpu_milli, pod.non_zero_memory_bytes);
+      return;
+    }
+    const FitRequests requests(pod);
+    write_requests(requests.filtered, key);
+    write_requests(requests.scored, key);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& /*cluster*/) const override {
+    return std::make_unique<FitRule>(args_, FitRequests(pod));
+  }
+
+ private:
+  FitArgs args_;
+};
+
+}  // namespace
+
+engine::PluginInfo node_resources_fit() {
+  return {
+      .name = "NodeResourcesFit",
+      .points = kFiltersAndScores,
+      .reads = engine::Reads::node_pods,
+      .ranks = true,
+      .error_without_pre_filter = R"(error reading "PreFilterNodeResourcesFit" from cycleState: not found)",
+      .make = construct<NodeResourcesFit>};
+}
+
+}  // namespace stowage::plugins

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "parallel/kernels.h"
+
+// The resource plugins' filter and scores for many nodes at once, in floats.
+//
+// Floats can land on the wrong side of a boundary, so each kernel also marks the nodes that are too close
+// to one to tell, and the plugin works those out exactly. Words that are 0 in `nodes` are passed over.
+namespace stowage::plugins {
+
+struct NodeWords {
+  parallel::Word* nodes;
+  parallel::Word* unsure;  // Kernels only add to it.
+  std::size_t words;
+};
+
+// One resource, from the first node of the words on.
+struct Utilisation {
+  const float* percent;
+  const float* percent_per_unit;
+  float request;
+  float weight;
+};
+inline constexpr std::size_t kMostKernelResources = 8;
+
+// Clears the nodes whose free amount is below the request.
+void keep_with_room(const float* free, std::int64_t request, const NodeWords& words);
+// LeastAllocated or MostAllocated.
+void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
+                       std::uint8_t* scores);
+// BalancedAllocation of two resources.
+void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words, std::uint8_t* scores);
+
+}  // namespace stowage::plugins

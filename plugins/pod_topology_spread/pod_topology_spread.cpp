@@ -1,0 +1,241 @@
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "engine/cohorts.h"
+#include "engine/counters.h"
+#include "plugins/plugins.h"
+#include "plugins/pod_topology_spread/constraints.h"
+#include "plugins/pod_topology_spread/go_log.h"
+
+namespace stowage::plugins {
+namespace {
+
+class SpreadRule final : public engine::Rule {
+ public:
+  using Constraint = model::TopologySpreadConstraint;
+
+  SpreadRule(const model::Pod& pod, const std::vector<Constraint>& constraints, bool strict,
+             engine::Cluster& cluster)
+      : cluster_(cluster), strict_(strict) {
+    for (const Constraint& constraint : constraints) {
+      const bool by_host = !constraint.do_not_schedule && constraint.topology_key == host_key();
+      const engine::Scope& scope = by_host ? host_scope(cluster.counters())
+                                           : scope_of(*pod.spec, constraint, constraints, cluster.counters());
+      // An empty selector counts no pod, although it matches all.
+      const bool is_empty = constraint.label_selector && constraint.label_selector->requirements.empty();
+      const engine::PodSelector selector{is_empty ? std::nullopt : constraint.label_selector, {pod.ns}, {}};
+      const engine::Counter& counter = cluster.counters().counter(scope, {{selector}, false});
+      if (constraint.do_not_schedule) {
+        hard_.push_back({&counter,
+                         constraint.max_skew,
+                         constraint.min_domains,
+                         model::matches(constraint.label_selector, pod.labels) ? 1 : 0,
+                         {constraint.label_selector, {pod.ns}, {}}});
+      } else {
+        soft_.push_back({&counter, constraint.max_skew, by_host});
+        may_ignore_ |= strict && !scope.topology().is_complete();
+      }
+    }
+    filters = !hard_.empty();
+    scores = !soft_.empty();
+  }
+
+  engine::Verdict check(const engine::NodeView& node) const override {
+    for (const Hard& hard : hard_) {
+      const engine::Domain domain = hard.topology().domain_of(node.index());
+      if (domain == engine::kNoDomain) return engine::Verdict::never(kMissingLabel);
+      const std::int64_t real = hard.counter->sums().of(domain);
+      const int shift = shift_in(hard, node);
+      std::int64_t least = hard.minimum();
+      if (shift != 0 && hard.has_enough_domains()) {
+        if (shift > 0 && real == least) least = hard.counter->minimum(domain);
+        least = std::min(least, real + shift);
+      }
+      if (real + shift + hard.self - least > hard.max_skew) return engine::Verdict::unschedulable(kSkew);
+    }
+    return engine::Verdict::pass();
+  }
+  std::vector<std::string> describe(engine::Verdict verdict) const override {
+    const std::string reason = "node(s) didn't match pod topology spread constraints";
+    return {verdict.reasons == kMissingLabel ? reason + " (missing required label)" : reason};
+  }
+  void narrow(const engine::Cluster& /*cluster*/, engine::NodeSet& nodes) const override {
+    for (const Hard& hard : hard_) {
+      if (!hard.topology().is_complete()) nodes.intersect(hard.topology().labelled());
+      hard.counter->sums().keep_at_most(hard.minimum() + hard.max_skew - hard.self, nodes);
+    }
+  }
+  // The minimum ties every domain to all the others, and to which nodes exist.
+  engine::Version remote_version() const override {
+    engine::Version version = cluster_.spec_journal().version();
+    for (const Hard& hard : hard_) version += hard.counter->version();
+    return version;
+  }
+
+  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
+             std::int64_t* raw) const override {
+    const Weights weights =
+        may_ignore_ ? weights_without_ignored(scored) : weights_among(scored.nodes, scored.count);
+    for (const engine::NodeIndex node : nodes) {
+      double sum = 0;
+      bool ignored = false;
+      for (std::size_t i = 0; i < soft_.size(); ++i) {
+        const Soft& soft = soft_[i];
+        if (!soft.topology().labelled().contains(node)) {
+          ignored = strict_;
+          continue;
+        }
+        const double count = soft.by_host && scored.bare ? 0 : soft.counter->sums().at(node);
+        sum += count * weights[i] + (soft.max_skew - 1);
+      }
+      *raw++ = ignored ? kIgnored : round_half_up(sum);
+    }
+  }
+  void normalise(std::span<std::int64_t> values) const override {
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    std::int64_t most = 0;
+    for (const std::int64_t value : values) {
+      if (value != kIgnored) least = std::min(least, value);
+      most = std::max(most, value);
+    }
+    for (std::int64_t& value : values) {
+      if (value == kIgnored) {
+        value = 0;
+      } else {
+        value = most == 0 ? engine::kMaxScore : engine::kMaxScore * (most + least - value) / most;
+      }
+    }
+  }
+  void split(engine::Cohorts& cohorts) const override {
+    for (const Soft& soft : soft_) {
+      if (!soft.topology().is_complete()) cohorts.split(soft.topology().labelled());
+      soft.counter->sums().split(cohorts);
+    }
+  }
+
+ private:
+  struct Hard {
+    const engine::Topology& topology() const { return counter->sums().topology(); }
+    bool has_enough_domains() const {
+      return counter->scope().present_domains() >= static_cast<std::size_t>(std::max(min_domains, 1));
+    }
+    std::int64_t minimum() const { return has_enough_domains() ? counter->minimum() : 0; }
+
+    const engine::Counter* counter;
+    std::int32_t max_skew;
+    std::int32_t min_domains;
+    int self;
+    engine::PodSelector selector;
+  };
+  struct Soft {
+    const engine::Topology& topology() const { return counter->sums().topology(); }
+
+    const engine::Counter* counter;
+    std::int32_t max_skew;
+    bool by_host;
+  };
+  using Weights = absl::InlinedVector<double, 4>;
+
+  static constexpr std::uint64_t kMissingLabel = 1;
+  static constexpr std::uint64_t kSkew = 2;
+  static constexpr std::int64_t kIgnored = -1;
+
+  static std::string_view host_key() { return "kubernetes.io/hostname"; }
+
+  // std::round for a value that is not negative, without the call.
+  static std::int64_t round_half_up(double value) {
+    const auto whole = static_cast<std::int64_t>(value);
+    return whole + (value - static_cast<double>(whole) >= 0.5 ? 1 : 0);
+  }
+
+  // By host name, a score counts each node's own pods, with no test of inclusion.
+  static const engine::Scope& host_scope(engine::Counters& counters) {
+    return counters.scope(counters.topology(model::Symbol(host_key()), engine::Topology::Form::each_node));
+  }
+
+  const engine::Scope& scope_of(const model::PodSpec& spec, const Constraint& constraint,
+                                const std::vector<Constraint>& all, engine::Counters& counters) const {
+    const bool needs_all_keys = constraint.do_not_schedule || strict_;
+    engine::Inclusion inclusion;
+    if (constraint.honor_node_affinity && restricts_nodes(spec)) inclusion.affinity_of = &spec;
+    if (constraint.honor_node_taints) inclusion.tolerations_of = &spec;
+    for (const Constraint& other : all) {
+      if (needs_all_keys && other.do_not_schedule == constraint.do_not_schedule &&
+          other.topology_key != constraint.topology_key) {
+        inclusion.keys.push_back(other.topology_key);
+      }
+    }
+    using Form = engine::Topology::Form;
+    return counters.scope(
+        counters.topology(constraint.topology_key, needs_all_keys ? Form::plain : Form::missing_as_empty),
+        inclusion);
+  }
+
+  // Unlike the counter, this makes no exception for terminating pods and empty selectors.
+  int shift_in(const Hard& hard, const engine::NodeView& node) const {
+    if (!node.is_private() || !hard.counter->scope().includes(node.index())) return 0;
+    const auto matching = [&](engine::NodeView::Pods pods) {
+      return std::count_if(pods.begin(), pods.end(), [&](const engine::PodRecord* pod) {
+        return hard.selector.matches(*pod->pod, cluster_.objects());
+      });
+    };
+    return static_cast<int>(matching(node.added) - matching(node.removed));
+  }
+
+  Weights weights_among(const engine::NodeSet& nodes, std::size_t count) const {
+    Weights weights;
+    for (const Soft& soft : soft_) {
+      const std::size_t size = soft.topology().is_unique() ? count : soft.topology().domains_among(nodes);
+      weights.push_back(go_log(static_cast<double>(size + 2)));
+    }
+    return weights;
+  }
+  Weights weights_without_ignored(const engine::Scored& scored) const {
+    engine::NodeSet nodes = scored.nodes;
+    for (const Soft& soft : soft_) nodes.intersect(soft.topology().labelled());
+    return weights_among(nodes, nodes.count());
+  }
+
+  const engine::Cluster& cluster_;
+  bool strict_;
+  bool may_ignore_ = false;  // Some node lacks a key that it needs to be scored.
+  std::vector<Hard> hard_;
+  absl::InlinedVector<Soft, 2> soft_;
+};
+
+class PodTopologySpread final : public engine::Plugin {
+ public:
+  explicit PodTopologySpread(const model::PluginArgs& args) : constraints_(args.spread) {}
+
+  void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
+           model::KeyWriter& key) const override {
+    constraints_.write(*pod.pod, cluster, key);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& cluster) const override {
+    return std::make_unique<SpreadRule>(*pod.pod, constraints_.of(*pod.pod, cluster),
+                                        constraints_.is_strict(*pod.pod), cluster);
+  }
+
+ private:
+  SpreadConstraints constraints_;
+};
+
+}  // namespace
+
+engine::PluginInfo pod_topology_spread() {
+  return {
+      .name = "PodTopologySpread",
+      .points = kFiltersAndScores,
+      .reads = engine::Reads::counts,
+      .default_weight = 2,
+      .error_without_pre_filter = R"(reading "PreFilterPodTopologySpread" from cycleState: not found)",
+      .error_without_pre_score = R"(error reading "PreScorePodTopologySpread" from cycleState: not found)",
+      .make = construct<PodTopologySpread>};
+}
+
+}  // namespace stowage::plugins

@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "plugins/plugins.h"
+
+namespace stowage::plugins {
+namespace {
+
+class TaintTolerationRule final : public engine::NodeRule<TaintTolerationRule> {
+ public:
+  explicit TaintTolerationRule(std::vector<model::Toleration> tolerations)
+      : tolerations_(std::move(tolerations)) {
+    filters = scores = true;
+  }
+
+  engine::Verdict check(const engine::NodeView& node) const override {
+    const std::vector<model::Taint>& taints = node.node().taints;
+    return taints.empty() || model::tolerates_hard_taints(tolerations_, taints) ? engine::Verdict::pass()
+                                                                                : engine::Verdict::never();
+  }
+  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+    return {"node(s) had untolerated taint(s)"};
+  }
+
+  std::int64_t score_node(const engine::NodeView& node) const {
+    const std::vector<model::Taint>& taints = node.node().taints;
+    return std::count_if(taints.begin(), taints.end(), [&](const model::Taint& taint) {
+      return taint.effect == model::TaintEffect::PreferNoSchedule && !model::tolerates(tolerations_, taint);
+    });
+  }
+  void normalise(std::span<std::int64_t> values) const override {
+    engine::normalise_to_largest(values, true);
+  }
+
+ private:
+  std::vector<model::Toleration> tolerations_;
+};
+
+class TaintToleration final : public engine::Plugin {
+ public:
+  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+           model::KeyWriter& key) const override {
+    key.write(pod.pod->spec->tolerations);
+  }
+
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
+                                        engine::Cluster& /*cluster*/) const override {
+    return std::make_unique<TaintTolerationRule>(pod.pod->spec->tolerations);
+  }
+};
+
+}  // namespace
+
+engine::PluginInfo taint_toleration() {
+  return {.name = "TaintToleration",
+          .points = engine::kFilter | engine::kPreScore | engine::kScore,
+          .default_weight = 3,
+          .error_without_pre_score = R"(failed to read "PreScoreTaintToleration" from cycleState: not found)",
+          .make = construct<TaintToleration>};
+}
+
+}  // namespace stowage::plugins
