@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kube/admission/admission.h"
 #include "kube/workloads/expansion.h"
 
 namespace stowage::api {
@@ -48,6 +49,7 @@ void check_limits(const engine::Cluster& cluster, const Manifests& manifests,
                   const std::vector<const model::Node*>& nodes, const kube::Limits& limits) {
   std::uint64_t node_total = cluster.node_count();
   std::uint64_t pod_total = cluster.pod_count();
+  model::ObjectStore state_workloads;  // An applied workload without `replicas` takes theirs.
   for_each_entry(manifests, [&](const kube::Manifest& manifest, const kube::Manifest::Entry& entry) {
     const model::Object& object = *entry.object;
     if (object.kind == model::Kind::Node) {
@@ -55,7 +57,12 @@ void check_limits(const engine::Cluster& cluster, const Manifests& manifests,
     } else if (object.kind == model::Kind::Pod) {
       pod_total += cluster.pod_count() == 0 || cluster.find_pod(object.ns, object.name) == nullptr ? 1 : 0;
     } else if (object.applied && model::is_workload(object.kind)) {
-      pod_total += kube::count_pods(static_cast<const model::Workload&>(object), nodes);
+      model::Workload admitted = static_cast<const model::Workload&>(object);
+      kube::admit_object(admitted, kube::Arrival::applied, state_workloads);
+      kube::admit_object(admitted, kube::Arrival::applied, cluster.objects());
+      pod_total += kube::count_pods(admitted, nodes);
+    } else if (model::is_workload(object.kind)) {
+      state_workloads.put(entry.object);
     }
     if (node_total <= limits.nodes && pod_total <= limits.pods) return;
     throw kube::InputError(

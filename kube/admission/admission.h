@@ -22,7 +22,8 @@ using Rejection = std::optional<std::string>;
 
 // Defaults an object that is not a pod, and gives a claim the default class among `objects`.
 // So StorageClasses go into `objects` before claims are admitted; no other order matters.
-// A claim, volume, budget or quota that is applied over one of `objects` keeps that one's status and binding.
+// One that is applied over an object of `objects` keeps what controllers wrote there: its status, its
+// binding, and `replicas` if it states none.
 void admit_object(model::Object& object, Arrival arrival, const model::ObjectStore& objects);
 
 // The API server's defaulting, admission and create step for pods, but for ResourceQuota (see quota.h).

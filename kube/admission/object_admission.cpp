@@ -61,6 +61,15 @@ void take_stored_status(model::Object& object, const model::ObjectStore& objects
   take_status(static_cast<T&>(object), stored != nullptr ? *stored : T{});
 }
 
+// A chart leaves `replicas` out when an autoscaler sets it, and applying the chart keeps the current count.
+void take_stored_replicas(model::Object& object, const model::ObjectStore& objects) {
+  using model::Kind;
+  if (!model::is_workload(object.kind) || object.kind == Kind::Job || object.kind == Kind::CronJob) return;
+  auto& workload = static_cast<model::Workload&>(object);
+  const auto* stored = static_cast<const model::Workload*>(objects.find(object.kind, object.ns, object.name));
+  if (!workload.replicas && stored != nullptr && !stored->applied) workload.replicas = stored->replicas;
+}
+
 }  // namespace
 
 void admit_object(model::Object& object, Arrival arrival, const model::ObjectStore& objects) {
@@ -72,19 +81,13 @@ void admit_object(model::Object& object, Arrival arrival, const model::ObjectSto
     take_stored_status<model::PersistentVolume>(object, objects);
     take_stored_status<model::PodDisruptionBudget>(object, objects);
     take_stored_status<model::ResourceQuota>(object, objects);
+    take_stored_replicas(object, objects);
   }
 
   switch (object.kind) {
     case model::Kind::Namespace:
       set(object.labels, "kubernetes.io/metadata.name", object.name);
       break;
-    case model::Kind::ReplicationController: {
-      auto& controller = static_cast<model::Workload&>(object);
-      if (!controller.selector || controller.selector->requirements.empty()) {
-        controller.selector = model::LabelSelector::from_map(controller.pod_template.labels);
-      }
-      break;
-    }
     case model::Kind::LimitRange:
       default_limit_range(static_cast<model::LimitRange&>(object));
       break;

@@ -64,7 +64,7 @@ model::Configuration::LeaderElection read_leader_election(Value value) {
   if (!election.enabled) return election;
   if (names_lock) read_choice(value["resourceLock"], {"leases"});
   if (election.lease_duration <= election.renew_deadline) {
-    value["leaseDuration"].fail("leaseDuration must be longer than renewDeadline");
+    value.fail_at("leaseDuration", "must be longer than renewDeadline");
   }
   return election;
 }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <set>
 
+#include "kube/decode/spelling.h"
+
 namespace stowage::kube {
 namespace {
 
@@ -21,7 +23,8 @@ void allow_fields(Value object, std::initializer_list<std::string_view> known) {
   std::set<std::string_view> seen;
   for (const auto [key, value] : object.members()) {
     if (std::find(known.begin(), known.end(), key) == known.end()) {
-      value.fail("unknown field; the fields here are " + list_of_words(known));
+      const std::string hint = spelling_hint(key, known);
+      value.fail("unknown field" + (hint.empty() ? "; the fields here are " + list_of_words(known) : hint));
     }
     if (!seen.insert(key).second) value.fail("duplicate field");
   }

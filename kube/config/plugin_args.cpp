@@ -27,7 +27,7 @@ std::vector<NodeResourcesFitArgs::ShapePoint> read_shape(Value ratio) {
     allow_fields(point, {"utilization", "score"});
     const std::int32_t utilization = read_in_range(point["utilization"], {0, 100}, 0);
     if (!shape.empty() && utilization <= shape.back().utilization) {
-      point["utilization"].fail("utilization must rise from each point to the next");
+      point.fail_at("utilization", "must rise from each point to the next");
     }
     shape.push_back({utilization, read_in_range(point["score"], {0, 10}, 0)});
   }
@@ -88,14 +88,14 @@ model::NodeSelectorTerm read_added_term(Value value) {
     const model::Requirement& expression = term.match_expressions.emplace_back(read_added_requirement(item));
     read_qualified_name(item.required("key"));
     if (!expression.is_well_formed()) {
-      item["values"].fail(
-          "In and NotIn need label values, Exists and DoesNotExist none, Gt and Lt one integer");
+      item.fail_at("values",
+                   "In and NotIn need label values, Exists and DoesNotExist none, Gt and Lt one integer");
     }
   }
   for (const Value item : value["matchFields"].items()) {
     const model::Requirement& field = term.match_fields.emplace_back(read_added_requirement(item));
     read_choice(item["operator"], {"In", "NotIn"});
-    if (field.values.size() != 1) item["values"].fail("a field needs exactly one value");
+    if (field.values.size() != 1) item.fail_at("values", "a field needs exactly one value");
   }
   return term;
 }

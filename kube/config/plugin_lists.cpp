@@ -151,10 +151,10 @@ std::string read_plugin_lists(Value plugins, const engine::Registry& registry, m
   // A missing plugin in multiPoint may be the one that sorts or binds.
   const bool is_complete = profile.missing.empty();
   if (sorters.size() > 1 || (sorters.empty() && is_complete)) {
-    plugins["queueSort"].fail(
-        fmt::format("a profile needs exactly one queueSort plugin, not {}", sorters.size()));
+    plugins.fail_at("queueSort",
+                    fmt::format("a profile needs exactly one queueSort plugin, not {}", sorters.size()));
   }
-  if (binders.empty() && is_complete) plugins["bind"].fail("a profile needs at least one bind plugin");
+  if (binders.empty() && is_complete) plugins.fail_at("bind", "a profile needs at least one bind plugin");
   return sorters.empty() ? "" : sorters.front().name;
 }
 

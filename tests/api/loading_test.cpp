@@ -160,6 +160,10 @@ TEST_CASE("a refused change leaves the cluster as it was") {
   });
   CHECK(excess.says("Deployment default/z"));
   CHECK(excess.says("10,000,000 pods"));
+  CHECK(refusal([&] {
+          load_both(cluster, workload_manifest("Deployment", "name: x", "replicas: 11000000"),
+                    workload_manifest("Deployment", "name: x", "paused: false"));
+        }).says("10,000,000 pods"));
   CHECK(contents(cluster) == before);
 }
 
