@@ -10,6 +10,10 @@ function(stowage_configure target)
   # GCC 12 reports these inside correct std::string and std::variant code once it is inlined.
   target_compile_options(${target} PRIVATE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow>)
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes a source file that a unity file includes for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
   if(STOWAGE_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
