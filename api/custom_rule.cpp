@@ -7,6 +7,7 @@
 
 #include "api/access.h"
 #include "engine/attempt_error.h"
+#include "engine/reservation.h"
 
 namespace stowage::api {
 namespace {
@@ -82,7 +83,7 @@ class CustomRule final : public engine::NodeRule<CustomRule> {
     if (plugin_->reserve) {
       const Verdict verdict = guarded(
           *plugin_, "Reserve", [&] { return plugin_->reserve(Access::view(pod), Access::view(node, true)); });
-      if (!verdict.passed) throw engine::AttemptError(reason_of(verdict));
+      if (!verdict.passed) throw engine::ReserveRefused(reason_of(verdict));
     }
     if (plugin_->unreserve) log_.reserved({plugin_, detached(pod), node.record.name});
     return {};
@@ -128,12 +129,7 @@ class CustomPlugin final : public engine::Plugin {
 
   void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
            model::KeyWriter& key) const override {
-    // This runs for a whole batch at once, so a failure waits for prepare(), which has one pod to fail.
-    try {
-      if (const std::optional<std::string> text = key_of(pod)) key.write(true, std::string_view(*text));
-    } catch (const engine::AttemptError& error) {
-      key.write(false, std::string_view(error.what()));
-    }
+    if (const std::optional<std::string> text = key_of(pod)) key.write(std::string_view(*text));
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,

@@ -41,6 +41,8 @@ void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod
       for (ObjectRef& object : part->rule->reserve(pod, view)) claimed.push_back(std::move(object));
     }
     permit = ask_permits(plan, pod, view);
+  } catch (const ReserveRefused& refusal) {
+    permit = {Permit::Answer::reject, refusal.what()};
   } catch (...) {
     unreserve_all(plan, pod, view);
     throw;

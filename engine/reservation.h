@@ -1,9 +1,17 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "engine/decision.h"
 #include "engine/plan.h"
 
 namespace stowage::engine {
+
+// What Rule::reserve() throws to make the pod unschedulable, where an AttemptError would make it an error.
+class ReserveRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // Runs the Reserve and Permit plugins for a chosen node, and stores the objects that they claim.
 //
