@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/access.h"
+#include "engine/gang_index.h"
 #include "kube/workloads/ownership.h"
 #include "model/storage.h"
 
@@ -33,14 +34,8 @@ Status status_of(engine::Status status) {
 PodName name_of(const model::Pod& pod) { return {pod.ns.view(), pod.name.view(), pod.uid.view()}; }
 
 std::string_view gang_name(const model::Pod& pod) {
-  for (const auto& [key, value] : pod.labels) {
-    if (key == "scheduling.x-k8s.io/pod-group" || key == "kueue.x-k8s.io/pod-group-name") return value.view();
-  }
-  for (const auto& [key, value] : pod.annotations) {
-    if (key == "scheduling.k8s.io/group-name" || key == "scheduling.volcano.sh/group-name")
-      return value.view();
-  }
-  return {};
+  const model::Symbol* name = engine::declared_gang(pod).name;
+  return name != nullptr ? name->view() : std::string_view();
 }
 
 Placement row_for_pod(const model::Pod& pod) {

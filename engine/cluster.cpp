@@ -5,6 +5,7 @@
 
 #include "engine/cluster_tables.h"
 #include "engine/counters.h"
+#include "engine/gang_index.h"
 #include "engine/gauges.h"
 #include "engine/image_index.h"
 #include "engine/pod_table.h"
@@ -25,6 +26,7 @@ Cluster::Cluster()
       pod_index_(std::make_unique<PodIndex>(*pods_)),
       counters_(std::make_unique<Counters>(*this, *pods_, *pod_index_)),
       gauges_(std::make_unique<Gauges>(*this)),
+      gangs_(std::make_unique<GangIndex>()),
       images_(std::make_unique<ImageIndex>()),
       services_(std::make_unique<ServiceIndex>()) {}
 

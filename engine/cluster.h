@@ -15,6 +15,7 @@
 namespace stowage::engine {
 
 class Counters;
+class GangIndex;
 class Gauges;
 class ImageIndex;
 class PodIndex;
@@ -44,6 +45,8 @@ class Cluster {
 
   // Replaces the pod that has its UID or, if it has none, its name. The pod is on its `node_name`, or waits.
   PodId put_pod(PodRef pod);
+  // Adds a waiting pod without a UID beside those of its name. Unlike put_pod(), it is safe within a batch.
+  const PodRecord& add_namesake(PodRef pod);
   void remove_pod(PodId id);
 
   // Puts a waiting pod on a node, unchecked, and drops its nomination.
@@ -122,6 +125,7 @@ class Cluster {
   const Counters& counters() const { return *counters_; }
   Gauges& gauges() { return *gauges_; }
   const PodIndex& pod_index() const { return *pod_index_; }
+  const GangIndex& gangs() const { return *gangs_; }
   const ImageIndex& images() const { return *images_; }
   const ServiceIndex& services() const { return *services_; }
 
@@ -151,6 +155,7 @@ class Cluster {
   std::unique_ptr<PodIndex> pod_index_;
   std::unique_ptr<Counters> counters_;
   std::unique_ptr<Gauges> gauges_;
+  std::unique_ptr<GangIndex> gangs_;
   std::unique_ptr<ImageIndex> images_;
   std::unique_ptr<ServiceIndex> services_;
 

@@ -3,6 +3,7 @@
 
 #include "engine/cluster_tables.h"
 #include "engine/counters.h"
+#include "engine/gang_index.h"
 #include "engine/pod_table.h"
 
 namespace stowage::engine {
@@ -26,6 +27,12 @@ PodId Cluster::put_pod(PodRef pod) {
   change.pod = std::move(pod);
   set(change);
   return change.id;
+}
+
+const PodRecord& Cluster::add_namesake(PodRef pod) {
+  const PodId id = pods_->free_id();
+  set(PodChange{.id = id, .pod = std::move(pod), .arrival = last_arrival_ + 1});
+  return pods_->at(id);
 }
 
 // Not for rollbacks, which happen in the middle of a batch, while rules point at terms.
@@ -67,6 +74,7 @@ void Cluster::set(const PodChange& change) {
       move_to(record, nullptr);
       set_nomination(record, nullptr);
       pod_index_->remove(record);
+      gangs_->remove(record);
       pods_->withdraw(record);
     }
     record.read(change.pod);
@@ -74,6 +82,7 @@ void Cluster::set(const PodChange& change) {
     if (record.pod) {
       pods_->enter(record);
       pod_index_->add(record);
+      gangs_->add(record);
     }
   }
   move_to(record, record_named(change.node));

@@ -40,12 +40,25 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
   decision.evaluated_nodes = decision.feasible_nodes = 0;
   if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
   try {
-    if (const Plan* plan = plan_for(pod, pod_class, decision)) run(*plan, pod, options, decision);
+    if (const Plan* plan = plan_for(pod, pod_class, decision)) {
+      run(options.confinement != nullptr ? options.confinement->confine(*plan) : *plan, pod, options,
+          decision);
+    }
   } catch (const AttemptError& error) {
     conclude(decision, Status::unschedulable, error.what(), true);
     if (options.preemption != Preemption::report) context_.cluster.nominate(pod.id, {});
   }
   context_.cache.trim();
+}
+
+Status Cycle::screen(const PodRecord& pod, PodClass* pod_class) {
+  Decision decision;
+  try {
+    plan_for(pod, pod_class, decision);
+  } catch (const AttemptError&) {
+    return Status::untried;  // The attempt will report it.
+  }
+  return decision.status;
 }
 
 const Plan* Cycle::plan_for(const PodRecord& pod, PodClass* pod_class, Decision& decision) {
@@ -73,18 +86,21 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
     if (options.preemption != Preemption::report) context_.cluster.nominate(pod.id, {});
     return;
   }
-  const Findings findings = plan.refused_by == nullptr
-                                ? search_.run(plan, pod)
-                                : Findings{.is_whole = false, .nominated_node_is_hopeless = true};
+  Findings findings = plan.refused_by == nullptr
+                          ? search_.run(plan, pod)
+                          : Findings{.is_whole = false, .nominated_node_is_hopeless = true};
   decision.feasible_nodes = static_cast<std::uint32_t>(findings.feasible_count);
   decision.evaluated_nodes = static_cast<std::uint32_t>(findings.feasible_count + findings.failed_count);
   if (options.explanation != nullptr) explain_filters(context_, plan, pod, findings, *options.explanation);
   if (findings.feasible_count == 0) {
+    decision.status = Status::unschedulable;
+    if (!options.post_filter) return;
+    if (options.confinement != nullptr && !options.message) options.confinement->forget_outsiders(findings);
     fail(plan, pod, findings, options, decision);
     return;
   }
   const NodeIndex node = choose(plan, pod, findings, options.explanation);
-  if (admit(plan, pod, node, decision)) context_.cluster.bind(pod.id, node);
+  if (admit(plan, pod, node, options, decision)) context_.cluster.bind(pod.id, node);
 }
 
 NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const Findings& findings,
@@ -105,7 +121,6 @@ void Cycle::fail(const Plan& plan, const PodRecord& pod, const Findings& finding
                                     .message_if_none = options.message,
                                     .all_candidates = options.explanation != nullptr};
   PostFilter::Outcome outcome = post_filter_.run(plan, pod, findings, request);
-  decision.status = Status::unschedulable;
   decision.details = std::move(outcome.details);
   if (options.explanation != nullptr)
     explain_preemption(context_.cluster, outcome.candidates, *options.explanation);
@@ -127,7 +142,7 @@ void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& cho
 
   if (options.preemption == Preemption::evict) {
     // The plugins have their say first, so that nobody is evicted in vain.
-    if (!admit(plan, pod, chosen.node, decision)) return;
+    if (!admit(plan, pod, chosen.node, options, decision)) return;
     if (decision.details) {
       details->message = decision.details->message;
       details->reserved = decision.details->reserved;
@@ -141,10 +156,11 @@ void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& cho
   decision.details = std::move(details);
 }
 
-bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, Decision& decision) {
+bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
+                  Decision& decision) {
   Cluster& cluster = context_.cluster;
   decision.status = Status::placed;
-  if (!plan.reservers.empty()) reserve_and_permit(cluster, plan, pod, node, decision);
+  if (!plan.reservers.empty() && options.reserves) reserve_and_permit(cluster, plan, pod, node, decision);
   if (decision.has_node()) {
     decision.node = cluster.node(node).name;
   } else {

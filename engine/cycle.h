@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/classes.h"
+#include "engine/confinement.h"
 #include "engine/post_filter.h"
 #include "engine/selection.h"
 
@@ -13,6 +14,10 @@ class Cycle {
     Preemption preemption = Preemption::evict;
     bool message = true;
     Explanation* explanation = nullptr;
+    // These three are for gangs.
+    Confinement* confinement = nullptr;
+    bool post_filter = true;  // Off, a pod that fits nowhere gets neither preemption nor a message.
+    bool reserves = true;     // Off, the reserve and permit plugins never hear of the pod.
   };
 
   explicit Cycle(Context& context)
@@ -28,6 +33,8 @@ class Cycle {
 
   // Sets all of the decision but its pod. A null class is that of a pod which no profile takes.
   void attempt(const PodRecord& pod, PodClass* pod_class, const Options& options, Decision& decision);
+  // Gated, skipped or unknown if that is how an attempt would end, and otherwise untried.
+  Status screen(const PodRecord& pod, PodClass* pod_class);
   Scheduler::Fit feasible_nodes(const PodRecord& pod, PodClass* pod_class);
 
  private:
@@ -41,7 +48,8 @@ class Cycle {
   void preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
                Decision& decision);
   // Runs the reserve and permit plugins. If they agree, the decision has the node and the caller binds.
-  bool admit(const Plan& plan, const PodRecord& pod, NodeIndex node, Decision& decision);
+  bool admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
+             Decision& decision);
 
   Context& context_;
   Classes classes_;

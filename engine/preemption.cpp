@@ -95,15 +95,16 @@ std::optional<std::string> why_not_eligible(const PodRecord& pod, const Findings
   if (pod.pod->spec->preemption_policy == model::PreemptionPolicy::Never) {
     return "not eligible due to preemptionPolicy=Never.";
   }
-  if (pod.nominated == nullptr || !pod.nominated->live || findings.nominated_node_is_hopeless)
-    return std::nullopt;
-  for (const PodRecord* other : pod.nominated->pods) {
-    if (other->priority < pod.priority && other->pod->terminating &&
-        other->pod->status.preempted_by_scheduler) {
-      return "not eligible due to a terminating pod on the nominated node.";
-    }
-  }
-  return std::nullopt;
+  if (findings.nominated_node_is_hopeless || !awaits_victims(pod)) return std::nullopt;
+  return "not eligible due to a terminating pod on the nominated node.";
+}
+
+bool awaits_victims(const PodRecord& pod) {
+  if (pod.nominated == nullptr || !pod.nominated->live) return false;
+  return std::any_of(pod.nominated->pods.begin(), pod.nominated->pods.end(), [&](const PodRecord* other) {
+    return other->priority < pod.priority && other->pod->terminating &&
+           other->pod->status.preempted_by_scheduler;
+  });
 }
 
 Candidates find_candidates(Context& context, const Plan& plan, const PodRecord& pod,

@@ -17,6 +17,8 @@ struct Candidate {
 
 // Upstream's reason why this pod may not preempt, if it may not.
 std::optional<std::string> why_not_eligible(const PodRecord& pod, const Findings& findings);
+// Whether a preempted pod of lower priority is still terminating on its nominated node.
+bool awaits_victims(const PodRecord& pod);
 
 // The outcome of upstream's search for a node to preempt on.
 struct Candidates {

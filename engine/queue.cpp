@@ -39,6 +39,20 @@ Queue::Queue(Context& context, Cycle& cycle, std::span<const PodId> pods, const 
     std::sort(waiting_.begin(), waiting_.end(), goes_first);
   }
   if (options.proceed && !calls_out(context)) attempts_per_poll_ = 64;
+  if (!context.cluster.gangs().empty()) enlist_gangs();
+}
+
+void Queue::enlist_gangs() {
+  for (const Entry& entry : waiting_) {
+    const Gang::Member member = as_member(entry.position);
+    if (!member.pod->in_gang) continue;
+    if (!gangs_) gangs_.emplace(context_, cycle_, options_);
+    gangs_->enlist(member);
+  }
+}
+
+Gang::Member Queue::as_member(std::size_t position) {
+  return {&context_.cluster.pod(pods_[position]), classes_[position], &decisions_[position]};
 }
 
 std::vector<Decision> Queue::run() && {
@@ -50,21 +64,20 @@ std::vector<Decision> Queue::run() && {
       if (!decisions_[entry.position].details) decisions_[entry.position].status = Status::untried;
     }
   }
-  if (has_evicted_) note_evictions();
+  if (has_evicted_ || gangs_) note_evictions();
   return std::move(decisions_);
 }
 
 bool Queue::run_pass() {
   bool placed_any = false;
   std::size_t kept = 0;
+  if (gangs_) gangs_->begin_pass();
   for (const Entry& entry : waiting_) {
     if (!should_stop()) {
       // Once a pass has placed a pod, another follows, and only a pod's last failure is reported.
-      attempt(entry.position, options_.messages && !(placed_any && options_.retry));
+      placed_any |= attempt(entry.position, options_.messages && !(placed_any && options_.retry));
     }
-    const Decision& decision = decisions_[entry.position];
-    placed_any |= decision.has_node();
-    if (decision.status == Status::unschedulable) waiting_[kept++] = entry;
+    if (decisions_[entry.position].status == Status::unschedulable) waiting_[kept++] = entry;
   }
   waiting_.resize(kept);
   return placed_any;
@@ -76,15 +89,17 @@ bool Queue::should_stop() {
   return stopped_;
 }
 
-void Queue::attempt(std::size_t position, bool message) {
+bool Queue::attempt(std::size_t position, bool message) {
   const PodId id = pods_[position];
+  ++attempts_;
+  if (gangs_ && gangs_->has(context_.cluster.pod(id))) return gangs_->take_turn(as_member(position), message);
   Decision& decision = decisions_[position];
   const Cycle::Options options{.preemption = options_.preemption,
                                .message = message,
                                .explanation = id == options_.explained ? options_.explanation : nullptr};
   cycle_.attempt(context_.cluster.pod(id), classes_[position], options, decision);
-  ++attempts_;
   has_evicted_ |= decision.details && decision.has_node() && !decision.details->victims.empty();
+  return decision.has_node();
 }
 
 // Tells the pods that this batch placed and then evicted who took their room.

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/cycle.h"
+#include "engine/gangs.h"
 
 namespace stowage::engine {
 
@@ -27,7 +29,10 @@ class Queue {
   // Leaves the pods that failed in `waiting_`. Returns whether it placed any.
   bool run_pass();
   bool should_stop();
-  void attempt(std::size_t position, bool message);
+  void enlist_gangs();
+  Gang::Member as_member(std::size_t position);
+  // Returns whether it placed some pod, which for a member of a gang need not be this one.
+  bool attempt(std::size_t position, bool message);
   void note_evictions();
 
   Context& context_;
@@ -37,6 +42,7 @@ class Queue {
   std::vector<PodClass*> classes_;
   std::vector<Decision> decisions_;
   std::vector<Entry> waiting_;
+  std::optional<Gangs> gangs_;  // Only if some pod of the batch is in one.
   std::size_t attempts_ = 0;
   std::size_t attempts_per_poll_ = 1;
   bool stopped_ = false;

@@ -49,6 +49,7 @@ struct PodRecord {
   std::vector<Membership> sets;  // The indexed labels that it has and the affinity terms that it owns.
   std::uint32_t position = 0;    // In its node's list.
   bool has_host_ports = false;
+  bool in_gang = false;
   bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
   PodRecord* older_namesake = nullptr;
 
