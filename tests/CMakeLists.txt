@@ -25,6 +25,7 @@ endfunction()
 
 stowage_test(model)
 stowage_test(api stowage_api)
+stowage_test(perf stowage_perf)
 add_subdirectory(embedding)
 stowage_test(plugins)
 stowage_test(plain)

@@ -13,11 +13,14 @@ namespace {
 
 // Upstream reads templates with Go's own JSON decoder, which is more lenient than the API server in two
 // ways that templates rely on: a field may start with a capital, and a number may stand for a string.
+// A volume's template may also lack its handle, which createPods fills in.
 class LenientRewriter {
  public:
   // The same value as the API server would want it, if it differs.
   static std::optional<std::string> rewrite(kube::Value root) {
     LenientRewriter rewriter;
+    const kube::Value csi = root["spec"]["csi"];
+    rewriter.lacks_handle_ = csi && !csi["volumeHandle"];
     rewriter.write(root, Content::fields);
     if (!rewriter.changed_) return std::nullopt;
     return std::move(rewriter.json_);
@@ -70,8 +73,16 @@ class LenientRewriter {
       kube::append_json_string(json_, field);
       json_ += ':';
       write(member, inner);
+      if (field == "csi" && member.is_object() && lacks_handle_) add_handle();
     }
     json_ += '}';
+  }
+
+  void add_handle() {
+    json_.pop_back();
+    separate();
+    json_ += R"("volumeHandle":"unset"})";
+    changed_ = true;
   }
 
   void separate() {
@@ -79,6 +90,7 @@ class LenientRewriter {
   }
 
   std::string json_;
+  bool lacks_handle_ = false;
   bool changed_ = false;
 };
 
