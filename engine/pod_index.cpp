@@ -123,7 +123,9 @@ void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm
                    std::int32_t weight) {
   if (!term.label_selector) return;
   key_.clear();
-  key_.write(role, term, weight, pod.pod->ns);
+  // A term that names its namespaces is the same in every namespace, and its owners share one counter.
+  const bool means_own_namespace = term.namespaces.empty() && !term.namespace_selector;
+  key_.write(role, term, weight, means_own_namespace ? pod.pod->ns : Symbol());
   auto at = terms_.find(key_.bytes());
   if (at == terms_.end()) {
     auto owned = std::make_unique<OwnedTerm>(
