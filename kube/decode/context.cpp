@@ -33,9 +33,23 @@ bool starts_with_shape(std::string_view text, std::string_view shape) {
 
 int two_digits(std::string_view text, std::size_t at) { return (text[at] - '0') * 10 + text[at + 1] - '0'; }
 
-std::optional<model::Time> parse_rfc3339(std::string_view text) {
+// Seconds east of UTC.
+std::optional<int> parse_zone(std::string_view text) {
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  if (text.empty() || text == "Z") return 0;
+  const std::string_view digits = text.substr(1);
+  const bool is_offset =
+      starts_with_shape(digits, digits.size() == 4 ? "9999" : "99:99") && digits.size() <= 5;
+  if (!is_offset || (text[0] != '+' && text[0] != '-')) return std::nullopt;
+  const int offset = (two_digits(digits, 0) * 60 + two_digits(digits, digits.size() - 2)) * 60;
+  return text[0] == '+' ? offset : -offset;
+}
+
+// RFC 3339, or a YAML timestamp as Python and Ruby write it back: with spaces, and UTC if it has no zone.
+std::optional<model::Time> parse_time(std::string_view text) {
   constexpr std::string_view kShape = "9999-99-99T99:99:99";
-  if (!starts_with_shape(text, kShape)) return std::nullopt;
+  if (!starts_with_shape(text, kShape) && !starts_with_shape(text, "9999-99-99 99:99:99"))
+    return std::nullopt;
   const int month = two_digits(text, 5);
   const int day = two_digits(text, 8);
   const int minute = two_digits(text, 14);
@@ -46,14 +60,11 @@ std::optional<model::Time> parse_rfc3339(std::string_view text) {
   const model::Time local = civil - absl::CivilSecond(1970);
 
   text.remove_prefix(kShape.size());
-  if (starts_with_shape(text, ".9"))
+  if (starts_with_shape(text, ".9")) {
     text.remove_prefix(std::min(text.find_first_not_of("0123456789", 1), text.size()));
-  if (text == "Z") return local;
-  if (text.size() != 6 || !(starts_with_shape(text, "+99:99") || starts_with_shape(text, "-99:99"))) {
-    return std::nullopt;
   }
-  const int offset = (two_digits(text, 1) * 60 + two_digits(text, 4)) * 60;
-  return text[0] == '+' ? local - offset : local + offset;
+  const std::optional<int> offset = parse_zone(text);
+  return offset ? std::optional(local - *offset) : std::nullopt;
 }
 
 std::string_view text_or_nothing(Value object, std::string_view key) {
@@ -132,7 +143,7 @@ std::optional<std::int32_t> read_count(Value value) {
 
 model::Time read_time(Value value) {
   if (!value) return model::kNoTime;
-  const std::optional<model::Time> time = parse_rfc3339(value.string());
+  const std::optional<model::Time> time = parse_time(value.string());
   if (!time) value.fail(quote(value.string()) + " is not a time such as 2025-01-31T09:30:00Z");
   constexpr model::Time kGoZeroTime = -62'135'596'800;  // Kubernetes stores it as null.
   return *time == kGoZeroTime ? model::kNoTime : *time;

@@ -1,7 +1,9 @@
 #include "kube/decode/decoder.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -70,6 +72,8 @@ struct ObjectHead {
   Value api_version;
   Value kind;
   Value metadata;
+  Value earlier_kind;  // If the field is there twice.
+  Value earlier_metadata;
 };
 
 ObjectHead read_head(Value object) {
@@ -77,30 +81,23 @@ ObjectHead read_head(Value object) {
     object.fail("this is not a Kubernetes object; if it is the output of kubectl, run it again with -o json");
   }
   ObjectHead head;
-  bool kind_repeats = false;
-  bool metadata_repeats = false;
   for (const auto [key, value] : object.members()) {
     if (key == "apiVersion") {
       head.api_version = value;
     } else if (key == "kind") {
-      kind_repeats = !std::exchange(head.kind, value).is_null();
+      head.earlier_kind = std::exchange(head.kind, value);
     } else if (key == "metadata") {
-      metadata_repeats = !std::exchange(head.metadata, value).is_null();
-    }
-  }
-  // A merge key repeats them too, but on the line of its alias.
-  if (kind_repeats && metadata_repeats) {
-    Value first_kind;
-    Value first_metadata;
-    for (const auto [key, value] : object.members()) {
-      if (key == "kind" && !first_kind) first_kind = value;
-      if (key == "metadata" && !first_metadata) first_metadata = value;
-    }
-    if (first_kind.origin().line != first_metadata.origin().line) {
-      head.kind.fail("a second object starts here; put a line of `---` between objects");
+      head.earlier_metadata = std::exchange(head.metadata, value);
     }
   }
   return head;
+}
+
+// kubectl would silently keep the last of two files that were joined without `---`. A merge key repeats
+// fields too, but all on the line of its alias.
+bool is_two_objects(const ObjectHead& head) {
+  return head.earlier_kind && head.earlier_metadata &&
+         head.earlier_kind.origin().line != head.earlier_metadata.origin().line;
 }
 
 // Whether it has containers within a few levels, as every kind that makes pods does.
@@ -138,12 +135,17 @@ void check_other_kind(decode::Context& context, const ObjectHead& head) {
     context.root.fail("this is an error from the API server, not its objects");
   if (kind.ends_with("List") || kind == "PodTemplate" || kind == "ControllerRevision") return;
 
+  if (group.empty()) neighbours.emplace_back("List");
+  const std::string hint = spelling_hint(kind, neighbours);
+  const auto in_a_name = [](char c) { return absl::ascii_isalnum(c) || c == '-'; };
+  if (!std::all_of(kind.begin(), kind.end(), in_a_name) || (!hint.empty() && !absl::ascii_isupper(kind[0]))) {
+    head.kind.fail(quote(kind) + " is not a kind" + hint);
+  }
+  constexpr int kDeepestTemplate = 7;
   const std::string cause = fmt::format("kind {}/{}", group, kind);
-  if (!context.warnings.wants(cause)) return;
-  if (const std::string hint = spelling_hint(kind, neighbours); !hint.empty()) {
+  if (!hint.empty()) {
     context.warn(cause, head.kind, "there is no such kind, so the object is ignored" + hint);
-  } else if (constexpr int kDeepest = 7;
-             context.options.applied && has_pod_template(context.root["spec"], kDeepest)) {
+  } else if (context.options.applied && has_pod_template(context.root["spec"], kDeepestTemplate)) {
     context.warn(cause, head.kind, "stowage does not know which pods this kind makes, so they are left out");
   }
 }
@@ -156,6 +158,9 @@ bool is_helm_notice(Value object) { return object["Pulled"] && object["Digest"];
   for (const auto [key, value] : object.members()) {
     if (key != "kind" && !likely_spelling(key, kKind).empty())
       value.fail("is not a field; did you mean \"kind\"?");
+  }
+  if (object["apiVersion"] && object.size() == 2 && object.distinct_members()[1].key == "items") {
+    object.fail(std::string(cause::kCutShort) + ": it ends at `items`");
   }
   object.fail_at("kind", object["apiVersion"] ? "is required" : "is required; is this a Kubernetes object?");
 }
@@ -184,6 +189,8 @@ struct Decoder::State {
     const ObjectHead head = read_head(context.root);
     if (const std::string_view name = head.kind.string(); !name.empty()) {
       context.kind = name;
+      if (is_two_objects(head))
+        head.kind.fail("a second object starts here; put a line of `---` between objects");
       const bool as_assumed = kind && !head.api_version && name == model::info(*kind).name;
       if (!as_assumed) kind = find_kind(head.api_version.string(), name);
       if (!kind) check_other_kind(context, head);
@@ -253,8 +260,6 @@ std::shared_ptr<model::Object> Decoder::decode_json(std::string_view json, std::
   state_->padded.assign(json).append(kJsonPadding, ' ');
   return decode(state_->parser->parse_strictly({state_->padded.data(), json.size()}, file, 0), assumed);
 }
-
-void Decoder::set_serial(std::uint64_t serial) { state_->serial = serial; }
 
 Warnings Decoder::take_warnings() { return std::exchange(state_->context.warnings, {}); }
 

@@ -46,8 +46,6 @@ class Decoder {
   std::shared_ptr<model::Object> decode_json(std::string_view json, std::string_view file,
                                              std::optional<model::Kind> assumed = {});
 
-  // `generateName` becomes a name by a serial number, which otherwise counts the objects decoded.
-  void set_serial(std::uint64_t serial);
   Warnings take_warnings();
 
  private:

@@ -170,8 +170,8 @@ Reader::~Reader() = default;
 Manifest Reader::read(const ReadRequest& request) {
   ReadTotals& totals = state_->totals;
   const model::LabelSelector selector = parse_selector(request.selector);
-  // Cutting takes about a tenth of the time, so more threads would only wait for their turn.
-  constexpr int kMostThreads = 12;
+  // Cutting takes about a sixth of the time, so more threads would only wait for their turn.
+  constexpr int kMostThreads = 8;
   std::deque<BatchDecoder> decoders;
   for (int i = 0; i < std::min(state_->workers.concurrency(), kMostThreads); ++i) {
     decoders.emplace_back(request.decode, selector);

@@ -24,6 +24,7 @@ Splitter::~Splitter() = default;
 
 bool Splitter::next(Batch& batch) {
   batch.pieces.clear();
+  if (place_ < Place::yaml && !batch.text.empty()) swap_window(batch);
   while (place_ < Place::yaml && batch.pieces.empty()) {
     fill_window();
     for (starved_ = false; !starved_ && place_ < Place::yaml;) step(batch);
@@ -37,7 +38,7 @@ bool Splitter::next(Batch& batch) {
     }
   }
   if (!batch.pieces.empty()) {
-    hand_over(batch);
+    swap_window(batch);
     return true;
   }
   if (place_ == Place::end) return false;
@@ -64,8 +65,8 @@ void Splitter::fill_window() {
   }
 }
 
-// The batch takes the window, and its old buffer becomes the window, so only the remainder is copied.
-void Splitter::hand_over(Batch& batch) {
+// Text is cut in the caller's own buffer, which is in its core's cache. Only the remainder is copied.
+void Splitter::swap_window(Batch& batch) {
   window_.swap(batch.text);
   filled_ -= taken_.at;
   if (window_.size() < filled_ + kJsonPadding) window_.resize(filled_ + kJsonPadding);

@@ -37,7 +37,7 @@ class Splitter {
   };
 
   void fill_window();
-  void hand_over(Batch& batch);
+  void swap_window(Batch& batch);
 
   // Each step takes one thing at `cursor_`. It has no effect if it runs out of text, but to set `starved_`.
   void step(Batch& batch);

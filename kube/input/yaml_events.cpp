@@ -31,6 +31,16 @@ std::string_view lines_between(std::string_view text, std::uint64_t start, std::
   return text.substr(begin, end - begin);
 }
 
+// What copying from a web page or an editor's habits may have left near an error.
+std::string syntax_hint(std::string_view near) {
+  const std::string text = '\n' + std::string(near);
+  const auto has = [&](std::string_view mark) { return text.find(mark) != std::string::npos; };
+  if (has("\n```")) return "; remove the Markdown fence";
+  if (has("\n//") || has(" // ")) return "; a comment starts with #, not //";
+  if (has("\xc2\xa0")) return "; there is a no-break space where a space belongs";
+  return (has("\n\t") || has(" \t")) && !has("\":") ? "; indent with spaces, not tabs" : "";
+}
+
 }  // namespace
 
 YamlEvents::YamlEvents(std::string head, Source& source, std::uint64_t first_line)
@@ -113,11 +123,13 @@ void YamlEvents::refuse_kubectl_text() const {
   }
 }
 
-bool YamlEvents::has_template_near(std::uint64_t line) const {
+std::string_view YamlEvents::text_near(std::uint64_t line) const {
   constexpr std::uint64_t kLinesBefore = 2;
-  const std::string_view text =
-      lines_between(recent_, recent_line_, line - std::min(line, kLinesBefore), line);
-  return text.find("{{") != std::string_view::npos;
+  return lines_between(recent_, recent_line_, line - std::min(line, kLinesBefore), line);
+}
+
+bool YamlEvents::has_template_near(std::uint64_t line) const {
+  return text_near(line).find("{{") != std::string_view::npos;
 }
 
 void YamlEvents::fail(std::uint64_t line, std::string_view problem) const {
@@ -146,9 +158,7 @@ void YamlEvents::fail_to_parse() const {
     fail(text.ends_with('\n') ? last_line - 1 : last_line,
          fmt::format("{}, or something is left open: {}", cause::kCutShort, problem));
   }
-  if (lines_between(text, recent_line_, line, line).starts_with('\t'))
-    problem += "; indent with spaces, not tabs";
-  fail(line, "this is not valid JSON or YAML: " + problem);
+  fail(line, "this is not valid JSON or YAML: " + problem + syntax_hint(text_near(line)));
 }
 
 }  // namespace stowage::kube

@@ -34,6 +34,7 @@ class YamlEvents {
  private:
   static int feed(void* self, unsigned char* buffer, std::size_t size, std::size_t* count);
   void read_more();
+  std::string_view text_near(std::uint64_t line) const;
   void refuse_kubectl_text() const;
   [[noreturn]] void fail_to_parse() const;
 
