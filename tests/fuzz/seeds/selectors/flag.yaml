@@ -1,0 +1,1 @@
+app=web,tier!=db,example.com/zone in (a, b),!spot,pool,generation>3,os notin (x)
