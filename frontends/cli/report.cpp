@@ -65,7 +65,10 @@ void add_reason_lines(std::vector<std::string>& lines, std::string_view part) {
   }
   lines.emplace_back(part.substr(0, lead + kLead.size() - 1));
   part.remove_prefix(lead + kLead.size());
-  if (part.ends_with('.')) part.remove_suffix(1);
+  // kube-scheduler says this of every pod without resource claims.
+  for (const std::string_view ending : {" no new claims to deallocate,", "."}) {
+    if (part.ends_with(ending)) part.remove_suffix(ending.size());
+  }
   for (;;) {
     const std::size_t end = end_of_reason(part);
     lines.push_back(fmt::format("  {}", part.substr(0, end)));

@@ -1,7 +1,5 @@
 #include "frontends/cli/what_if_output.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
 namespace stowage::cli {
@@ -60,10 +58,7 @@ void write_what_if(DocumentWriter& document, const WhatIf& answer, std::string_v
 Report what_if_report(const WhatIf& answer, const Tally& covered, std::string_view like, bool wide) {
   const std::string change = describe_change(answer, like);
   Report report = {.verdict = {covered.sentence(), covered.colour()}};
-  if (!change.empty()) {
-    std::string& text = report.verdict.text;
-    text = fmt::format("With {}, {}{}", change, absl::ascii_tolower(text[0]), text.substr(1));
-  }
+  if (!change.empty()) report.summary.push_back(change + ".");
   if (answer.nodes_drained + answer.nodes_deleted > 0) {
     report.summary.push_back(fmt::format("{} displaced, {} lost, {} in the way.",
                                          counted(answer.displaced_from.size(), "pod"), answer.lost.size(),
