@@ -24,6 +24,7 @@ function(stowage_test folder)
 endfunction()
 
 stowage_test(model)
+stowage_test(engine)
 stowage_test(api stowage_api)
 stowage_test(questions stowage_api)
 stowage_test(perf stowage_perf)
