@@ -38,3 +38,13 @@ if(TARGET stowage)
   add_test(NAME cli COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli PROPERTIES LABELS system ENVIRONMENT STOWAGE=$<TARGET_FILE:stowage>)
 endif()
+
+# fuzz_test runs the fuzz targets on seeded input. scripts/fuzz builds them with clang and libFuzzer.
+stowage_test(fuzz stowage_perf)
+if(STOWAGE_SANITIZE MATCHES "fuzzer")
+  add_executable(stowage_fuzzer fuzz/entry.cpp fuzz/reading_targets.cpp fuzz/configuration_targets.cpp)
+  stowage_configure(stowage_fuzzer)
+  target_compile_definitions(stowage_fuzzer PRIVATE STOWAGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_options(stowage_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(stowage_fuzzer PRIVATE stowage_perf)
+endif()
