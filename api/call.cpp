@@ -22,19 +22,17 @@ Call::Call(const Session& session, Intent intent) {
     return;
   }
   slot_ = state.slot;
-  if (state.calls == 0) {
-    pool_->enter(*slot_);
-  } else if (workspace().is_deciding()) {
-    throw Pool::called_back();
-  }
-  nesting_ = &state.calls;
-  ++*nesting_;
+  if (state.in_call) throw Pool::called_back();
+  pool_->enter(*slot_);
+  in_call_ = &state.in_call;
+  *in_call_ = true;
 }
 
 Call::~Call() {
-  if (nesting_ == nullptr) {
+  if (in_call_ == nullptr) {
     pool_->give_back(*slot_, slot_->use == Pool::Use::change);
-  } else if (--*nesting_ == 0) {
+  } else {
+    *in_call_ = false;
     pool_->leave(*slot_);
   }
 }

@@ -27,7 +27,7 @@ struct Session::State {
   api::Pool::Slot* slot = nullptr;
   api::Workspace::Savepoint start;
   std::vector<std::pair<Transaction::Savepoint, api::Workspace::Savepoint>> savepoints;
-  int calls = 0;  // They nest.
+  bool in_call = false;
 };
 
 namespace api {
@@ -39,7 +39,7 @@ enum class Intent : std::uint8_t {
 };
 
 // The use of a workspace for one call: a transaction's own, or one borrowed from the cluster's pool.
-// Calls on one transaction may nest.
+// Calls do not nest, which keeps callbacks from changing a cluster under the call that runs them.
 class Call {
  public:
   Call(const Session& session, Intent intent);
@@ -60,7 +60,7 @@ class Call {
  private:
   Pool* pool_;
   Pool::Slot* slot_;
-  int* nesting_ = nullptr;  // Null if the workspace is borrowed.
+  bool* in_call_ = nullptr;  // Null if the workspace is borrowed.
 };
 
 Error no_such_pod(std::string_view pod);

@@ -66,7 +66,7 @@ void Transaction::rollback_to(Savepoint savepoint) {
 
 void Transaction::commit() {
   State& state = api::Access::state(*this);
-  if (state.calls > 0) throw api::Pool::called_back();
+  if (state.in_call) throw api::Pool::called_back();
   if (state.slot->use == api::Pool::Use::trial) {
     throw Error(Error::Code::conflict, "a trial cannot commit: open a transaction with begin()");
   }
@@ -75,7 +75,7 @@ void Transaction::commit() {
 
 void Transaction::rollback() {
   State& state = api::Access::state(*this);
-  if (state.calls > 0) throw api::Pool::called_back();
+  if (state.in_call) throw api::Pool::called_back();
   state.end(false);
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/access.h"
 #include "api/questions/set_of_pods.h"
+#include "engine/gang_index.h"
 #include "kube/input/limits.h"
 
 // The calls of a Session that give pods a node or take it away again.
@@ -117,6 +118,17 @@ Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
   return Access::placements(std::move(result));
 }
 
+// In no order: the engine's queue gives them one.
+std::vector<engine::PodId> with_its_gang(const engine::Cluster& cluster, const engine::PodRecord& waiting) {
+  const std::optional<engine::GangName> gang = engine::gang_of(*waiting.pod);
+  if (!gang) return {waiting.id};
+  std::vector<engine::PodId> pods;
+  for (const engine::PodRecord* member : cluster.gangs().members(*gang)) {
+    if (member->is_waiting()) pods.push_back(member->id);
+  }
+  return pods;
+}
+
 const engine::PodRecord* find_assumed(const Call& call, std::string_view pod) {
   const engine::PodRecord* record = call.workspace().find_pod(pod);
   return record != nullptr && api::Workspace::is_assumed(*record) ? record : nullptr;
@@ -156,9 +168,9 @@ Placements Session::place(std::string_view pod, const PlaceOptions& options) {
 
 Explanation Session::explain(std::string_view pod) const {
   const Call call(*this, Intent::question);
-  const engine::PodId id = call.waiting_pod(pod).id;
+  const std::vector<engine::PodId> pods = with_its_gang(call.cluster(), call.waiting_pod(pod));
   const api::Undo undo(call.workspace());
-  return *place_ids(call, {id}, {}, {.explain = std::string(pod)}).explanation();
+  return *place_ids(call, pods, {}, {.explain = std::string(pod)}).explanation();
 }
 
 std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const Control& control) const {

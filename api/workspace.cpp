@@ -31,11 +31,7 @@ const PodRecord* Workspace::find_version_of(const model::Pod& pod) const {
 std::vector<engine::Decision> Workspace::place(std::span<const engine::PodId> pods,
                                                const engine::PlaceOptions& options) {
   reserves_.start_placing(cluster());
-  deciding_ = true;
-  absl::Cleanup finish = [this] {
-    reserves_.finish_placing();
-    deciding_ = false;
-  };
+  absl::Cleanup finish = [this] { reserves_.finish_placing(); };
   std::vector<engine::Decision> decisions = scheduler_.place(pods, options);
   std::move(finish).Invoke();
 

@@ -51,8 +51,6 @@ class Workspace : public std::enable_shared_from_this<Workspace> {
 
   std::vector<engine::Decision> place(std::span<const engine::PodId> pods,
                                       const engine::PlaceOptions& options);
-  // Whether place() is running, so that a call can only come from a plugin or a callback.
-  bool is_deciding() const { return deciding_; }
   void update(const engine::PodRecord& record, model::PodRef pod);
   void confirm(const engine::PodRecord& assumed);
   void forget(const engine::PodRecord& assumed);
@@ -99,7 +97,6 @@ class Workspace : public std::enable_shared_from_this<Workspace> {
   std::size_t open_savepoints_ = 0;
   std::size_t committed_cursor_ = 0;  // While a savepoint is open.
   std::optional<Commit> recording_;
-  bool deciding_ = false;
 };
 
 // Rolls back to where it was made, unless it is kept.

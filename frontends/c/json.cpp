@@ -73,7 +73,7 @@ class JsonText {
            "message", row.message, "isError", row.is_error,                                              //
            "evaluatedNodes", row.evaluated_nodes, "feasibleNodes", row.feasible_nodes,                   //
            "victims", row.victims, "nominatedNode", row.nominated_node, "evictedBy", row.evicted_by,     //
-           "reservations", row.reservations);
+           "reservations", row.reservations, "gang", row.gang);
   }
 
   void write(const Explanation::Failure& failure) {

@@ -27,6 +27,7 @@ type Placement struct {
 	NominatedNode  string // Where preemption made room, or would.
 	EvictedBy      string // A later pod of the same call.
 	Reservations   []Reservation
+	Gang           string // Its name, if the pod is in one.
 }
 
 // Reservation is a claim that a placement took a volume for.

@@ -52,7 +52,7 @@ TEST_CASE("a pod of the state is admitted unless it has a UID") {
   const Batch batch = load_both(cluster,
                                 pod_manifest("name: raw", "priorityClassName: none") +
                                     pod_manifest("name: stored, uid: s", "priorityClassName: none"),
-                                pod_manifest("name: new, uid: n", "priorityClassName: none"));
+                                pod_manifest("name: new, uid: x", "priorityClassName: none"));
   const Placements rows = cluster.place(batch, {.explain = "default/raw"});
   CHECK(outcome(rows) == "stored=a raw=rejected new=rejected");
   CHECK(rows.explanation()->status == Status::rejected);

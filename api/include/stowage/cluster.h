@@ -57,7 +57,7 @@ class STOWAGE_EXPORT Session {
   // Takes the pods off a node and makes them wait. DaemonSet, static, finished and terminating pods stay.
   Batch displace(std::string_view node);
 
-  // ---- Placing. A pod that gets a node is assumed there.
+  // ---- Placing. A pod that gets a node is assumed there. Give the waiting members of a gang in one call.
 
   // Every waiting pod.
   Placements place(const PlaceOptions& options = {});
@@ -80,7 +80,7 @@ class STOWAGE_EXPORT Session {
 
   // The nodes that a waiting pod fits on now, in name order. None for a gated pod.
   std::vector<std::string> feasible_nodes(std::string_view pod) const;
-  // What would happen if a waiting pod were placed now, and why.
+  // What would happen if a waiting pod were placed now, with its gang if it has one, and why.
   Explanation explain(std::string_view pod) const;
   // How many more pods like this one fit, up to `limit`, evicting nobody. If `control` ends the call, how
   // many were found until then. For whole workloads and more detail, see capacity() in questions.h.
