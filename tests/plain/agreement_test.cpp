@@ -16,13 +16,11 @@ class Sequence {
       : generator_(seed, nodes), twins_(generator_.configuration()) {
     const auto alone = std::make_shared<const parallel::Workers>(1);
     const auto several = std::make_shared<const parallel::Workers>(threads);
+    // The first to differ is named, which tells a wrong rule from a stale cache.
+    twins_.add_engine("without a cache", {.workers = several, .use_cache = false});
     twins_.add_engine("with its defaults", {.workers = alone});
-    if (seed % 2 == 0) {
-      twins_.add_engine("without a cache", {.workers = several, .use_cache = false});
-    } else {
-      const std::size_t budget = random_.pick<std::size_t>({0, 2'000, 20'000});
-      twins_.add_engine("with a tiny cache", {.workers = several, .cache_bytes = budget});
-    }
+    const std::size_t budget = random_.pick<std::size_t>({0, 2'000, 20'000});
+    twins_.add_engine("with a tiny cache", {.workers = several, .cache_bytes = budget});
     for (const ObjectRef& object : generator_.cluster()) twins_.put(object);
   }
 

@@ -141,7 +141,13 @@ struct VolumeBinding : Plugin {
     for (const auto& [volume, claim] : plan.matched) {
       auto taken = std::make_shared<Volume>(*volume);
       taken->claim_ref = {claim->ns, claim->name, claim->uid};
+      taken->phase = Volume::Phase::Bound;
       changed.push_back(taken);
+      // The volume controller completes the binding before the pod gets its node.
+      auto completed = std::make_shared<Claim>(*claim);
+      completed->volume_name = volume->name;
+      model::set(completed->annotations, kBindCompleted, "yes");
+      changed.push_back(completed);
     }
     for (const Claim* claim : plan.provisioned) {
       auto selected = std::make_shared<Claim>(*claim);
