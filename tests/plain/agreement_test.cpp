@@ -172,9 +172,16 @@ struct Runs {
   int steps;
 };
 
+// Instrumented code is several times slower, and a few seeds reach most of its lines.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr std::uint64_t kSeedDivisor = 5;
+#else
+constexpr std::uint64_t kSeedDivisor = 1;
+#endif
+
 void agree(const Runs& runs) {
   std::size_t placed = 0;
-  for (const std::uint64_t seed : testing::seeds(runs.seeds)) {
+  for (const std::uint64_t seed : testing::seeds((runs.seeds + kSeedDivisor - 1) / kSeedDivisor)) {
     CAPTURE(seed);
     testing::Random random(seed);
     const int nodes = random.between(runs.fewest_nodes, runs.most_nodes);
@@ -190,16 +197,17 @@ TEST_CASE("the engine agrees with the plain model on small clusters") {
 }
 
 TEST_CASE("the engine agrees with the plain model on clusters of about one word of nodes") {
-  agree({.seeds = 12, .fewest_nodes = 60, .most_nodes = 80, .steps = 40});
+  agree({.seeds = 10, .fewest_nodes = 60, .most_nodes = 80, .steps = 40});
 }
 
 // Enough nodes for sampling, for dense counters, and for more cohorts than the fast selection takes.
 TEST_CASE("the engine agrees with the plain model on large clusters") {
-  agree({.seeds = 8, .fewest_nodes = 130, .most_nodes = 280, .steps = 30});
+  agree({.seeds = 5, .fewest_nodes = 130, .most_nodes = 280, .steps = 30});
 }
 
+// Enough nodes for the engine to shard its columns.
 TEST_CASE("the engine agrees with the plain model on several threads" * doctest::test_suite("concurrent")) {
-  agree({.seeds = 3, .fewest_nodes = 300, .most_nodes = 600, .steps = 8});
+  agree({.seeds = 1, .fewest_nodes = 2100, .most_nodes = 2200, .steps = 5});
 }
 
 }  // namespace

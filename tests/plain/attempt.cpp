@@ -85,6 +85,7 @@ Verdict Attempt::filter(const NodeInfo& node) const {
   if (node.nominees.empty()) return filter_once(node);
   NodeInfo crowded = node;
   for (const PodState* nominee : node.nominees) {
+    if (!world_.scheduler_names.contains(nominee->pod->spec->scheduler_name)) continue;
     if (nominee != &incoming_ && nominee->pod->priority() >= incoming_.pod->priority()) crowded.add(*nominee);
   }
   const Verdict with_nominees = filter_once(crowded);

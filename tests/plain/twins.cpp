@@ -139,7 +139,10 @@ engine::PodId Twins::Engine::id_of(const ObjectName& pod) const {
 }
 
 Twins::Twins(model::Configuration configuration)
-    : configuration_(std::move(configuration)), registry_(plugins::built_in()) {}
+    : configuration_(std::move(configuration)), registry_(plugins::built_in()) {
+  for (const model::Profile& profile : configuration_.profiles)
+    world_.scheduler_names.insert(profile.scheduler_name);
+}
 
 void Twins::add_engine(std::string name, const engine::SchedulerOptions& options) {
   engines_.push_back(

@@ -56,6 +56,7 @@ struct World {
   void bind(const ObjectName& name, const Symbol& node);
   void unbind(const ObjectName& name);
 
+  std::set<Symbol> scheduler_names;  // The pods of other schedulers hold no room as nominees.
   std::map<Symbol, NodeRef> nodes;
   std::map<ObjectName, PodState> pods;
   model::ObjectStore objects;
