@@ -1,9 +1,12 @@
 #include "kube/config/extenders.h"
 
 #include <absl/strings/escaping.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <set>
+#include <system_error>
 
 #include "kube/config/fields.h"
 
@@ -16,15 +19,25 @@ std::string read_pem_data(Value value) {
   return bytes;
 }
 
+// Checked now, as upstream does: an ignorable extender that fails each call would go unnoticed.
+std::string read_pem_path(Value value, Value overriding_data) {
+  std::string path(value.string());
+  if (!path.empty() && overriding_data.string().empty() && access(path.c_str(), R_OK) != 0) {
+    const std::string reason = std::generic_category().message(errno);
+    value.fail("cannot read " + quote(path) + ": " + reason);
+  }
+  return path;
+}
+
 model::ExtenderConfig::Tls read_extender_tls(Value value) {
   allow_fields(value,
                {"insecure", "serverName", "certFile", "keyFile", "caFile", "certData", "keyData", "caData"});
   model::ExtenderConfig::Tls tls{
       .insecure = value["insecure"].boolean(),
       .server_name = std::string(value["serverName"].string()),
-      .cert_file = std::string(value["certFile"].string()),
-      .key_file = std::string(value["keyFile"].string()),
-      .ca_file = std::string(value["caFile"].string()),
+      .cert_file = read_pem_path(value["certFile"], value["certData"]),
+      .key_file = read_pem_path(value["keyFile"], value["keyData"]),
+      .ca_file = read_pem_path(value["caFile"], value["caData"]),
       .cert_data = read_pem_data(value["certData"]),
       .key_data = read_pem_data(value["keyData"]),
       .ca_data = read_pem_data(value["caData"]),

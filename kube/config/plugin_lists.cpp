@@ -32,7 +32,8 @@ struct PluginSet {
     const Value name = item.required("name");
     if (name.string().empty()) name.fail("must not be empty");
     // An absent weight is 1, whatever the plugin's default is.
-    const std::int32_t weight = item["weight"].int32();
+    // Upstream lets a negative one pass, but the engine's search relies on scores that only add.
+    const std::int32_t weight = read_in_range(item["weight"], {}, 0);
     return {std::string(name.string()), weight == 0 ? 1 : weight};
   }
 

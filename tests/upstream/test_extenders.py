@@ -72,7 +72,6 @@ class Https(unittest.TestCase):
         self.assertTrue(self.reaches({"tlsConfig": trusting}))
         self.assertFalse(self.reaches({"tlsConfig": trusting | {"serverName": ""}}))
         self.assertFalse(self.reaches({"tlsConfig": trusting | {"caFile": self.path("stranger.crt")}}))
-        self.assertFalse(self.reaches({"tlsConfig": trusting | {"caFile": self.path("absent.crt")}}))
         self.assertFalse(self.reaches({}))
 
     def test_enable_https_verifies_only_with_an_authority(self) -> None:

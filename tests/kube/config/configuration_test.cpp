@@ -47,7 +47,7 @@ TEST_CASE("plugin lists merge as upstream's") {
         profile_of(with_plugins("multiPoint: {disabled: [{name: TaintToleration}, {name: ImageLocality}],"
                                 "enabled: [{name: TaintToleration, weight: 7}, {name: NodeAffinity}]}"));
     CHECK(weights_in(profile) ==
-          "NodeAffinity=1 NodeResourcesFit=1 PodTopologySpread=2 InterPodAffinity=2 "
+          "NodeAffinity=1 NodeResourcesFit=1 VolumeBinding=1 PodTopologySpread=2 InterPodAffinity=2 "
           "NodeResourcesBalancedAllocation=1 TaintToleration=7 ");
     CHECK(profile.filter.back() == "TaintToleration");
   }
@@ -159,6 +159,8 @@ TEST_CASE("a mistake in a configuration is refused with its field's path") {
       {"profiles: [{schedulerName: a}, {}]", "profiles[1].schedulerName"},
       {"profiles: [{schedulerName: a}, {schedulerName: a}]", "profiles[1].schedulerName"},
       {with_plugins("scores: {}"), lists + "scores"},
+      {with_plugins("score: {enabled: [{name: NodeAffinity, weight: -1}]}"),
+       lists + "score.enabled[0].weight"},
       {with_plugins("score: {enabled: [{name: NodePorts}]}"), lists + "score.enabled[0].name"},
       {with_plugins("filter: {enabled: [{name: NodePorts}, {name: NodePorts}]}"),
        lists + "filter.enabled[1].name"},
@@ -199,6 +201,7 @@ TEST_CASE("a mistake in a configuration is refused with its field's path") {
       {"extenders: [{httpTimeout: 5}]", "extenders[0].httpTimeout"},
       {"extenders: [{bindVerb: a}, {bindVerb: b}]", "extenders[1].bindVerb"},
       {"extenders: [{managedResources: [{name: cpu}]}]", "extenders[0].managedResources[0].name"},
+      {"extenders: [{tlsConfig: {caFile: /no/such/file}}]", "extenders[0].tlsConfig.caFile"},
       {"extenders: [{tlsConfig: {insecure: true, caData: UEVN}}]", "extenders[0].tlsConfig.insecure"},
   };
   for (const auto& row : rows) {
