@@ -24,6 +24,7 @@ function(stowage_test folder)
 endfunction()
 
 stowage_test(model)
+stowage_test(kube stowage_kube)
 stowage_test(engine)
 stowage_test(api stowage_api)
 stowage_test(questions stowage_api)
@@ -37,6 +38,7 @@ if(TARGET stowage)
   set_tests_properties(recorded PROPERTIES LABELS system ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
   add_test(NAME cli COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli PROPERTIES LABELS system ENVIRONMENT STOWAGE=$<TARGET_FILE:stowage>)
+  add_subdirectory(upstream)
 endif()
 
 # fuzz_test runs the fuzz targets on seeded input. scripts/fuzz builds them with clang and libFuzzer.

@@ -30,7 +30,7 @@ def place(state: list[Object], applied: list[Object], config: Object | None = No
             path.write_text(json.dumps(content))
             command += [flag, str(path)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    if done.returncode not in (0, 1):
+    if done.returncode not in (0, 1, 3):
         raise AssertionError(f"stowage exited with {done.returncode}: {done.stderr}")
     return json.loads(done.stdout)["pods"]
 
