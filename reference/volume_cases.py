@@ -192,8 +192,9 @@ def migration(seed: int) -> Case:
         if rng.random() < 0.35:
             return in_tree_source(rng)
         zones, key = rng.sample(ZONES, rng.randint(1, 2)), rng.choice([ZONE, BETA_ZONE])
-        place = rng.choice([{}, affinity(within(key, zones)),
-                            affinity(within(BETA_ZONE, zones), within(BETA_REGION, ["eu-west1"]))])
+        places: list[Object] = [{}, affinity(within(key, zones)),
+                                affinity(within(BETA_ZONE, zones), within(BETA_REGION, ["eu-west1"]))]
+        place = rng.choice(places)
         labels = {key: "__".join(zones)} if rng.random() < 0.5 else {}
         return storage.add_bound((storage.csi(EBS) if rng.random() < 0.2 else in_tree_source(rng)) | place, labels)
 
