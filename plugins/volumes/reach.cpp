@@ -85,7 +85,8 @@ std::optional<std::vector<NodeIndex>> NodeLocator::locate(const Cluster& cluster
   for (const model::LabelSelector& term : reach.terms) {
     std::optional<std::vector<NodeIndex>> few;
     for (const model::Requirement& requirement : term.requirements) {
-      if ((few = locate(cluster, requirement))) break;
+      few = locate(cluster, requirement);
+      if (few) break;
     }
     if (!few || nodes.size() + few->size() > kFew) return std::nullopt;
     nodes.insert(nodes.end(), few->begin(), few->end());

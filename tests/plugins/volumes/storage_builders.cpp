@@ -8,7 +8,8 @@ namespace {
 template <class T>
 std::shared_ptr<T> named(Symbol name) {
   auto object = std::make_shared<T>();
-  object->name = std::move(name);
+  model::Object& metadata = *object;
+  metadata.name = std::move(name);
   return object;
 }
 
