@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "kube/admission/messages.h"
 #include "kube/admission/pod_defaults.h"
 #include "model/requests.h"
@@ -89,12 +91,12 @@ void default_limit_range(model::LimitRange& range) {
 
 void apply_limit_range(const model::LimitRange& range, model::PodSpec& spec) {
   // Backwards, as the last item wins.
-  for (auto item = range.limits.rbegin(); item != range.limits.rend(); ++item) {
-    if (item->type != "Container") continue;
+  for (const model::LimitRange::Item& item : std::views::reverse(range.limits)) {
+    if (item.type != "Container") continue;
     for (auto* containers : {&spec.containers, &spec.init_containers}) {
       for (model::Container& container : *containers) {
-        fill_missing(container.resources.limits, item->default_limit);
-        fill_missing(container.resources.requests, item->default_request);
+        fill_missing(container.resources.limits, item.default_limit);
+        fill_missing(container.resources.requests, item.default_request);
       }
     }
   }
