@@ -31,6 +31,7 @@ add_subdirectory(packaging)
 if(STOWAGE_BUILD_PROGRAMS)
   add_subdirectory(frontends/live)
   add_subdirectory(frontends/cli)
+  add_dependencies(stowage stowage_cpp stowage_c)  # So that a build of the program can be installed.
 endif()
 
 if(STOWAGE_BUILD_TESTS)

@@ -158,8 +158,11 @@ std::vector<engine::PodId> Access::waiting(const Batch& batch, Workspace& worksp
   std::vector<engine::PodId> ids;
   ids.reserve(entries.pods.size());
   for (const auto& [pod, known] : entries.pods) {
-    const engine::PodRecord* record =
-        same_workspace && known->pod == pod ? known : workspace.find_version_of(*pod);
+    const engine::PodRecord* record = known;
+    if (!same_workspace || known->pod != pod) {
+      record = workspace.find_version_of(*pod);
+      if (record != nullptr && record->pod->uid != pod->uid) continue;  // Only a namesake.
+    }
     if (record != nullptr && record->is_waiting()) ids.push_back(record->id);
   }
   return ids;

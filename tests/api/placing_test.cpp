@@ -109,6 +109,14 @@ TEST_CASE("a batch holds only those of its pods that still wait") {
   CHECK(cluster.place(Batch()).all_placed());
 }
 
+TEST_CASE("a batch does not take a namesake for its pod") {
+  Cluster cluster = two_nodes();
+  const Batch batch = cluster.put(Pod{.name = "one"});
+  cluster.remove_pod("default/one");
+  cluster.put(pod("one"));
+  CHECK(cluster.place(batch).size() == 0);
+}
+
 TEST_CASE("displace() leaves the pods that a drain leaves") {
   Cluster cluster = two_nodes();
   cluster.put(pod("app", "1", "a"));

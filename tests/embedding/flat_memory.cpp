@@ -72,12 +72,12 @@ int main(int argc, char** argv) {
   for (const char* name : {"a", "b", "c"}) cluster.put(node_named(name));
   const stowage::Transaction pins_the_log = cluster.trial();
 
-  // A new node drops every cache, so only every other tenth has them. Caches fill and empty in between,
-  // so what must stay flat is the peak.
+  // A new node drops every cache, which would hide a leak there, so only the last three tenths have them.
+  // Caches fill and empty all the time, so what must stay flat is the peak.
   std::size_t peaks[10] = {};
   for (long first = 0; first < cycles; first += kPodsPerRound) {
     const long tenth = first * 10 / cycles;
-    if (!run_round(cluster, first, tenth % 2 == 1)) {
+    if (!run_round(cluster, first, tenth >= 7)) {
       std::cerr << "a pod was not placed after " << first << " cycles\n";
       return 1;
     }
@@ -85,8 +85,7 @@ int main(int argc, char** argv) {
   }
 
   for (const std::size_t peak : peaks) std::cout << peak / 1024 << " KiB\n";
-  const std::size_t early = std::max(peaks[0], peaks[1]);
-  const bool flat = *std::max_element(peaks + 2, peaks + 10) <= early + early / 10 + (1 << 19);
-  // Within one stretch without new nodes, too.
-  return flat && early < (std::size_t{64} << 20) && cluster.self_check().empty() ? 0 : 1;
+  const auto is_flat = [&](std::size_t before, std::size_t after) { return after <= before + (1 << 19); };
+  const bool flat = is_flat(peaks[0], *std::max_element(peaks, peaks + 10)) && is_flat(peaks[8], peaks[9]);
+  return flat && cluster.self_check().empty() ? 0 : 1;
 }
