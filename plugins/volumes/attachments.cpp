@@ -82,6 +82,11 @@ void Attachments::catch_up(Cluster& cluster) {
   for (const engine::NodeRecord* node : cluster.nodes()) read(*node, objects);
 }
 
+bool Attachments::is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const {
+  return std::ranges::any_of(in_use_.nodes({volume.driver, volume.handle}),
+                             [&](NodeIndex node) { return std::cmp_less(on(node).least_room, new_volumes); });
+}
+
 // False if the changes cannot be traced to single nodes.
 bool Attachments::touch_concerned_nodes(Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
@@ -145,6 +150,11 @@ void Attachments::read(const engine::NodeRecord& node, const ObjectStore& object
         if (volume == nullptr || volume->source.type != SourceType::CSI) continue;
         add_once({attachment->attacher, volume->source.id}, on_node.by_attachment);
       }
+    }
+    const std::int64_t most_used = std::ssize(in_use) + std::ssize(on_node.by_attachment);
+    for (const model::CSINode::Driver& driver : on_node.csi_node->drivers) {
+      if (!driver.allocatable_count) continue;
+      on_node.least_room = std::min(on_node.least_room, *driver.allocatable_count - most_used);
     }
   }
   objects_read_.set(node.index, std::move(objects_read));

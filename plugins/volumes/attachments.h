@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -38,6 +39,7 @@ class Attachments {
     const model::CSINode* csi_node = nullptr;
     std::vector<Attachable> of_pods;
     std::vector<Attachable> by_attachment;  // From VolumeAttachments, whether or not a pod uses them.
+    std::int64_t least_room = std::numeric_limits<std::int64_t>::max();  // Under any driver, with nominees.
   };
 
   // Touches the nodes that a changed object concerns, so that their cached verdicts are renewed.
@@ -46,10 +48,9 @@ class Attachments {
   std::uint64_t generation() const { return generation_; }
 
   const OnNode& on(NodeIndex node) const { return nodes_[raw(node)]; }
-  // False only if no pod or nominee on any of these nodes uses it.
-  bool may_be_in_use(const Attachable& volume) const {
-    return in_use_.contains({volume.driver, volume.handle});
-  }
+  // Whether a pod or nominee uses it on a node that may lack room for this many new volumes. On any other
+  // node, being in use changes no verdict.
+  bool is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const;
 
  private:
   bool touch_concerned_nodes(Cluster& cluster);

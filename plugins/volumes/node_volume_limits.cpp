@@ -33,11 +33,11 @@ class LimitsRule final : public engine::NodeRule<LimitsRule> {
     return {"node(s) exceed max volume count"};
   }
 
-  // A volume that no pod uses yet is new to every node, so only its driver matters.
+  // Unless a volume is already on a node that is nearly full, only its driver matters.
   bool column_key(KeyWriter& key) const override {
     key.write(attachments_.generation());
     for (const Attachable& volume : volumes_) {
-      const bool is_shared = attachments_.may_be_in_use(volume);
+      const bool is_shared = attachments_.is_in_use_on_tight_node(volume, volumes_.size());
       key.write(volume.driver, volume.only_if_marked != nullptr, is_shared);
       if (is_shared) key.write(volume.handle, volume.claim_ns);
     }

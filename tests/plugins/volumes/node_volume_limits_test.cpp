@@ -51,6 +51,20 @@ TEST_CASE("NodeVolumeLimits counts the distinct volumes of a driver") {
   }
 }
 
+TEST_CASE("NodeVolumeLimits shares a column between volumes that are in use where there is room") {
+  Fixture fixture;
+  fixture.add(TestNode("full")).add(csi_node("full", kDriver, 1));
+  fixture.add(TestNode("roomy")).add(csi_node("roomy", kDriver, 3));
+  for (const char* name : {"x", "y", "z"}) add_bound(fixture, TestVolume(name));
+  fixture.add(with_claims("one", {"x", "y"}).on("roomy")).add(with_claims("two", {"z"}).on("full"));
+
+  CHECK(fixture.feasible(with_claims("new", {"x"})) == "roomy");
+  const std::uint64_t misses = fixture.scheduler().cache_stats().misses;
+  CHECK(fixture.feasible(with_claims("new", {"y"})) == "roomy");
+  CHECK(fixture.scheduler().cache_stats().misses == misses);
+  CHECK(fixture.feasible(with_claims("new", {"z"})) == "full roomy");
+}
+
 TEST_CASE("NodeVolumeLimits counts in-tree volumes under their CSI drivers") {
   using enum Source::Type;
   const struct {
