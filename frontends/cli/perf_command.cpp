@@ -126,6 +126,7 @@ class PerfCommand final : public Command {
                        .help = "The most workers to use. Default: every core",
                        .min = 1,
                        .max = 1024},
+                      {"--seed", &seed_, "N", "Decides which of several equal nodes a pod gets. Default: 1"},
                       {"--no-cache", &no_cache_, "",
                        "Reuse no results. The decisions are the same, but come later"}},
             .examples = {
@@ -175,7 +176,8 @@ class PerfCommand final : public Command {
       const auto show = [&](const perf::Progress& progress) {
         display.show(outcomes.size(), workload, progress);
       };
-      outcomes.push_back(perf::run_workload(workload, {static_cast<int>(threads_), !no_cache_, show}));
+      outcomes.push_back(perf::run_workload(
+          workload, {static_cast<int>(threads_), !no_cache_, static_cast<std::uint64_t>(seed_), show}));
     }
     return outcomes;
   }
@@ -185,6 +187,7 @@ class PerfCommand final : public Command {
   std::string pattern_;
   std::string output_ = "table";
   std::int64_t threads_ = 0;
+  std::int64_t seed_ = 1;
   bool no_cache_ = false;
 };
 

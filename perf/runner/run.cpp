@@ -61,6 +61,7 @@ Outcome run_workload(const Workload& workload, const RunOptions& options) {
       workload.configuration,
       engine::SchedulerOptions{.workers = std::make_shared<const parallel::Workers>(options.threads),
                                .use_cache = options.use_cache,
+                               .seed = options.seed,
                                .extenders = kube::make_extenders(workload.configuration)},
       report_progress);
   try {

@@ -20,6 +20,8 @@ struct Progress {
 struct RunOptions {
   int threads = 0;  // Zero: every core.
   bool use_cache = true;
+  // Ties are broken at random, as upstream. Its workloads count on that to fill equal nodes evenly.
+  std::uint64_t seed = 1;
   std::function<void(const Progress&)> progress;  // Called often, within the measured time.
 };
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/pod_index.h"
 #include "perf/runner/failure.h"
 #include "tests/perf/test_case.h"
 
@@ -183,6 +184,21 @@ TEST_CASE("namespaces get their template's labels and their name") {
   Played played("{opcode: createNamespaces, prefix: team, count: 2, namespaceTemplatePath: namespace.yaml}");
   CHECK(played.executor.cluster().objects().namespace_labels("team-1") ==
         Labels{{"tier", "gold"}, {"kubernetes.io/metadata.name", "team-1"}});
+}
+
+TEST_CASE("pods in many namespaces share a term that names its namespaces") {
+  Played played(
+      "{opcode: createPodSets, count: 3, namespacePrefix: team, createPodsOp: "
+      "{count: 1, podTemplatePath: follower-pod.yaml, skipWaitToCompletion: true}}");
+  const engine::Cluster& cluster = played.executor.cluster();
+  model::Pod leader;
+  leader.ns = "test";
+  leader.labels = {{"leader", "0"}};
+  std::vector<std::size_t> owners;
+  cluster.pod_index().for_each_term_selecting(leader, cluster.objects(), [&](const engine::OwnedTerm& term) {
+    owners.push_back(term.owners.pods.size());
+  });
+  CHECK(owners == std::vector<std::size_t>{3});
 }
 
 TEST_CASE("a steady state repeats until its time is up") {

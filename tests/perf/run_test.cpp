@@ -89,6 +89,15 @@ TEST_CASE("a pod with a resource claim skips its workload") {
   CHECK(outcome.verdict == Verdict::skipped);
 }
 
+TEST_CASE("equal nodes fill evenly, so that pods can join those that came before") {
+  // With one pod each, both nodes score 0. Piling up on one would leave no room for the followers.
+  const Outcome outcome = run_workload(read_test_case(R"(
+      {opcode: createNodes, count: 2, nodeTemplatePath: tiny-node.yaml},
+      {opcode: createPods, count: 75, namespace: test, podTemplatePath: leader-pod.yaml},
+      {opcode: createPods, count: 75, podTemplatePath: follower-pod.yaml, collectMetrics: true})"));
+  CHECK_MESSAGE(outcome.verdict == Verdict::ran, outcome.reason);
+}
+
 TEST_CASE("the project's own workloads run, with and without the cache") {
   const std::string path = STOWAGE_SOURCE_DIR "/perf/workloads/performance-config.yaml";
   CHECK(read_suite(kube::read_file(path), path, Selection("performance", "")).size() == 3);
