@@ -50,3 +50,8 @@ if(STOWAGE_SANITIZE MATCHES "fuzzer")
   target_link_options(stowage_fuzzer PRIVATE -fsanitize=fuzzer)
   target_link_libraries(stowage_fuzzer PRIVATE stowage_perf)
 endif()
+
+if(TARGET stowage_bench)
+  add_test(NAME benchmarks COMMAND ${PROJECT_SOURCE_DIR}/perf/goals --smoke $<TARGET_FILE:stowage_bench>)
+  set_tests_properties(benchmarks PROPERTIES LABELS system ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endif()
