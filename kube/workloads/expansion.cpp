@@ -123,8 +123,7 @@ void expand_job(const Workload& job, Expansion& result) {
 }
 
 void expand_cron_job(const Workload& cron_job, Expansion& result) {
-  // Upstream's suffix is the scheduled minute since 1970. This one is as long, and no real run has it.
-  const auto job = child_workload(cron_job, Kind::Job, "00000000");
+  const auto job = child_workload(cron_job, Kind::Job, std::string(kCronRunSuffix));
   if (!cron_job.suspended) result.objects.push_back(job);
   expand_job(*job, result);
 }

@@ -11,6 +11,10 @@ namespace stowage::kube {
 // The API server cuts a longer `generateName` to this.
 inline constexpr std::size_t kLongestNamePrefix = 58;
 
+// Ends the name of a CronJob's Job. Upstream puts the scheduled minute since 1970 there; this is as long,
+// and no real run has it.
+inline constexpr std::string_view kCronRunSuffix = "00000000";
+
 // What the API server makes of `generateName`: the prefix and five characters that look random.
 // For one prefix and salt, the first 14,348,907 serials give different names.
 model::Symbol generate_name(std::string_view prefix, std::uint64_t serial, std::uint64_t salt = 0);

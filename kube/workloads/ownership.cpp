@@ -1,5 +1,7 @@
 #include "kube/workloads/ownership.h"
 
+#include "kube/workloads/names.h"
+
 namespace stowage::kube {
 namespace {
 
@@ -18,20 +20,24 @@ std::optional<WorkloadName> direct_workload(const model::Object& object) {
   return std::nullopt;
 }
 
+// The parent of `child`, if that is named <parent>-<suffix>.
+std::optional<WorkloadName> named_without(const WorkloadName& child, std::string_view suffix, Kind parent) {
+  const std::string ending = '-' + std::string(suffix);
+  const std::string_view name = child.name.view();
+  if (!name.ends_with(ending)) return std::nullopt;
+  return WorkloadName{parent, child.ns, model::Symbol(name.substr(0, name.size() - ending.size()))};
+}
+
 // The workload that controls `direct`, which controls `object`.
 std::optional<WorkloadName> outer_workload(const model::Object& object, const WorkloadName& direct,
                                            const model::ObjectStore& objects) {
   if (const model::Object* stored = objects.find(direct.kind, direct.ns, direct.name)) {
     return direct_workload(*stored);
   }
-  if (direct.kind != Kind::ReplicaSet) return std::nullopt;
+  if (direct.kind == Kind::Job) return named_without(direct, kCronRunSuffix, Kind::CronJob);
   const model::Symbol* hash = find(object.labels, "pod-template-hash");
-  if (hash == nullptr) return std::nullopt;
-  const std::string suffix = '-' + hash->str();
-  const std::string_view name = direct.name.view();
-  if (!name.ends_with(suffix)) return std::nullopt;
-  return WorkloadName{Kind::Deployment, direct.ns,
-                      model::Symbol(name.substr(0, name.size() - suffix.size()))};
+  if (direct.kind != Kind::ReplicaSet || hash == nullptr) return std::nullopt;
+  return named_without(direct, hash->view(), Kind::Deployment);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct WorkloadName {
 
 // The outermost workload that controls a pod, ReplicaSet or Job: the Deployment, not its ReplicaSet.
 // If `objects` lacks the ReplicaSet, its name and the pod's `pod-template-hash` tell the Deployment.
+// The pods that expand() makes for a CronJob need no Job in `objects` either.
 std::optional<WorkloadName> top_workload(const model::Object& object, const model::ObjectStore& objects);
 
 // Some workloads, to ask which objects are theirs.

@@ -57,6 +57,11 @@ TEST_CASE("a pod's Deployment is found with or without its ReplicaSet") {
   CHECK(!applied.controls(TestPod("web").ns("shop").owner(model::Kind::StatefulSet, "web").pod, objects));
 }
 
+TEST_CASE("a pod's CronJob is found without its Job") {
+  const kube::Expansion made = kube::expand(web_workload(model::Kind::CronJob), {});
+  CHECK(kube::top_workload(*made.pods.at(0), {}) == kube::WorkloadName{model::Kind::CronJob, "shop", "web"});
+}
+
 TEST_CASE("a StatefulSet numbers its pods and gives each its claims") {
   model::Workload stateful_set = web_workload(model::Kind::StatefulSet, 2);
   stateful_set.first_ordinal = 5;
