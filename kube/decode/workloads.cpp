@@ -1,5 +1,7 @@
 #include <xxhash.h>
 
+#include <unordered_map>
+
 #include "kube/decode/parts.h"
 #include "kube/decode/redaction.h"
 
@@ -47,7 +49,11 @@ void read_pod_template(Context& context, Value spec, model::Workload& workload) 
 void check_selector(const Context& context, Value spec, const model::Workload& workload) {
   if (!context.is_manifest) return;
   if (!workload.selector || workload.selector->requirements.empty()) spec.fail_at("selector", "is required");
-  if (!workload.selector->matches(workload.pod_template.labels)) {
+  // Searching the labels for each requirement would be quadratic in the size of the object.
+  std::unordered_map<model::Symbol, model::Labels, model::SymbolHash> by_key;
+  for (const model::Label& label : workload.pod_template.labels) by_key[label.key] = {label};
+  for (const model::Requirement& requirement : workload.selector->requirements) {
+    if (requirement.matches(by_key[requirement.key])) continue;
     spec["selector"].fail("does not match the labels of the pod template");
   }
 }

@@ -264,11 +264,12 @@ void YamlSplitter::write_merge(Json& json, int depth) {
     mappings.push_back(std::move(mapping.text));
   }
   if (several) events_.advance();
-  for (auto mapping = mappings.rbegin(); mapping != mappings.rend(); ++mapping) {
-    if (*mapping == "{}") continue;
+  std::reverse(mappings.begin(), mappings.end());
+  for (const std::string& mapping : mappings) {
+    if (mapping == "{}") continue;
     json.separate();
     json.move_to(line);
-    json.text.append(*mapping, 1, mapping->size() - 2);
+    json.text.append(mapping, 1, mapping.size() - 2);
   }
 }
 
