@@ -43,7 +43,7 @@ void Collector::record(const model::Pod& pod, AttemptResult result, WallClock::t
 }
 
 Measurement Collector::finish(WallClock::time_point wall_now) {
-  if (samples_.empty()) close_sample(wall_now);
+  if (sample_pods_ > 0) close_sample(wall_now);
   Measurement result{.name = scope_.name,
                      .pods = pods_,
                      .wall_seconds = seconds_between(started_, wall_now),

@@ -26,14 +26,15 @@ TEST_CASE("throughput is pods over wall time, sampled each simulated second") {
   record(AttemptResult::scheduled, 10, 1000);
   record(AttemptResult::unschedulable, 20, 2500);
   record(AttemptResult::scheduled, 30, 9000);
+  record(AttemptResult::scheduled, 35, 9003);
   pod.labels.clear();
-  record(AttemptResult::scheduled, 40, 9003);
+  record(AttemptResult::scheduled, 40, 9006);
 
-  const Measurement measured = collector.finish(start + milliseconds(50));
-  CHECK(measured.pods_per_second.average == doctest::Approx(60));
-  CHECK(measured.pods_per_second.p50 == doctest::Approx(50));
+  const Measurement measured = collector.finish(start + milliseconds(40));
+  CHECK(measured.pods_per_second.average == doctest::Approx(100));
+  CHECK(measured.pods_per_second.p50 == doctest::Approx(100));
   CHECK(measured.pods_per_second.p99 == doctest::Approx(200));
-  CHECK(measured.attempts_that_were(AttemptResult::scheduled).count == 4);
+  CHECK(measured.attempts_that_were(AttemptResult::scheduled).count == 5);
   CHECK(measured.attempts_that_were(AttemptResult::unschedulable).milliseconds.average == doctest::Approx(1));
 }
 
