@@ -38,8 +38,10 @@ void Generator::vary(model::Profile& profile) {
   }
   std::erase_if(profile.score, [&](const model::WeightedPlugin&) { return random.percent(12); });
   if (random.percent(4)) profile.score.clear();
-  std::erase_if(profile.filter,
-                [&](const std::string& name) { return name != "VolumeBinding" && random.percent(4); });
+  std::erase_if(profile.filter, [&](const std::string& name) {
+    const bool bounds_gangs = name == "NodeResourcesFit" && profile.scheduler_name == "default-scheduler";
+    return name != "VolumeBinding" && random.percent(4) && !bounds_gangs;
+  });
   if (random.percent(30)) std::reverse(profile.filter.begin(), profile.filter.end());
   std::erase_if(profile.post_filter, [&](const std::string&) { return random.percent(12); });
 }

@@ -281,6 +281,7 @@ std::vector<ObjectRef> Generator::gang() {
   }
   // Trying every domain is slow without a cache.
   if (name.view().back() % 2 == 0 && node_count_ < 20) {
+    app.scheduler("default-scheduler");  // The other profile may have room for copies without end.
     app.annotation("kueue.x-k8s.io/podset-required-topology", name == "gang2" ? "rack" : kZone);
   }
   for (int i = 0; i < size; ++i) {
