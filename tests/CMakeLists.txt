@@ -55,3 +55,10 @@ if(TARGET stowage_bench)
   add_test(NAME benchmarks COMMAND ${PROJECT_SOURCE_DIR}/perf/goals --smoke $<TARGET_FILE:stowage_bench>)
   set_tests_properties(benchmarks PROPERTIES LABELS system ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
 endif()
+
+if(TARGET stowage)
+  stowage_test(live stowage_live)
+  add_test(NAME live_cluster COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/live/system/run $<TARGET_FILE:stowage>)
+  set_tests_properties(live_cluster PROPERTIES LABELS system SKIP_RETURN_CODE 77 COST 100
+                       ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endif()

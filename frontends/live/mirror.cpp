@@ -97,6 +97,7 @@ Cluster& Mirror::cluster() {
 void Mirror::hand_over(const std::string& manifests) {
   const Batch batch = cluster_.put(manifests);
   for (const std::string& warning : batch.warnings()) {
+    if (warning.starts_with("the state has no ")) continue;  // The other kinds come in other calls.
     if (warned_.size() < kMostRememberedWarnings && warned_.insert(warning).second)
       log(Level::warning, "an object is odd", JsonBuilder().add("warning", warning));
   }

@@ -11,11 +11,6 @@
 namespace stowage::kube {
 namespace {
 
-struct ListedKind {
-  std::string items;  // Each after a comma.
-  ListResult result;
-};
-
 std::string manifest_without_environment(model::Kind kind, Value object) {
   return *decode::redacted_json(Document::parse_json(manifest_of(kind, object), "an object").root());
 }
@@ -28,36 +23,36 @@ Snapshot take_snapshot(Connection connection, Environment environment) {
   ApiClient client(loop, std::make_shared<Credentials>(std::move(connection)), {.tries = 4});
   const auto write = environment == Environment::keep ? manifest_of : manifest_without_environment;
 
-  std::array<ListedKind, model::kKindCount> kinds;
-  std::size_t unfinished = kinds.size();
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
+  Snapshot snapshot;
+  std::array<std::string, model::kKindCount> items;  // Each item follows a comma.
+  std::size_t unfinished = 0;
+  std::string failure;
+  const auto conclude = [&](model::Kind kind, const ListResult& result) {
+    --unfinished;
+    if (result.error.empty() || (is_custom(kind) && result.status == 404)) return;
+    const std::string problem = "cannot list " + resource_name(kind) + " at " + host + ": " + result.error;
+    if (is_custom(kind) && result.status == 403) return snapshot.warnings.push_back(problem);
+    failure = problem;
+  };
+  for (std::size_t i = 0; i < items.size(); ++i) {
     const auto kind = static_cast<model::Kind>(i);
-    ListedKind& listed = kinds[i];
+    ++unfinished;
     list(client, {.kind = kind,
                   .compressed = true,
-                  .on_start = [&] { listed.items.clear(); },
-                  .on_item = [&, kind](Value item) { listed.items.append(",\n").append(write(kind, item)); },
-                  .on_end =
-                      [&](const ListResult& result) {
-                        listed.result = result;
-                        --unfinished;
-                      }});
+                  .on_start = [&, i] { items[i].clear(); },
+                  .on_item = [&, i, kind](Value item) { items[i].append(",\n").append(write(kind, item)); },
+                  .on_end = [&, kind](const ListResult& result) { conclude(kind, result); }});
+    // The first kind goes alone, so that a bad address or certificate fails once and not for every kind.
+    if (i > 0 && i + 1 < items.size()) continue;
+    while (unfinished > 0 && failure.empty()) loop.turn();
+    if (!failure.empty()) throw std::runtime_error(failure);
   }
-  while (unfinished > 0) loop.turn();
 
-  Snapshot snapshot{.json = R"({"apiVersion":"v1","kind":"List","items":[)"};
+  snapshot.json = R"({"apiVersion":"v1","kind":"List","items":[)";
   bool is_first = true;
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    const auto kind = static_cast<model::Kind>(i);
-    const auto [items, result] = std::move(kinds[i]);
-    if (!result.error.empty()) {
-      const std::string problem = "cannot list " + resource_name(kind) + " at " + host + ": " + result.error;
-      if (!is_custom(kind) || (result.status != 403 && result.status != 404))
-        throw std::runtime_error(problem);
-      if (result.status == 403) snapshot.warnings.push_back(problem);
-    } else if (!items.empty()) {
-      snapshot.json.append(items, std::exchange(is_first, false) ? 1 : 0);
-    }
+  for (std::string& of_kind : items) {
+    if (!of_kind.empty())
+      snapshot.json.append(std::exchange(of_kind, {}), std::exchange(is_first, false) ? 1 : 0);
   }
   snapshot.json += "\n]}\n";
   return snapshot;

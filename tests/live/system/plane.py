@@ -1,0 +1,95 @@
+"""The control plane of the live tests: it has the RBAC of deploy/, and its API server can be restarted."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from pathlib import Path
+
+from case import Object
+from control_plane import ControlPlane, binaries, collection, wait_until
+
+DEPLOY = Path(__file__).resolve().parents[3] / "deploy"
+ACCOUNT = "system:serviceaccount:kube-system:stowage"
+LEASE = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/stowage"
+
+
+class Plane(ControlPlane):
+    def __enter__(self) -> Plane:
+        super().__enter__()
+        try:
+            self._grant_access()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def _grant_access(self) -> None:
+        self.authority = self.folder / "certs" / "apiserver.crt"
+        wait_until(lambda: bool(self.get("/api/v1/namespaces/kube-system")), "the system's namespace")
+        # kubectl only turns YAML into JSON. Its own validation would fetch every schema, which takes long.
+        text = self.kubectl("create", "--dry-run=client", "--validate=false", "-o", "json", "-f", str(DEPLOY))
+        deployed = json.loads("[" + text.replace("}\n{", "},{") + "]")
+        readers = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleBinding",
+                   "metadata": {"name": "reader"}, "subjects": [{"kind": "User", "name": "reader"}],
+                   "roleRef": {"kind": "ClusterRole", "name": "stowage-reader"}}
+        for obj in (*deployed, readers):
+            self.call("POST", collection(obj).replace("/namespaces/default", "") + "?fieldValidation=Strict", obj)
+        self.token = self.call("POST", "/api/v1/namespaces/kube-system/serviceaccounts/stowage/token",
+                               {"spec": {"expirationSeconds": 86400}})["status"]["token"]
+        wait_until(lambda: all(self.may(user, verb="list", resource="nodes") for user in ("reader", ACCOUNT)), "RBAC")
+
+    def may(self, user: str, **attributes: str) -> bool:
+        review = {"spec": {"user": user, "resourceAttributes": attributes}}
+        return self.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)["status"]["allowed"]
+
+    def start(self, program: str, *flags: str, read_log: bool = False) -> subprocess.Popen[str]:
+        if program != "kube-apiserver":
+            return super().start(program, *flags, read_log=read_log)
+        # One self-signed certificate is both the user "reader" and the authority for clients.
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                        "-subj", "/CN=reader", "-keyout", "reader.key", "-out", "reader.crt"],
+                       cwd=self.folder, check=True, capture_output=True)
+        self._flags = (*flags, "--client-ca-file=reader.crt")
+        self._api_server = super().start(program, *self._flags)
+        return self._api_server
+
+    def restart_api_server(self, *flags: str) -> None:
+        self._api_server.kill()
+        self._api_server.wait()
+        self._api_server = super().start("kube-apiserver", *self._flags, *flags)
+        wait_until(lambda: self._send("GET", "/readyz")[0] == 200, "the API server")
+
+    def compact_history(self) -> None:
+        etcd = next(flag for flag in self._flags if flag.startswith("--etcd-servers=")).partition("=")[2]
+        revision = self.call("GET", "/api/v1/pods?limit=1")["metadata"]["resourceVersion"]
+        subprocess.run([binaries() / "etcdctl", f"--endpoints={etcd}", "compact", "--physical", revision],
+                       check=True, capture_output=True)
+
+    def kubectl(self, *arguments: str) -> str:
+        command = [str(binaries() / "kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.folder}"]
+        return subprocess.run([*command, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def write_kubeconfig(self, path: Path, user: Object, port: int | None = None, **cluster: object) -> Path:
+        """`port` is that of a proxy, which spares itself the cost of TLS."""
+        server = {"server": f"http://127.0.0.1:{port}" if port else f"https://127.0.0.1:{self.port}",
+                  "certificate-authority": str(self.authority)}
+        path.write_text(json.dumps({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": server | {k.replace("_", "-"): v for k, v in cluster.items()}}],
+            "users": [{"name": "test", "user": user}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+        return path
+
+    def get(self, path: str) -> Object | None:
+        status, body = self._send("GET", path)
+        return json.loads(body) if status == 200 else None
+
+    def delete(self, path: str) -> None:
+        self._send("DELETE", path + "?gracePeriodSeconds=0")
+
+    def clear(self) -> None:
+        for kind in ("pods", "services", "events"):
+            self.delete(f"/api/v1/namespaces/default/{kind}")
+        self.delete("/api/v1/nodes")
+        self.delete(LEASE)
