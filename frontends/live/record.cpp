@@ -34,6 +34,12 @@ class ValueDigest {
   std::uint64_t hash_ = 0;
 };
 
+void add_granted_resources(ValueDigest& digest, Value status) {
+  for (const Value containers : {status["containerStatuses"], status["initContainerStatuses"]}) {
+    for (const Value each : containers.items()) digest.add(each["resources"]).add(each["allocatedResources"]);
+  }
+}
+
 std::uint64_t digest_of(Kind kind, Value object, bool has_node) {
   const Value metadata = object["metadata"];
   const Value spec = object["spec"];
@@ -45,10 +51,8 @@ std::uint64_t digest_of(Kind kind, Value object, bool has_node) {
       return digest.add(spec["taints"]).add(spec["unschedulable"]).add(status["allocatable"]).get();
     case Kind::Pod:
       if (!has_node) digest.add(metadata["annotations"]);
-      for (const Value containers : {status["containerStatuses"], status["initContainerStatuses"]}) {
-        for (const Value each : containers.items())
-          digest.add(each["resources"]).add(each["allocatedResources"]);
-      }
+      // A resize frees room only when the status shows it. A pod that was never edited has had none.
+      if (metadata["generation"].integer() > 1) add_granted_resources(digest, status);
       if (has_finished(object)) digest.add(status["phase"]);
       return digest.add(spec).add(metadata["deletionTimestamp"]).get();
     case Kind::Namespace:

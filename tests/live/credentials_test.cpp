@@ -63,7 +63,7 @@ TEST_CASE("A faulty kubeconfig is refused, and its secrets are not repeated") {
     std::string cluster, user, error;
   };
   const Row rows[] = {
-      {"", "", "server: is required"},
+      {"tls-server-name: a", "", "server: is required"},
       {"server: 'ftp://a'", "", "must start with https://"},
       {"server: a, insecure-skip-tls-verify: true, certificate-authority: ca", "", "cannot be set together"},
       {"server: a", "client-key-data: 'hunter2!'", "client-key-data: is not base64"},
