@@ -60,7 +60,7 @@ Symbol read_name(Value value, const std::string& fallback = {}) {
 }
 
 std::string read_prefix(Value value) {
-  const std::string prefix(value.string());
+  std::string prefix(value.string());
   if (!model::is_dns_subdomain(prefix + "-0")) value.fail(kube::quote(prefix) + " cannot start a name");
   return prefix;
 }
