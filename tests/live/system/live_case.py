@@ -49,7 +49,11 @@ class LiveCase(unittest.TestCase):
 
     def run(self, result: Any = None) -> Any:
         problems, start = len(result.errors + result.failures), time.monotonic()
-        super().run(result)
+        try:
+            super().run(result)
+        except KeyboardInterrupt:
+            self.doCleanups()
+            raise
         print(f"  ({time.monotonic() - start:.1f} s)", file=sys.stderr)
         if len(result.errors + result.failures) > problems:
             for replica in self.replicas:

@@ -32,7 +32,10 @@ class Placing(LiveCase):
             return {name: node_of(each) or condition(each).get("message")
                     for name, each in self.pods().items() if name in expected}
 
-        wait_until(lambda: all(outcomes().values()), "an outcome for every pod", every=0.5)
+        bound = 'scheduler_schedule_attempts_total{profile="stowage",result="scheduled"}'
+        placed = sum(row["status"] == "placed" for row in rows)
+        wait_until(lambda: replica.metric(bound) >= placed, "the bindings", seconds=300, every=0.5)
+        wait_until(lambda: all(outcomes().values()), "an outcome for every pod", seconds=300, every=1)
         self.assertEqual(outcomes(), expected)
         self.await_no_difference(replica)
 
