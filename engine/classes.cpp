@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "engine/attempt_error.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 namespace {
@@ -12,9 +13,9 @@ constexpr std::size_t kPodsPerShard = 256;
 // Pods are hashed in waves, so that later ones find the classes of earlier ones and keep no key.
 constexpr std::size_t kShardsPerWave = 64;
 
-// A class key is the profile's number and then its parts, each a header followed by the plugin's bytes.
-// The header and bytes together are the part's key.
-struct PartHeader {
+// A class key is the profile's number and then its parts, each a plugin's bytes followed by a trailer.
+// The bytes and trailer together are the part's key.
+struct PartTrailer {
   std::uint32_t size;
   std::uint16_t profile;
   std::uint16_t plugin;
@@ -31,18 +32,14 @@ T read_at(std::string_view bytes, std::size_t offset) {
 
 // Each step needs what the one before has fetched.
 void prefetch_pods(const Cluster& cluster, std::span<const PodId> pods, std::size_t now, std::size_t end) {
-  const auto fetch = [](const void* object, std::size_t bytes) {
-    for (std::size_t offset = 0; offset < bytes; offset += 64) {
-      __builtin_prefetch(static_cast<const char*>(object) + offset);
-    }
-  };
-  if (now + 8 < end) fetch(&cluster.pod(pods[now + 8]), sizeof(PodRecord));
-  if (now + 6 < end) fetch(cluster.pod(pods[now + 6]).pod.get(), sizeof(Pod));
-  if (now + 4 < end) fetch(&*cluster.pod(pods[now + 4]).pod->spec, sizeof(model::PodSpec));
+  if (now + 8 < end) parallel::prefetch(cluster.pod(pods[now + 8]));
+  if (now + 6 < end) parallel::prefetch(*cluster.pod(pods[now + 6]).pod);
+  if (now + 4 < end) parallel::prefetch(*cluster.pod(pods[now + 4]).pod->spec);
   if (now + 2 < end) {
     const Pod& pod = *cluster.pod(pods[now + 2]).pod;
-    fetch(pod.labels.data(), pod.labels.size() * sizeof(model::Label));
-    fetch(pod.spec->tolerations.data(), pod.spec->tolerations.size() * sizeof(model::Toleration));
+    parallel::prefetch_bytes(pod.labels.data(), pod.labels.size() * sizeof(model::Label));
+    parallel::prefetch_bytes(pod.spec->tolerations.data(),
+                             pod.spec->tolerations.size() * sizeof(model::Toleration));
   }
 }
 
@@ -116,21 +113,17 @@ void Classes::write_key(const PodRecord& pod, const Profile& profile, KeyWriter&
   key.write(number);
   const std::size_t first_part = key.size();
   try {
-    std::uint16_t position = 0;
-    for (const ActivePlugin& active : profile.plugins) {
-      const std::size_t header = key.size();
-      key.write(std::uint32_t{0}, number, position++);
-      active.plugin->key(pod, cluster_, key);
-      const std::size_t size = key.size() - header - sizeof(PartHeader);
-      if (size != 0) {
-        key.patch(header, static_cast<std::uint32_t>(size));
-      } else if (!active.filter_fails() && !active.score_fails()) {
-        key.truncate(header);
+    for (const Profile::Keyed& keyed : profile.keyed) {
+      const std::size_t start = key.size();
+      keyed.plugin->key(pod, cluster_, key);
+      if (key.size() != start || keyed.is_never_skipped) {
+        key.write(static_cast<std::uint32_t>(key.size() - start), number, keyed.position);
       }
     }
   } catch (const AttemptError& error) {
+    const std::string_view message = error.what();
     key.truncate(first_part);
-    key.write(std::uint32_t{0}, number, kFailedKey, std::string_view(error.what()));
+    key.write(message, static_cast<std::uint32_t>(message.size()), number, kFailedKey);
   }
 }
 
@@ -149,14 +142,13 @@ void Classes::arrange(PodClass& pod_class, const PodRecord& pod) {
   std::string_view rest = std::string_view(pod_class.key).substr(sizeof(std::uint16_t));
   if (!plan.parts.empty()) rest = {};
   while (!rest.empty()) {
-    const auto header = read_at<PartHeader>(rest, 0);
-    if (header.plugin == kFailedKey) {
-      throw AttemptError(std::string(rest.substr(sizeof header + sizeof(std::uint32_t))));
-    }
-    std::unique_ptr<Part>& part = parts_[rest.substr(0, sizeof header + header.size)];
-    if (!part) part = std::make_unique<Part>(Part{.plugin = &plan.profile->plugins[header.plugin]});
-    plan.parts.push_back(part.get());
-    rest.remove_prefix(sizeof header + header.size);
+    const auto trailer = read_at<PartTrailer>(rest, rest.size() - sizeof(PartTrailer));
+    const std::string_view key = rest.substr(rest.size() - sizeof trailer - trailer.size);
+    if (trailer.plugin == kFailedKey) throw AttemptError(std::string(key.substr(0, trailer.size)));
+    std::unique_ptr<Part>& part = parts_[key];
+    if (!part) part = std::make_unique<Part>(Part{.plugin = &plan.profile->plugins[trailer.plugin]});
+    plan.parts.insert(plan.parts.begin(), part.get());
+    rest.remove_suffix(key.size());
   }
   plan.arrange(pod, cluster_, cache_, scratch_);
 }

@@ -44,7 +44,7 @@ void ColumnCache::evict() {
 
 void ColumnCache::free_column(Slot& slot) {
   slot.column_.reset();
-  slot.version_.reset();
+  slot.version_ = kNoVersion;
   bytes_ -= std::exchange(slot.bytes_, 0);
   ++past_.evictions;
 }

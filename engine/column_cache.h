@@ -28,6 +28,8 @@ class Column {
 // slot() and read() may be called from many threads. trim() and clear() may not overlap with anything
 // else, nor with a lease.
 class ColumnCache {
+  static constexpr Version kNoVersion = ~Version{0};
+
  public:
   // The place of one key. It lasts until clear(), whether or not its column is resident.
   class Slot {
@@ -40,7 +42,7 @@ class ColumnCache {
     std::atomic<std::uint64_t> hits_ = 0;
     std::atomic<std::uint64_t> last_use_ = 0;
     std::unique_ptr<Column> column_;
-    std::optional<Version> version_;  // Unset until an update has run to its end.
+    std::atomic<Version> version_ = kNoVersion;  // Written under the lock, once an update has run to its end.
     std::uint64_t catch_ups_ = 0;
     std::uint64_t misses_ = 0;
     std::size_t bytes_ = 0;
@@ -74,17 +76,17 @@ class ColumnCache {
   Lease<T> read(Slot& slot, Version version, Update update) {
     Lease<T> lease;
     slot.last_use_.store(clock_, std::memory_order_relaxed);
-    for (bool updated = false; enabled_; updated = true) {
+    while (enabled_) {
+      const Version stored = slot.version_.load(std::memory_order_relaxed);
+      if (stored != kNoVersion && stored > version) break;
+      if (stored != version) store<T>(slot, version, update);
       lease.lock_ = std::shared_lock(slot.mutex_);
-      if (slot.version_ == version) {
-        if (!updated) slot.hits_.fetch_add(1, std::memory_order_relaxed);
+      if (slot.version_.load(std::memory_order_relaxed) == version) {
+        if (stored == version) slot.hits_.fetch_add(1, std::memory_order_relaxed);
         lease.column_ = static_cast<const T*>(slot.column_.get());
         return lease;
       }
-      const bool is_newer = slot.version_ > version;
       lease.lock_.unlock();
-      if (is_newer) break;
-      store<T>(slot, version, update);
     }
     unstored_misses_.fetch_add(1, std::memory_order_relaxed);
     lease.unstored_ = std::make_unique<T>();
@@ -108,13 +110,14 @@ class ColumnCache {
   template <class T, class Update>
   void store(Slot& slot, Version version, Update& update) {
     const std::unique_lock lock(slot.mutex_);
-    if (slot.version_ >= version) return;
+    const Version stored = slot.version_.load(std::memory_order_relaxed);
+    if (stored != kNoVersion && stored >= version) return;
     if (!slot.column_) admit(slot, std::make_unique<T>());
-    const std::optional<Version> since = std::exchange(slot.version_, std::nullopt);
-    ++(since ? slot.catch_ups_ : slot.misses_);
+    ++(stored != kNoVersion ? slot.catch_ups_ : slot.misses_);
+    slot.version_.store(kNoVersion, std::memory_order_relaxed);
     T& column = static_cast<T&>(*slot.column_);
-    update(column, since);
-    slot.version_ = version;
+    update(column, stored != kNoVersion ? std::optional(stored) : std::nullopt);
+    slot.version_.store(version, std::memory_order_relaxed);
     if (const std::size_t bytes = column.memory_bytes(); bytes != slot.bytes_) {
       bytes_ += bytes - std::exchange(slot.bytes_, bytes);
     }

@@ -12,8 +12,14 @@ namespace stowage::engine {
 
 // What filling a column takes. `changed` lists the nodes to look at again; unset, it is all of them.
 struct Refresh {
+  struct Scratch {
+    std::vector<NodeIndex> nodes;
+    NodeSet seen;  // Empty between uses.
+  };
+
   Cluster& cluster;
   const parallel::Workers& workers;
+  Scratch& scratch;
   std::optional<std::span<const NodeIndex>> changed;
 };
 

@@ -4,7 +4,7 @@ namespace stowage::engine {
 namespace {
 
 Refresh refresh_since(Context& context, const Journal& journal, std::optional<Version> since) {
-  return {context.cluster, context.workers(), since ? journal.since(*since) : std::nullopt};
+  return {context.cluster, context.workers(), context.scratch, since ? journal.since(*since) : std::nullopt};
 }
 
 template <class T>

@@ -26,6 +26,7 @@ struct Context {
   Profiles profiles;
   Cluster cluster;
   ColumnCache cache;
+  Refresh::Scratch scratch;
   std::size_t cursor = 0;
 };
 

@@ -82,8 +82,13 @@ int Counter::copies_of(const PodRecord& pod) const {
 
 void Counter::follow(const PodRecord& pod, int delta) {
   const NodeIndex node = pod.node->index;
-  // An owner comes once for each copy of the term.
-  if (!scope_.includes(node) || (owners_of_ == nullptr && copies_of(pod) == 0)) return;
+  if (!scope_.includes(node)) return;
+  if (only_ns_) {
+    if (pod.pod->ns != *only_ns_ || (pod.pod->terminating && !counted_.terminating)) return;
+  } else if (owners_of_ == nullptr &&
+             copies_of(pod) == 0) {  // An owner comes once for each copy of the term.
+    return;
+  }
   ++version_;
   if (sums_.total() == 0 || sums_.total() + delta == 0) ++emptiness_version_;
   sums_.add(scope_.topology().domain_of(node), delta);
@@ -129,6 +134,11 @@ const Counter& Counters::counter(const Scope& scope, Counted counted) {
     reads_namespace_labels_ |= selector.namespace_selector.has_value();
   }
   if (const model::Requirement* requirement = narrowest_requirement(counter.counted_)) {
+    const PodSelector& first = counter.counted_.selectors[0];
+    if (counter.counted_.selectors.size() == 1 && first.labels->requirements.size() == 1 &&
+        first.namespaces.size() == 1 && !first.namespace_selector) {
+      counter.only_ns_ = first.namespaces[0];
+    }
     for (const Symbol& value : distinct_values(*requirement)) {
       attach(counter, index_.with_label(requirement->key, value));
     }
@@ -179,6 +189,8 @@ const model::Requirement* Counters::narrowest_requirement(const Counted& counted
 void Counters::attach(Counter& counter, PodSet& set) {
   set.counters.push_back(&counter);
   counter.sets_.push_back(&set);
+  for (const PodRecord* pod : std::span(set.pods).first(std::min<std::size_t>(set.pods.size(), 32)))
+    __builtin_prefetch(pod);
   for (const PodRecord* pod : set.pods) {
     if (is_on_live_node(*pod)) counter.follow(*pod, 1);
   }

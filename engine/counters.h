@@ -80,6 +80,7 @@ class Counter {
   const Scope& scope_;
   const model::ObjectStore& objects_;
   DomainSums sums_;
+  std::optional<Symbol> only_ns_;  // If set, this is all that is left to test of a pod in `sets_`.
   Counted counted_;
   const OwnedTerm* owners_of_ = nullptr;  // Then it counts these, and `counted_` is empty.
   std::vector<PodSet*> sets_;

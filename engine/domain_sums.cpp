@@ -46,7 +46,7 @@ void DomainSums::mark(Domain domain, std::size_t level, bool above) {
   if (level >= kMostLevels) return;
   if (level == above_.size()) above_.push_back({NodeSet(topology_.labelled().words() * kWordBits)});
   above_[level].domains += above ? 1 : -1;
-  for (const NodeIndex node : topology_.nodes_in(domain)) above_[level].nodes.assign(node, above);
+  topology_.for_each_in(domain, [&](NodeIndex node) { above_[level].nodes.assign(node, above); });
 }
 
 std::int32_t DomainSums::least_occupied(Domain except) const {
@@ -75,8 +75,7 @@ void DomainSums::keep_at_most(std::int64_t limit, NodeSet& nodes) const {
     }
   } else if (sums_.empty()) {
     for (const Entry& entry : few_) {
-      if (entry.sum <= limit) continue;
-      for (const NodeIndex node : topology_.nodes_in(entry.domain)) nodes.erase(node);
+      if (entry.sum > limit) topology_.for_each_in(entry.domain, [&](NodeIndex node) { nodes.erase(node); });
     }
   } else if (level < above_.size()) {
     nodes.subtract(above_[level].nodes);
@@ -102,9 +101,7 @@ void DomainSums::split(Cohorts& cohorts) const {
     split_coarse(cohorts);
     return;
   }
-  for (const Entry& entry : few_) {
-    for (const NodeIndex node : topology_.nodes_in(entry.domain)) cohorts.isolate(node);
-  }
+  if (!few_.empty()) split_listed(cohorts);
   std::size_t previous = cohorts.node_count();
   for (const Level& level : above_) {
     const std::size_t count = cohorts.nodes().count_common(level.nodes);
@@ -114,6 +111,23 @@ void DomainSums::split(Cohorts& cohorts) const {
     }
     if (count != previous) cohorts.split(level.nodes);
     previous = count;
+  }
+}
+
+void DomainSums::split_listed(Cohorts& cohorts) const {
+  // Most of these sums are 1. Where sets are short, one more split is cheaper than scoring each such node.
+  NodeSet* ones = nullptr;
+  if (few_.size() > Cohorts::kFewNodes / 2 && few_.size() * 16 > cohorts.nodes().words()) {
+    ones = &cohorts.scratch();
+    ones->clear();
+    cohorts.split(*ones);
+  }
+  for (const Entry& entry : few_) {
+    if (ones != nullptr && entry.sum == 1) {
+      topology_.for_each_in(entry.domain, [&](NodeIndex node) { ones->insert(node); });
+    } else {
+      topology_.for_each_in(entry.domain, [&](NodeIndex node) { cohorts.isolate(node); });
+    }
   }
 }
 

@@ -56,6 +56,7 @@ class DomainSums {
 
   std::int32_t add_listed(Domain domain, int delta);
   void mark(Domain domain, std::size_t level, bool above);
+  void split_listed(Cohorts& cohorts) const;
   void split_coarse(Cohorts& cohorts) const;
 
   const Topology& topology_;

@@ -10,7 +10,10 @@ namespace {
 
 void measure(Gauge& gauge, const NodeRecord& record) {
   const NodeUsage& usage = record.usage;
-  const NodeUsage::Amounts amounts = gauge.resource == "pods" ? usage.pods : usage.of(gauge.resource);
+  const NodeUsage::Amounts amounts = gauge.resource == "pods"     ? usage.pods
+                                     : gauge.resource == "cpu"    ? usage.cpu_milli
+                                     : gauge.resource == "memory" ? usage.memory_bytes
+                                                                  : usage.of(gauge.resource);
   std::int64_t non_zero = amounts.requested;
   if (gauge.resource == "cpu") non_zero = usage.non_zero_cpu_milli;
   if (gauge.resource == "memory") non_zero = usage.non_zero_memory_bytes;
@@ -34,7 +37,14 @@ void visit_changed(const Cluster& cluster, const Journal& journal, std::optional
   if (changed && changed->size() < cluster.nodes().size()) {
     for (const NodeIndex node : *changed) visit(cluster.node(node));
   } else {
-    for (const NodeRecord* record : cluster.nodes()) visit(*record);
+    const std::span<const NodeRecord* const> nodes = cluster.nodes();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (i + 8 < nodes.size()) {
+        __builtin_prefetch(nodes[i + 8]);
+        __builtin_prefetch(&nodes[i + 8]->index);
+      }
+      visit(*nodes[i]);
+    }
   }
   version = journal.version();
 }

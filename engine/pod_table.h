@@ -27,12 +27,17 @@ class PodTable {
   const PodRecord* find_by_uid(const Symbol& uid) const;
   std::size_t size() const { return size_; }
 
-  // In order of id.
+  // In order of id, with the pods' labels fetched ahead.
   template <class Visit>
   void for_each(Visit visit) const {
+    const auto record = [&](std::size_t id) -> PodRecord& { return (*chunks_[id / kChunk])[id % kChunk]; };
     for (std::size_t id = 0; id < listed_free_.size(); ++id) {
-      PodRecord& record = (*chunks_[id / kChunk])[id % kChunk];
-      if (record.pod) visit(record);
+      if (id + 12 < listed_free_.size()) {
+        __builtin_prefetch(&record(id + 12));
+        __builtin_prefetch(record(id + 8).pod.get());
+        if (record(id + 4).pod) __builtin_prefetch(record(id + 4).pod->labels.data());
+      }
+      if (record(id).pod) visit(record(id));
     }
   }
 

@@ -9,8 +9,7 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
       percentage_of_nodes_to_score(configured.percentage_of_nodes_to_score),
       preemption(configured.args.preemption),
       missing(configured.missing),
-      has_scores(!configured.score.empty()),
-      has_filters(!configured.filter.empty()) {
+      has_scores(!configured.score.empty()) {
   const auto activate = [&](const std::string& name) -> ActivePlugin* {
     for (ActivePlugin& active : plugins) {
       if (active.info.name == name) return &active;
@@ -47,6 +46,11 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
   }
   for (const std::string& name : configured.post_filter) {
     if (const ActivePlugin* active = activate(name)) post_filters.push_back(active - plugins.data());
+  }
+  for (const ActivePlugin& active : plugins) {
+    if (!active.info.make) continue;
+    keyed.push_back({active.plugin.get(), static_cast<std::uint16_t>(&active - plugins.data()),
+                     active.filter_fails() || active.score_fails()});
   }
 }
 

@@ -33,16 +33,23 @@ struct ActivePlugin {
 
 // A profile of the configuration, with its plugins made.
 struct Profile {
+  // A plugin that has a part in class keys. These lie close together, as each pod visits them all.
+  struct Keyed {
+    const Plugin* plugin;
+    std::uint16_t position;  // In `plugins`.
+    bool is_never_skipped;
+  };
+
   Profile(const model::Profile& configured, const Registry& registry);
 
   Symbol scheduler_name;
   std::optional<std::int32_t> percentage_of_nodes_to_score;
   model::DefaultPreemptionArgs preemption;
   std::vector<ActivePlugin> plugins;
+  std::vector<Keyed> keyed;
   std::vector<std::size_t> post_filters;  // Positions in `plugins`.
   std::vector<std::string> missing;
   bool has_scores = false;
-  bool has_filters = false;
 };
 
 // The profiles of a scheduler, and whose pods each takes.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/pod_index.h"
+#include "parallel/prefetch.h"
+
 namespace stowage::engine {
 namespace {
 
@@ -72,7 +75,9 @@ bool Queue::run_pass() {
   bool placed_any = false;
   std::size_t kept = 0;
   if (gangs_) gangs_->begin_pass();
-  for (const Entry& entry : waiting_) {
+  for (std::size_t i = 0; i < waiting_.size(); ++i) {
+    const Entry entry = waiting_[i];
+    if (i + 3 < waiting_.size()) fetch_ahead(i);
     if (!should_stop()) {
       // Once a pass has placed a pod, another follows, and only a pod's last failure is reported.
       placed_any |= attempt(entry.position, options_.messages && !(placed_any && options_.retry));
@@ -81,6 +86,31 @@ bool Queue::run_pass() {
   }
   waiting_.resize(kept);
   return placed_any;
+}
+
+// An attempt mostly waits for memory. Each step here needs what the one before has fetched.
+void Queue::fetch_ahead(std::size_t now) const {
+  const Cluster& cluster = context_.cluster;
+  const std::size_t third = waiting_[now + 3].position;
+  const std::size_t second = waiting_[now + 2].position;
+  const std::size_t next = waiting_[now + 1].position;
+  parallel::prefetch(cluster.pod(pods_[third]));
+  parallel::prefetch(decisions_[third]);
+  const PodRecord& pod = cluster.pod(pods_[second]);
+  __builtin_prefetch(pod.sets.data());
+  __builtin_prefetch(pod.pod.get());
+  for (const PodRecord::Membership& membership : cluster.pod(pods_[next]).sets)
+    __builtin_prefetch(membership.set);
+
+  if (classes_[third] == classes_[second]) return;
+  if (classes_[third] != nullptr) parallel::prefetch(classes_[third]->plan);
+  if (classes_[second] != nullptr) {
+    __builtin_prefetch(classes_[second]->plan.ranks);
+    for (const Part* part : classes_[second]->plan.parts) __builtin_prefetch(part);
+  }
+  if (classes_[next] != nullptr) {
+    for (const Part* part : classes_[next]->plan.parts) parallel::prefetch_bytes(part->rule.get(), 256);
+  }
 }
 
 bool Queue::should_stop() {

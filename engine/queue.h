@@ -28,6 +28,7 @@ class Queue {
 
   // Leaves the pods that failed in `waiting_`. Returns whether it placed any.
   bool run_pass();
+  void fetch_ahead(std::size_t now) const;
   bool should_stop();
   void enlist_gangs();
   Gang::Member as_member(std::size_t position);

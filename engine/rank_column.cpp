@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t kLargestExactSum = 254;
 // A vector kernel does this many nodes in the time that catching up takes for one.
-constexpr std::size_t kVectorAdvantage = 16;
+constexpr std::size_t kVectorAdvantage = 12;
 
 bool holds_part(const Parts& parts, const Part* part) {
   return std::find(parts.begin(), parts.end(), part) != parts.end();
@@ -44,74 +44,71 @@ void require_valid_score(const ActivePlugin& plugin, std::int64_t score) {
 }
 
 void RankColumn::update(const Plan& plan, const Refresh& refresh) {
-  const std::size_t worth_it = refresh.cluster.nodes().size() / (fills_by_vector_ ? kVectorAdvantage : 1);
-  if (refresh.changed && refresh.changed->size() <= worth_it + 8) {
-    for (std::size_t i = 0; i < refresh.changed->size(); i += kWordBits) {
-      catch_up(plan, refresh.cluster,
-               refresh.changed->subspan(i, std::min(kWordBits, refresh.changed->size() - i)));
-    }
-  } else {
+  const std::size_t worth_it = refresh.cluster.nodes().size() / (fills_by_vector_ ? kVectorAdvantage : 1) + 8;
+  if (!refresh.changed || refresh.changed->size() > 8 * worth_it) {
     fill(plan, refresh);
+    return;
   }
-  if (std::exchange(ceiling_is_stale_, false)) {
-    ceiling_ = parallel::largest_byte(maxima_.data(), maxima_.size() / kWordBits);
+  // Each node once, and only if it can matter. The loop has no branch, since none would be predictable.
+  std::vector<NodeIndex>& due = refresh.scratch.nodes;
+  NodeSet& seen = refresh.scratch.seen;
+  if (due.size() < refresh.changed->size()) due.resize(refresh.changed->size());
+  if (seen.words() != eligible.words()) seen.reset(refresh.cluster.nodes().size());
+  std::size_t count = 0;
+  for (const NodeIndex node : *refresh.changed) {
+    const std::size_t word = raw(node) / kWordBits;
+    const Word bit = (eligible.data()[word] | passed_.data()[word]) & ~seen.data()[word] &
+                     Word{1} << raw(node) % kWordBits;
+    seen.data()[word] |= bit;
+    due[count] = node;
+    count += bit != 0 ? 1 : 0;
+  }
+  for (std::size_t i = 0; i < count; ++i) seen.data()[raw(due[i]) / kWordBits] = 0;
+  if (count > worth_it) {
+    fill(plan, refresh);
+    return;
+  }
+  for (std::size_t i = 0; i < count; i += kWordBits) {
+    catch_up(plan, refresh.cluster, std::span(due).subspan(i, std::min(kWordBits, count - i)));
   }
 }
 
+// Takes at most 64 nodes.
 void RankColumn::catch_up(const Plan& plan, const Cluster& cluster, std::span<const NodeIndex> nodes) {
-  NodeIndex kept[kWordBits];
-  std::size_t count = 0;
-  for (const NodeIndex node : nodes) {
-    if (!eligible.contains(node)) {
-      set(node, 0);
-    } else if (count == 0 || kept[count - 1] != node) {
-      kept[count++] = node;
-    }
-  }
   std::uint8_t passes[kWordBits];
-  std::fill_n(passes, kWordBits, 1);
-  for (const Part* part : plan.rank_filters) part->rule->filter(cluster, {kept, count}, passes);
-  std::size_t passing = 0;
+  for (std::size_t i = 0; i < nodes.size(); ++i) passes[i] = eligible.contains(nodes[i]) ? 1 : 0;
+  for (const Part* part : plan.rank_filters) part->rule->filter(cluster, nodes, passes);
+
+  NodeIndex passing[kWordBits];
   std::int64_t sums[kWordBits];
-  for (std::size_t i = 0; i < count; ++i) {
-    if (passes[i] == 0) {
-      set(kept[i], 0);
-    } else {
-      sums[passing] = 0;
-      kept[passing++] = kept[i];
-    }
+  std::uint32_t positions[kWordBits];
+  std::uint8_t* const bytes = bytes_.data();
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const NodeIndex node = passing[count] = nodes[i];
+    positions[i] = raw(node);
+    sums[count] = 0;
+    count += passes[i];
+    if (passed_.contains(node) == (passes[i] != 0)) continue;
+    passed_.assign(node, passes[i] != 0);
+    passed_count_ += passes[i] != 0 ? 1 : -1;
+    bytes[raw(node)] = 0;
   }
   const Scored all{cluster, cluster.live(), cluster.node_count()};
   for (const Part* part : plan.rank_scorers) {
     std::int64_t scores[kWordBits];
-    part->rule->score(all, {kept, passing}, scores);
-    for (std::size_t i = 0; i < passing; ++i) {
+    part->rule->score(all, {passing, count}, scores);
+    const std::int64_t weight = part->plugin->weight;
+    for (std::size_t i = 0; i < count; ++i) {
       if (scores[i] < 0 || scores[i] > kMaxScore) require_valid_score(*part->plugin, scores[i]);
-      sums[i] += scores[i] * part->plugin->weight;
+      sums[i] += scores[i] * weight;
     }
   }
-  for (std::size_t i = 0; i < passing; ++i) {
-    if (!sums_.empty()) sums_[raw(kept[i])] = sums[i];
-    set(kept[i], byte_of(sums[i]));
-  }
-}
-
-void RankColumn::set(NodeIndex node, std::uint8_t byte) {
-  const std::uint8_t old = std::exchange(bytes_[raw(node)], byte);
-  if (old == byte) return;
-  if (old == 0 || byte == 0) {
-    passed_.assign(node, byte != 0);
-    passed_count_ += byte != 0 ? 1 : -1;
-  }
-  const std::size_t block = raw(node) / kWordBits;
-  std::uint8_t& largest = maxima_[block];
-  if (byte > largest) {
-    largest = byte;
-    ceiling_ = std::max(ceiling_, byte);
-  } else if (old == largest) {
-    largest = parallel::largest_byte(&bytes_[block * kWordBits], 1);
-    ceiling_is_stale_ |= old == ceiling_ && largest != old;
-  }
+  const int shift = shift_;
+  for (std::size_t i = 0; i < count; ++i)
+    bytes[raw(passing[i])] = static_cast<std::uint8_t>((sums[i] >> shift) + 1);
+  for (std::size_t i = 0; i < count && shift > 0; ++i) sums_[raw(passing[i])] = sums[i];
+  ceiling_ = parallel::summarise_around(bytes, maxima_.data(), passed_.words(), positions, nodes.size());
 }
 
 void RankColumn::fill(const Plan& plan, const Refresh& refresh) {
@@ -141,7 +138,7 @@ void RankColumn::fill(const Plan& plan, const Refresh& refresh) {
               {.first_word = begin, .words = end - begin, .nodes = passed_.data() + begin});
   });
   passed_count_ = passed_.count();
-  ceiling_is_stale_ = true;
+  ceiling_ = parallel::summarise_around(bytes_.data(), maxima_.data(), words, nullptr, 0);
 }
 
 void RankColumn::fill_tile(const Plan& plan, const Cluster& cluster, const Parts& vectorised, Tile tile) {

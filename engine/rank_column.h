@@ -42,7 +42,6 @@ class RankColumn final : public Column {
   void fill(const Plan& plan, const Refresh& refresh);
   void fill_tile(const Plan& plan, const Cluster& cluster, const Parts& vectorised, Tile tile);
   void catch_up(const Plan& plan, const Cluster& cluster, std::span<const NodeIndex> nodes);
-  void set(NodeIndex node, std::uint8_t byte);
   std::uint8_t byte_of(std::int64_t sum) const { return static_cast<std::uint8_t>((sum >> shift_) + 1); }
   parallel::ByteColumn bytes() const { return {bytes_.data(), maxima_.data(), passed_.words()}; }
 
@@ -51,7 +50,6 @@ class RankColumn final : public Column {
   std::vector<std::uint8_t> bytes_;
   std::vector<std::uint8_t> maxima_;
   std::uint8_t ceiling_ = 0;
-  bool ceiling_is_stale_ = false;
   std::vector<std::int64_t> sums_;  // Empty if the bytes are exact.
   int shift_ = 0;
   bool fills_by_vector_ = false;

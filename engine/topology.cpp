@@ -10,6 +10,14 @@ namespace {
 
 constexpr std::size_t kMostCoarseDomains = 256;
 
+// A node's labels are three loads away. Each step needs what the one before has fetched.
+void prefetch_labels(std::span<const NodeRecord* const> nodes, std::size_t now) {
+  if (now + 12 >= nodes.size()) return;
+  __builtin_prefetch(&nodes[now + 12]->node);
+  __builtin_prefetch(&nodes[now + 8]->node->labels);
+  __builtin_prefetch(nodes[now + 4]->node->labels.data());
+}
+
 }  // namespace
 
 Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, Form form)
@@ -17,6 +25,7 @@ Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, 
   SymbolMap<Domain> by_value;
   const Symbol empty;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
+    prefetch_labels(nodes, i);
     const Symbol* value = model::find(nodes[i]->node->labels, key);
     if (value != nullptr) {
       labelled_.insert(static_cast<NodeIndex>(i));
@@ -34,6 +43,7 @@ Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, 
 
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   members_.resize(starts_.back());
+  is_identity_ = domain_count() == nodes.size();
   if (domain_count() <= kMostCoarseDomains && members_.size() >= 2 * domain_count()) {
     sets_.assign(domain_count(), NodeSet(nodes.size()));
   }

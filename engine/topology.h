@@ -25,9 +25,17 @@ class Topology {
   Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, Form form);
 
   std::size_t domain_count() const { return starts_.size() - 1; }
-  Domain domain_of(NodeIndex node) const { return domains_[raw(node)]; }
+  Domain domain_of(NodeIndex node) const { return is_identity_ ? raw(node) : domains_[raw(node)]; }
   std::span<const NodeIndex> nodes_in(Domain domain) const {
     return std::span(members_).subspan(starts_[domain], starts_[domain + 1] - starts_[domain]);
+  }
+  template <class Visit>
+  void for_each_in(Domain domain, Visit visit) const {
+    if (is_identity_) {
+      visit(static_cast<NodeIndex>(domain));
+      return;
+    }
+    for (const NodeIndex node : nodes_in(domain)) visit(node);
   }
   const NodeSet& labelled() const { return labelled_; }
   // Every node has the label.
@@ -49,6 +57,7 @@ class Topology {
   std::vector<NodeSet> sets_;
   NodeSet labelled_;
   bool complete_ = true;
+  bool is_identity_ = false;  // Each node's domain is its index, which saves the look-ups.
 };
 
 }  // namespace stowage::engine

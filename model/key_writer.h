@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "model/pod.h"
@@ -20,39 +21,45 @@ class KeyWriter {
   void truncate(std::size_t size) { size_ = size; }
 
   template <class... Values>
-  void write(const Values&... values) {
-    (put(values), ...);
+  [[gnu::always_inline]] void write(const Values&... values) {
+    if constexpr ((kIsPlain<Values> && ...)) {
+      char* at = extend((sizeof(Values) + ...));
+      ((std::memcpy(at, &values, sizeof values), at += sizeof values), ...);
+    } else {
+      (put(values), ...);
+    }
   }
-  // Overwrites four bytes that were written before, for a length that is known only later.
-  void patch(std::size_t offset, std::uint32_t value) { std::memcpy(&buffer_[offset], &value, sizeof value); }
 
  private:
-  void append(const void* data, std::size_t size) {
+  template <class T>
+  static constexpr bool kIsPlain = std::is_integral_v<T> || std::is_enum_v<T>;
+
+  [[gnu::always_inline]] char* extend(std::size_t size) {
     if (size_ + size > buffer_.size()) [[unlikely]] {
       grow(size);
     }
-    std::memcpy(buffer_.data() + size_, data, size);
-    size_ += size;
+    return buffer_.data() + std::exchange(size_, size_ + size);
   }
+  void append(const void* data, std::size_t size) { std::memcpy(extend(size), data, size); }
   void grow(std::size_t size);
 
   template <class T>
-    requires std::is_integral_v<T> || std::is_enum_v<T>
-  void put(T value) {
-    append(&value, sizeof value);
+    requires kIsPlain<T>
+  [[gnu::always_inline]] void put(T value) {
+    std::memcpy(extend(sizeof value), &value, sizeof value);
   }
   void put(std::string_view text) {
     put(static_cast<std::uint32_t>(text.size()));
     if (!text.empty()) append(text.data(), text.size());
   }
-  void put(const Symbol& symbol) {
-    put(symbol.high_);
+  [[gnu::always_inline]] void put(const Symbol& symbol) {
     if (symbol.is_shared()) {
-      put(symbol.view());
+      put_shared(symbol);
     } else {
-      put(symbol.low_);
+      write(symbol.high_, symbol.low_);
     }
   }
+  void put_shared(const Symbol& symbol);
   template <class T>
   void put(const std::vector<T>& list) {
     put(static_cast<std::uint32_t>(list.size()));

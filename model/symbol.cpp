@@ -25,6 +25,8 @@ std::uint64_t Symbol::tagged_hash(std::string_view text) noexcept {
   return XXH3_64bits(text.data(), text.size()) | kSharedTag << kTagShift;
 }
 
+bool Symbol::has_text_of(const Symbol& other) const noexcept { return view() == other.view(); }
+
 void Symbol::release() noexcept {
   if (shared()->references.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(shared());
 }

@@ -52,11 +52,16 @@ class Symbol {
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
 
-  friend bool operator==(const Symbol& a, const Symbol& b) noexcept {
-    return a.high_ == b.high_ && (a.low_ == b.low_ || (a.is_shared() && a.view() == b.view()));
+  [[gnu::always_inline]] friend bool operator==(const Symbol& a, const Symbol& b) noexcept {
+    return a.high_ == b.high_ && (a.low_ == b.low_ || (a.is_shared() && a.has_text_of(b)));
   }
   friend bool operator==(const Symbol& a, std::string_view b) noexcept { return a.view() == b; }
-  friend bool operator==(const Symbol& a, const char* b) noexcept { return a.view() == b; }
+  // Against a short literal, this compiles to two comparisons.
+  [[gnu::always_inline]] friend bool operator==(const Symbol& a, const char* b) noexcept {
+    const std::size_t size = __builtin_strlen(b);
+    if (size > kInlineBytes) return a.view() == std::string_view(b, size);
+    return a.high_ >> kTagShift == size && __builtin_memcmp(&a, b, size) == 0;
+  }
   // Bytewise, as Go compares strings.
   friend std::strong_ordering operator<=>(const Symbol& a, const Symbol& b) noexcept {
     return a.view().compare(b.view()) <=> 0;
@@ -82,6 +87,7 @@ class Symbol {
   static std::uint64_t tagged_hash(std::string_view text) noexcept;
   bool is_shared() const noexcept { return high_ >> kTagShift == kSharedTag; }
   Shared* shared() const noexcept { return reinterpret_cast<Shared*>(low_); }
+  bool has_text_of(const Symbol& other) const noexcept;
   void release() noexcept;
 
   // The last byte is the inline length, or kSharedTag: then low_ is a pointer and high_ a hash.

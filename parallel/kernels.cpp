@@ -71,28 +71,51 @@ HWY_INLINE Word at_least(const std::uint8_t* block, std::uint8_t floor) {
   return bits;
 }
 
+// Highway 1.0.3 has no MaxOfLanes for bytes, and compilers vectorise this loop.
+HWY_INLINE std::uint8_t largest_of(const std::uint8_t* bytes, std::size_t count) {
+  std::uint8_t largest = 0;
+  for (std::size_t i = 0; i < count; ++i) largest = bytes[i] > largest ? bytes[i] : largest;
+  return largest;
+}
+
+// Copies a block, with zeros outside the mask.
+HWY_INLINE void copy_masked(const std::uint8_t* block, Word mask, std::uint8_t* out) {
+  for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
+    const Word bits = mask >> i;
+    const auto kept = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
+    hn::StoreU(hn::IfThenElseZero(kept, hn::LoadU(kBytes, block + i)), kBytes, out + i);
+  }
+}
+
+HWY_INLINE std::uint8_t largest_among(const std::uint8_t* block, Word mask) {
+  std::uint8_t kept[kWordBits];
+  copy_masked(block, mask, kept);
+  return largest_of(kept, kWordBits);
+}
+
 Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::uint8_t ceiling) {
   if (floor > ceiling) return {};
-  // Most often the mask holds one of the column's best.
+  // Most often the first block with one of the column's best has it under the mask.
   for (std::size_t base = 0; base < column.words; base += kWordBits) {
-    for (Word blocks = at_least(column.maxima + base, ceiling); blocks != 0; blocks &= blocks - 1) {
-      const std::size_t block = base + __builtin_ctzll(blocks);
-      if (const Word hits = at_least(column.bytes + block * kWordBits, ceiling) & mask[block]) {
-        return {block * kWordBits + __builtin_ctzll(hits), ceiling};
-      }
-    }
+    const Word blocks = at_least(column.maxima + base, ceiling);
+    if (blocks == 0) continue;
+    const std::size_t block = base + __builtin_ctzll(blocks);
+    const Word hits = at_least(column.bytes + block * kWordBits, ceiling) & mask[block];
+    if (hits != 0) return {block * kWordBits + __builtin_ctzll(hits), ceiling};
+    break;
   }
   Maximum best;
-  for (std::size_t base = 0; base < column.words && floor < ceiling; base += kWordBits) {
+  for (std::size_t base = 0; base < column.words; base += kWordBits) {
     for (Word blocks = at_least(column.maxima + base, floor); blocks != 0; blocks &= blocks - 1) {
       const std::size_t block = base + __builtin_ctzll(blocks);
       const std::uint8_t* bytes = column.bytes + block * kWordBits;
-      while (const Word hits = at_least(bytes, floor) & mask[block]) {
-        const int first = __builtin_ctzll(hits);
-        best = {block * kWordBits + first, bytes[first]};
-        floor = best.value + 1;  // No wrap: nothing under the mask reaches the ceiling.
-        if (floor == ceiling) return best;
-      }
+      const Word hits = at_least(bytes, floor) & mask[block];
+      if (hits == 0) continue;
+      const std::uint8_t largest = largest_among(bytes, hits);
+      best = {block * kWordBits + __builtin_ctzll(at_least(bytes, largest) & hits), largest};
+      if (largest == ceiling) return best;
+      floor = largest + 1;
+      blocks &= at_least(column.maxima + base, floor) | (blocks & -blocks);
     }
   }
   return best;
@@ -112,15 +135,13 @@ void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t val
   }
 }
 
-// Highway 1.0.3 has no MaxOfLanes for bytes, and compilers vectorise this loop.
-HWY_INLINE std::uint8_t largest_of(const std::uint8_t* bytes, std::size_t count) {
-  std::uint8_t largest = 0;
-  for (std::size_t i = 0; i < count; ++i) largest = bytes[i] > largest ? bytes[i] : largest;
-  return largest;
-}
-
-std::uint8_t largest_byte(const std::uint8_t* bytes, std::size_t blocks) {
-  return blocks == 1 ? largest_of(bytes, kWordBits) : largest_of(bytes, blocks * kWordBits);
+std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, std::size_t words,
+                              const std::uint32_t* positions, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t block = positions[i] / kWordBits;
+    maxima[block] = largest_of(bytes + block * kWordBits, kWordBits);
+  }
+  return largest_of(maxima, (words + kWordBits - 1) / kWordBits * kWordBits);
 }
 
 void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words) {
@@ -133,11 +154,7 @@ void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t w
 
 void mask_and_summarise(std::uint8_t* bytes, const Word* mask, std::uint8_t* maxima, std::size_t words) {
   for (std::size_t block = 0; block < words; ++block, bytes += kWordBits) {
-    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
-      const Word bits = mask[block] >> i;
-      const auto kept = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
-      hn::StoreU(hn::IfThenElseZero(kept, hn::LoadU(kBytes, bytes + i)), kBytes, bytes + i);
-    }
+    copy_masked(bytes, mask[block], bytes);
     maxima[block] = largest_of(bytes, kWordBits);
   }
 }
@@ -155,7 +172,7 @@ HWY_EXPORT(count_common_bits);
 HWY_EXPORT(split_bits);
 HWY_EXPORT(first_maximum);
 HWY_EXPORT(bytes_equal_to);
-HWY_EXPORT(largest_byte);
+HWY_EXPORT(summarise_around);
 HWY_EXPORT(add_weighted);
 HWY_EXPORT(mask_and_summarise);
 
@@ -181,8 +198,9 @@ Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t f
 void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out) {
   HWY_DYNAMIC_DISPATCH(bytes_equal_to)(column, mask, value, out);
 }
-std::uint8_t largest_byte(const std::uint8_t* bytes, std::size_t blocks) {
-  return HWY_DYNAMIC_DISPATCH(largest_byte)(bytes, blocks);
+std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, std::size_t words,
+                              const std::uint32_t* positions, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(summarise_around)(bytes, maxima, words, positions, count);
 }
 void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words) {
   HWY_DYNAMIC_DISPATCH(add_weighted)(sums, scores, weight, words);

@@ -45,8 +45,9 @@ Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t f
 // out = the bits of `mask` whose byte equals `value`.
 void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out);
 
-// The largest byte of some whole blocks.
-std::uint8_t largest_byte(const std::uint8_t* bytes, std::size_t blocks);
+// Writes the maxima of the blocks that these positions lie in. Returns the largest of all the maxima.
+std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, std::size_t words,
+                              const std::uint32_t* positions, std::size_t count);
 
 // sums += weight * scores, which must not overflow.
 void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words);

@@ -11,14 +11,33 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
  public:
   explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) { scores = true; }
 
+  // The default resources, written out. score_node() says what it computes.
+  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
+             std::int64_t* out) const override {
+    if (!is_cpu_and_memory(demands_) || scored.bare) {
+      NodeRule::score(scored, nodes, out);
+      return;
+    }
+    const std::span<const engine::NodeRecord* const> records = scored.cluster.nodes();
+    const std::int64_t cpu = demands_[0].amount;
+    const std::int64_t memory = demands_[1].amount;
+    for (const engine::NodeIndex node : nodes) {
+      const engine::NodeUsage& usage = records[raw(node)]->usage;
+      const bool has_both = usage.cpu_milli.allocatable != 0 && usage.memory_bytes.allocatable != 0;
+      *out++ = score_of(
+          has_both ? std::abs((fraction(usage.cpu_milli, cpu) - fraction(usage.memory_bytes, memory)) / 2)
+                   : 0);
+    }
+  }
+
   std::int64_t score_node(const engine::NodeView& node) const {
     double first = 0;
     double last = 0;
     double sum = 0;
     std::size_t count = 0;
-    for_each_fraction(node.usage, [&](double fraction) {
-      (count++ == 0 ? first : last) = fraction;
-      sum += fraction;
+    for_each_fraction(node.usage, [&](double used) {
+      (count++ == 0 ? first : last) = used;
+      sum += used;
     });
     double deviation = 0;
     if (count == 2) {
@@ -26,11 +45,10 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
     } else if (count > 2) {
       const double mean = sum / static_cast<double>(count);
       double squares = 0;
-      for_each_fraction(node.usage,
-                        [&](double fraction) { squares += (fraction - mean) * (fraction - mean); });
+      for_each_fraction(node.usage, [&](double used) { squares += (used - mean) * (used - mean); });
       deviation = std::sqrt(squares / static_cast<double>(count));
     }
-    return static_cast<std::int64_t>((1 - deviation) * engine::kMaxScore);
+    return score_of(deviation);
   }
 
   bool before_fill(engine::Cluster& cluster) const override {
@@ -52,12 +70,19 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
   }
 
  private:
+  static double fraction(engine::NodeUsage::Amounts amounts, std::int64_t request) {
+    return std::min(
+        1.0, static_cast<double>(amounts.requested + request) / static_cast<double>(amounts.allocatable));
+  }
+  static std::int64_t score_of(double deviation) {
+    return static_cast<std::int64_t>((1 - deviation) * engine::kMaxScore);
+  }
+
   template <class Visit>
   void for_each_fraction(const engine::NodeUsage& usage, Visit visit) const {
     for (const Demand& demand : demands_) {
-      const auto [allocatable, requested] = demand.on(usage);
-      if (allocatable == 0) continue;
-      visit(std::min(1.0, static_cast<double>(requested + demand.amount) / static_cast<double>(allocatable)));
+      const engine::NodeUsage::Amounts amounts = demand.on(usage);
+      if (amounts.allocatable != 0) visit(fraction(amounts, demand.amount));
     }
   }
 

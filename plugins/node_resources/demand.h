@@ -40,6 +40,11 @@ struct Demand {
 
 using Demands = absl::InlinedVector<Demand, 2>;
 
+inline bool is_cpu_and_memory(const Demands& demands) {
+  return demands.size() == 2 && demands[0].slot == Demand::Slot::cpu &&
+         demands[1].slot == Demand::Slot::memory;
+}
+
 // Adds a configured resource to those of a score, unless it is a scalar that the pod does not ask for.
 void add_scored(Demands& demands, const model::Symbol& resource, std::int64_t weight,
                 const engine::Requests& requests);

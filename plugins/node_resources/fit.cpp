@@ -65,6 +65,8 @@ class FitRule final : public engine::NodeRule<FitRule> {
       if (!is_ignored_resource(args, name)) need(name, amount);
     }
     for (const auto& [name, weight] : args.resources) add_scored(scored_, name, weight, requests.scored);
+    has_default_score_ = args.strategy == FitArgs::Strategy::LeastAllocated && is_cpu_and_memory(scored_) &&
+                         scored_[0].weight == scored_[1].weight;
     if (needed_.size() > kMostNeeded) {
       refusal = {Refusal::Kind::unknown, "the pod asks for more than " + std::to_string(kMostNeeded) +
                                              " kinds of resource, which stowage does not model"};
@@ -94,6 +96,49 @@ class FitRule final : public engine::NodeRule<FitRule> {
     return reasons;
   }
 
+  void filter(const engine::Cluster& cluster, std::span<const engine::NodeIndex> nodes,
+              std::uint8_t* passed) const override {
+    const std::span<const engine::NodeRecord* const> records = cluster.nodes();
+    const auto keep = [&](auto amounts_of, std::int64_t amount) {
+      for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const auto [allocatable, requested] = amounts_of(records[raw(nodes[i])]->usage);
+        passed[i] &= amount <= allocatable - requested ? 1 : 0;
+      }
+    };
+    keep([](const engine::NodeUsage& usage) { return usage.pods; }, 1);
+    for (const Demand& demand : needed_) {
+      if (demand.slot == Demand::Slot::cpu) {
+        keep([](const engine::NodeUsage& usage) { return usage.cpu_milli; }, demand.amount);
+      } else if (demand.slot == Demand::Slot::memory) {
+        keep([](const engine::NodeUsage& usage) { return usage.memory_bytes; }, demand.amount);
+      } else {
+        keep([&](const engine::NodeUsage& usage) { return demand.on(usage); }, demand.amount);
+      }
+    }
+  }
+
+  // The default strategy, written out. score_node() says what it computes.
+  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
+             std::int64_t* out) const override {
+    if (!has_default_score_ || scored.bare) {
+      NodeRule::score(scored, nodes, out);
+      return;
+    }
+    const std::span<const engine::NodeRecord* const> records = scored.cluster.nodes();
+    const std::int64_t cpu = scored_[0].amount;
+    const std::int64_t memory = scored_[1].amount;
+    for (const engine::NodeIndex node : nodes) {
+      const engine::NodeUsage& usage = records[raw(node)]->usage;
+      const std::int64_t cpu_offered = usage.cpu_milli.allocatable;
+      const std::int64_t memory_offered = usage.memory_bytes.allocatable;
+      *out++ = divides_exactly(cpu_offered) && divides_exactly(memory_offered)
+                   ? (percent_left(cpu_offered, usage.non_zero_cpu_milli + cpu) +
+                      percent_left(memory_offered, usage.non_zero_memory_bytes + memory)) /
+                         2
+                   : score_node(engine::NodeView(*records[raw(node)]));
+    }
+  }
+
   std::int64_t score_node(const engine::NodeView& node) const {
     const bool by_shape = args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio;
     std::int64_t sum = 0;
@@ -113,7 +158,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
     if (weights == 0) return 0;
     if (by_shape) return std::llround(static_cast<double>(sum) / static_cast<double>(weights));
-    return weights == 2 ? sum / 2 : sum / weights;
+    return sum / weights;
   }
 
   bool before_fill(engine::Cluster& cluster) const override {
@@ -156,6 +201,16 @@ class FitRule final : public engine::NodeRule<FitRule> {
  private:
   static constexpr std::size_t kMostNeeded = 63;
 
+  // Doubles divide faster than integers, and below this they cannot round a percentage up to a whole one.
+  static bool divides_exactly(std::int64_t allocatable) {
+    return allocatable > 0 && allocatable < std::int64_t{1} << 46;
+  }
+  static std::int64_t percent_left(std::int64_t allocatable, std::int64_t used) {
+    const std::int64_t left = allocatable - std::clamp<std::int64_t>(used, 0, allocatable);
+    return static_cast<std::int64_t>(static_cast<double>(left * engine::kMaxScore) /
+                                     static_cast<double>(allocatable));
+  }
+
   static void keep_only(std::span<const engine::NodeIndex> nodes, const engine::Tile& tile) {
     auto next = std::lower_bound(nodes.begin(), nodes.end(), tile.node(0));
     for (std::size_t word = 0; word < tile.words; ++word) {
@@ -190,6 +245,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
   const FitArgs& args_;
   Demands needed_;
   Demands scored_;
+  bool has_default_score_ = false;
   // Set by before_fill().
   mutable const engine::Gauge* slots_ = nullptr;
   mutable std::optional<std::span<const engine::NodeIndex>> rare_;
