@@ -69,7 +69,7 @@ class CustomRule final : public engine::NodeRule<CustomRule> {
     return {reasons_.text_of(verdict.reasons)};
   }
 
-  std::int64_t score_node(const engine::NodeView& node) const {
+  std::int64_t score_node(const engine::NodeView& node) const override {
     return guarded(*plugin_, "Score", [&] { return plugin_->score(Access::view(pod_), as_declared(node)); });
   }
 

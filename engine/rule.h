@@ -84,6 +84,8 @@ class Rule {
   // Removes the real nodes that fail. Rules that read counts do this with whole sets.
   virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;
 
+  // The raw score of a rule that needs only the node. The faster forms are checked against it.
+  virtual std::int64_t score_node(const NodeView& /*node*/) const { return 0; }
   // Raw scores. For a cached rule, they do not depend on which nodes are scored.
   virtual void score(const Scored& scored, std::span<const NodeIndex> nodes, std::int64_t* raw) const;
   // Maps raw scores to 0..100. It may depend on which values occur, but not on how often.
@@ -114,8 +116,7 @@ class Rule {
 
 // Turns plain code about one node into a Rule, so that one virtual call covers many nodes.
 //
-// `Derived` is final. It overrides check() and describe() if it filters, and has
-// `std::int64_t score_node(const NodeView&) const` if it scores.
+// `Derived` is final. It overrides check() and describe() if it filters, and score_node() if it scores.
 template <class Derived>
 class NodeRule : public Rule {
  public:
@@ -126,12 +127,9 @@ class NodeRule : public Rule {
   }
 
   void score(const Scored& scored, std::span<const NodeIndex> nodes, std::int64_t* raw) const override {
-    if constexpr (requires(const NodeView& view) { self().score_node(view); }) {
-      if (scored.bare) [[unlikely]] {
-        for (const NodeIndex node : nodes) *raw++ = score_bare(scored.cluster.node(node));
-        return;
-      }
-      for (const NodeIndex node : nodes) *raw++ = self().score_node(NodeView(scored.cluster.node(node)));
+    for (const NodeIndex node : nodes) {
+      const NodeRecord& record = scored.cluster.node(node);
+      *raw++ = scored.bare ? score_bare(record) : self().score_node(NodeView(record));
     }
   }
 

@@ -10,7 +10,7 @@ namespace stowage::parallel {
   constexpr std::size_t kLineBytes = 64;
   const auto address = reinterpret_cast<std::uintptr_t>(start);
   for (std::size_t offset = 0; offset < size; offset += kLineBytes) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
   }
 }
 

@@ -29,7 +29,7 @@ class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
                                          : "node(s) didn't match Pod's node affinity/selector"};
   }
 
-  std::int64_t score_node(const engine::NodeView& node) const {
+  std::int64_t score_node(const engine::NodeView& node) const override {
     if (!error_.empty()) throw engine::AttemptError(error_);
     std::int64_t sum = 0;
     for (const model::PreferredSchedulingTerm& term : preferred_) {

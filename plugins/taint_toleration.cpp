@@ -21,7 +21,7 @@ class TaintTolerationRule final : public engine::NodeRule<TaintTolerationRule> {
     return {"node(s) had untolerated taint(s)"};
   }
 
-  std::int64_t score_node(const engine::NodeView& node) const {
+  std::int64_t score_node(const engine::NodeView& node) const override {
     const std::vector<model::Taint>& taints = node.node().taints;
     return std::count_if(taints.begin(), taints.end(), [&](const model::Taint& taint) {
       return taint.effect == model::TaintEffect::PreferNoSchedule && !model::tolerates(tolerations_, taint);

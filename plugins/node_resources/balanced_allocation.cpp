@@ -30,7 +30,7 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
     }
   }
 
-  std::int64_t score_node(const engine::NodeView& node) const {
+  std::int64_t score_node(const engine::NodeView& node) const override {
     double first = 0;
     double last = 0;
     double sum = 0;

@@ -139,7 +139,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
   }
 
-  std::int64_t score_node(const engine::NodeView& node) const {
+  std::int64_t score_node(const engine::NodeView& node) const override {
     const bool by_shape = args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio;
     std::int64_t sum = 0;
     std::int64_t weights = 0;
