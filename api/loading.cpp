@@ -281,10 +281,22 @@ Batch add_objects(Workspace& workspace, Manifests manifests, const kube::Limits&
   if (has_daemon_set) nodes = nodes_after(workspace.cluster(), manifests);
   refusing_bad_input([&] { check_limits(workspace.cluster(), manifests, nodes, limits); });
 
+  std::size_t pods = 0;
+  std::size_t new_nodes = 0;
+  for (std::vector<kube::Manifest>* role : {&manifests.state, &manifests.applied}) {
+    for_each_object(*role, [&](const NewObject& object) {
+      pods += object->kind == Kind::Pod ? 1 : 0;
+      new_nodes += object->kind == Kind::Node ? 1 : 0;
+    });
+  }
+  workspace.cluster().expect_pods(pods);
+
   Loader loader(workspace);
   loader.add_state(manifests.state);
   manifests.state.clear();
   if (!manifests.applied.empty()) loader.apply(manifests.applied, nodes);
+  // Nodes that come a few at a time are numbered when they are next needed.
+  if (2 * new_nodes > workspace.cluster().node_count()) workspace.cluster().settle();
   return loader.finish(std::move(manifests.warnings));
 }
 

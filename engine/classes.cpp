@@ -30,16 +30,24 @@ T read_at(std::string_view bytes, std::size_t offset) {
   return value;
 }
 
-// Each step needs what the one before has fetched.
-void prefetch_pods(const Cluster& cluster, std::span<const PodId> pods, std::size_t now, std::size_t end) {
-  if (now + 8 < end) parallel::prefetch(cluster.pod(pods[now + 8]));
-  if (now + 6 < end) parallel::prefetch(*cluster.pod(pods[now + 6]).pod);
-  if (now + 4 < end) parallel::prefetch(*cluster.pod(pods[now + 4]).pod->spec);
-  if (now + 2 < end) {
-    const Pod& pod = *cluster.pod(pods[now + 2]).pod;
+constexpr std::size_t kPodsAhead = 8;
+
+// Fetches the pod at `front`, and more of each of those before it. Each step needs what the last has fetched.
+void prefetch_pods(const Cluster& cluster, std::span<const PodId> pods, std::size_t front) {
+  const auto behind = [&](std::size_t distance) {
+    return front - distance < pods.size() ? &cluster.pod(pods[front - distance]) : nullptr;
+  };
+  if (const PodRecord* record = behind(0)) parallel::prefetch(*record);
+  if (const PodRecord* record = behind(2)) parallel::prefetch(*record->pod);
+  if (const PodRecord* record = behind(4)) parallel::prefetch(*record->pod->spec);
+  if (const PodRecord* record = behind(6)) {
+    const Pod& pod = *record->pod;
+    const model::PodSpec& spec = *pod.spec;
     parallel::prefetch_bytes(pod.labels.data(), pod.labels.size() * sizeof(model::Label));
-    parallel::prefetch_bytes(pod.spec->tolerations.data(),
-                             pod.spec->tolerations.size() * sizeof(model::Toleration));
+    parallel::prefetch_bytes(spec.tolerations.data(), spec.tolerations.size() * sizeof(model::Toleration));
+    if (pod.controller) parallel::prefetch(*pod.controller);
+    if (spec.affinity) parallel::prefetch(*spec.affinity);
+    if (!spec.topology_spread_constraints.empty()) parallel::prefetch(spec.topology_spread_constraints[0]);
   }
 }
 
@@ -78,8 +86,10 @@ void Classes::hash_pods(std::span<const PodId> pods, std::size_t begin, std::siz
   shard.keys.clear();
   shard.newcomers.clear();
   PodClass* last_known = nullptr;
+  const std::span<const PodId> own = pods.subspan(begin, end - begin);
+  for (std::size_t front = 0; front < kPodsAhead; ++front) prefetch_pods(cluster_, own, front);
   for (std::size_t position = begin; position < end; ++position) {
-    prefetch_pods(cluster_, pods, position, end);
+    prefetch_pods(cluster_, own, position - begin + kPodsAhead);
     const PodRecord& pod = cluster_.pod(pods[position]);
     visit(position, pod);
     classes[position] = nullptr;

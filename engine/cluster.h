@@ -48,6 +48,8 @@ class Cluster {
   // Adds a waiting pod without a UID beside those of its name. Unlike put_pod(), it is safe within a batch.
   const PodRecord& add_namesake(PodRef pod);
   void remove_pod(PodId id);
+  // Makes it quicker to add this many.
+  void expect_pods(std::size_t count);
 
   // Puts a waiting pod on a node, unchecked, and drops its nomination.
   void bind(PodId id, NodeIndex node);

@@ -42,6 +42,8 @@ void Cluster::sweep_if_littered() {
   pod_index_->sweep();
 }
 
+void Cluster::expect_pods(std::size_t count) { pods_->reserve(pods_->size() + count); }
+
 void Cluster::remove_pod(PodId id) { set(PodChange{.id = id}); }
 
 void Cluster::bind(PodId id, NodeIndex node) { bind_to(pods_->at(id), tables_->numbered[raw(node)]); }

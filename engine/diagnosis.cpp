@@ -13,6 +13,16 @@ void size_for_nodes(Diagnosis& diagnosis, bool with_trials) {
   diagnosis.results.resize(size);
   diagnosis.remaining.resize(size);
   diagnosis.costs.resize(size);
+  diagnosis.cheapest.resize((size + Diagnosis::kBlock - 1) / Diagnosis::kBlock);
+}
+
+void find_cheapest(Diagnosis& diagnosis, std::size_t block) {
+  const std::size_t end = std::min(diagnosis.nodes.size(), (block + 1) * Diagnosis::kBlock);
+  std::uint32_t best = Diagnosis::kNone;
+  for (auto i = static_cast<std::uint32_t>(block * Diagnosis::kBlock); i < end; ++i) {
+    if (diagnosis.results[i] == TrialResult::candidate) best = diagnosis.better(best, i);
+  }
+  diagnosis.cheapest[block] = best;
 }
 
 void list_every_node(Diagnosis& diagnosis, const Cluster& cluster) {
@@ -52,6 +62,7 @@ const Diagnosis& Diagnoses::diagnose(const Plan& plan, const PodRecord& pod, con
   std::optional<std::span<const NodeIndex>> changed;
   if (since && kept.remote_version == remote && kept.diagnosis.has_trials == with_trials) {
     changed = journal.since(*since);
+    if (changed && changed->size() > cluster.nodes().size() / 4 + 8) changed.reset();
   }
   if (!changed) {
     list_every_node(kept.diagnosis, cluster);
@@ -108,10 +119,16 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
   };
   if (positions) {
     examine_range(0, positions->size());
-  } else {
-    context_.workers().for_each_shard(diagnosis.nodes.size(), diagnosis.has_trials ? 256 : 2048,
-                                      examine_range);
+    if (!diagnosis.has_trials) return;
+    for (const NodeIndex node : *positions) find_cheapest(diagnosis, raw(node) / Diagnosis::kBlock);
+    return;
   }
+  const std::size_t grain = Diagnosis::kBlock * (diagnosis.has_trials ? 2 : 32);
+  context_.workers().for_each_shard(diagnosis.nodes.size(), grain, [&](std::size_t begin, std::size_t end) {
+    examine_range(begin, end);
+    for (std::size_t i = begin; i < end && diagnosis.has_trials; i += Diagnosis::kBlock)
+      find_cheapest(diagnosis, i / Diagnosis::kBlock);
+  });
 }
 
 }  // namespace stowage::engine

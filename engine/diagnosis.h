@@ -10,14 +10,23 @@
 
 namespace stowage::engine {
 
-// Why each node failed a pod, and what preemption could do there. The arrays run in step, in index order.
+// Why each node failed a pod, and what preemption could do there. The arrays run in index order.
 struct Diagnosis {
+  static constexpr std::size_t kBlock = 64;
+  static constexpr std::uint32_t kNone = 0xffff'ffff;
+
+  // Of two positions, either of which may be kNone, that of the better candidate. `a` wins a tie.
+  std::uint32_t better(std::uint32_t a, std::uint32_t b) const {
+    return b == kNone || (a != kNone && costs[a] <= costs[b]) ? a : b;
+  }
+
   std::vector<NodeIndex> nodes;
   std::vector<Failure> failures;  // One that has not failed stands for no node, or for an extender's word.
   std::vector<TrialResult> results;
-  std::vector<Failure> remaining;   // Where the result is still_fails.
-  std::vector<EvictionCost> costs;  // Where it is candidate.
-  bool has_trials = false;          // The last three are filled.
+  std::vector<Failure> remaining;       // Where the result is still_fails.
+  std::vector<EvictionCost> costs;      // Where it is candidate.
+  std::vector<std::uint32_t> cheapest;  // For each block, the position of its best candidate, or kNone.
+  bool has_trials = false;              // The last four are filled.
 };
 
 // Diagnoses failed attempts. What it finds for a class is kept for its next pod, and caught up from the

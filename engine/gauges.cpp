@@ -1,7 +1,6 @@
 #include "engine/gauges.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "engine/cluster.h"
 
@@ -20,13 +19,15 @@ void measure(Gauge& gauge, const NodeRecord& record) {
   // Totals that have wrapped, or would in a score, are left to exact code too.
   const bool measurable = amounts.allocatable > 0 && amounts.allocatable < std::int64_t{1} << 56 &&
                           amounts.requested >= 0 && non_zero >= 0;
-  const double per_unit = measurable ? 100.0 / static_cast<double>(amounts.allocatable)
-                                     : std::numeric_limits<double>::quiet_NaN();
+  const double per_unit = measurable ? 100.0 / static_cast<double>(amounts.allocatable) : 0;
+  const auto percent = [&](std::int64_t amount) {
+    return measurable ? static_cast<float>(static_cast<double>(amount) * per_unit) : Gauge::kUnmeasured;
+  };
   const std::size_t i = raw(record.index);
   gauge.free[i] = static_cast<float>(amounts.allocatable - amounts.requested);
   gauge.percent_per_unit[i] = static_cast<float>(per_unit);
-  gauge.percent_requested[i] = static_cast<float>(static_cast<double>(amounts.requested) * per_unit);
-  gauge.percent_non_zero[i] = static_cast<float>(static_cast<double>(non_zero) * per_unit);
+  gauge.percent_requested[i] = percent(amounts.requested);
+  gauge.percent_non_zero[i] = percent(non_zero);
 }
 
 // Visits the nodes that changed since `version`, or all of them, and moves `version` on.

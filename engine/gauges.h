@@ -13,8 +13,11 @@ namespace stowage::engine {
 class Cluster;
 
 // One resource on every node, in floats for vector kernels, which must allow for the rounding.
-// The percentages are NaN where a node offers none.
 struct Gauge {
+  // The percentage where a node offers none. Every float of this size is a whole number, so a kernel finds
+  // its result right on a boundary and leaves the node to exact code.
+  static constexpr float kUnmeasured = -0x1p30F;
+
   Symbol resource;
   std::vector<float> free;
   std::vector<float> percent_per_unit;

@@ -23,6 +23,13 @@ PodId PodTable::free_id() {
   return static_cast<PodId>(listed_free_.size());
 }
 
+void PodTable::reserve(std::size_t pods) {
+  // Abseil would grow to the exact size, at every call.
+  if (pods < 2 * size_) return;
+  newest_by_name_.reserve(pods);
+  by_uid_.reserve(pods);
+}
+
 void PodTable::enter(PodRecord& record) {
   ++size_;
   if (!record.pod->uid.empty()) by_uid_.insert(&record);

@@ -18,6 +18,7 @@ class PodTable {
   // Like at(), but the id need never have been used.
   PodRecord& slot(PodId id);
   PodId free_id();
+  void reserve(std::size_t pods);
 
   // A record is entered once it has its pod and arrival, and withdrawn before it loses them.
   void enter(PodRecord& record);

@@ -1,6 +1,7 @@
 #include "engine/preemption.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/selection.h"
 
@@ -111,14 +112,21 @@ Candidates find_candidates(Context& context, const Plan& plan, const PodRecord& 
                            const Diagnosis& diagnosis, bool all) {
   const Cluster& cluster = context.cluster;
   const auto& extenders = context.options.extenders;
-  std::vector<std::uint32_t> positions = candidate_positions(*plan.profile, diagnosis);
-  if (positions.empty()) {
+  const std::uint32_t cheapest =
+      std::accumulate(diagnosis.cheapest.begin(), diagnosis.cheapest.end(), Diagnosis::kNone,
+                      [&](std::uint32_t a, std::uint32_t b) { return diagnosis.better(a, b); });
+  if (cheapest == Diagnosis::kNone) {
     throw_trial_errors(cluster, diagnosis);
     return {};
   }
-  const bool vetted = std::any_of(extenders.begin(), extenders.end(),
-                                  [&](const auto& extender) { return vets_victims(*extender, *pod.pod); });
-  if (!all && !vetted) {
+  const bool wants_one = !all && std::none_of(extenders.begin(), extenders.end(), [&](const auto& extender) {
+    return vets_victims(*extender, *pod.pod);
+  });
+  const bool cheapest_wins =
+      wants_one && !context.options.seed && !plan.profile->percentage_of_nodes_to_score;
+  std::vector<std::uint32_t> positions =
+      cheapest_wins ? std::vector{cheapest} : candidate_positions(*plan.profile, diagnosis);
+  if (wants_one && !positions.empty()) {
     const std::vector<EvictionCost>& costs = diagnosis.costs;
     const std::uint32_t first =
         *std::min_element(positions.begin(), positions.end(),
@@ -142,7 +150,7 @@ Candidates find_candidates(Context& context, const Plan& plan, const PodRecord& 
     if (!found.best.empty() && vets_victims(*extender, *pod.pod))
       ask_extender(*extender, cluster, *pod.pod, found.best);
   }
-  found.removed_by_extenders = found.best.empty();
+  found.removed_by_extenders = found.best.empty() && !positions.empty();
   if (found.best.size() < 2) return found;
 
   std::sort(found.best.begin(), found.best.end(), [](const Candidate& a, const Candidate& b) {

@@ -17,6 +17,31 @@ auto seek_scalar(Scalars& scalars, const Symbol& name) {
   return at;
 }
 
+// Whether the containers' statuses may say anything that their specs do not.
+bool is_resizing(const Pod& pod) {
+  const auto repeats_spec = [](const model::ContainerStatus& status,
+                               const std::vector<model::Container>& containers) {
+    return std::any_of(containers.begin(), containers.end(), [&](const model::Container& container) {
+      const model::ResourceList& requests = container.resources.requests;
+      return container.name == status.name && status.requests == requests &&
+             (status.allocated.empty() || status.allocated == requests);
+    });
+  };
+  return !std::all_of(
+      pod.status.containers.begin(), pod.status.containers.end(), [&](const model::ContainerStatus& status) {
+        return repeats_spec(status, pod.spec->containers) || repeats_spec(status, pod.spec->init_containers);
+      });
+}
+
+bool names_cpu_and_memory(const std::vector<model::Container>& containers) {
+  return std::all_of(containers.begin(), containers.end(), [](const model::Container& container) {
+    const model::ResourceList& requests = container.resources.requests;
+    return std::count_if(requests.begin(), requests.end(), [](const model::Resource& resource) {
+             return resource.name == "cpu" || resource.name == "memory";
+           }) == 2;
+  });
+}
+
 bool is_unused(const NodeUsage::Scalar& scalar) { return scalar.amounts == NodeUsage::Amounts{}; }
 
 }  // namespace
@@ -54,12 +79,23 @@ void PodRecord::read(PodRef next) {
     return;
   }
   priority = pod->priority();
-  requests = Requests::from(model::pod_requests(*pod, {.use_status = true}));
+  const model::PodSpec& spec = *pod->spec;
+  has_host_ports = !model::host_ports(spec).empty();
+  has_plain_requests = spec.resources.requests.empty() && !is_resizing(*pod);
+  // Most pods have one container, whose list needs no summing.
+  const bool is_one_list = has_plain_requests && spec.containers.size() == 1 &&
+                           spec.init_containers.empty() && spec.overhead.empty();
+  requests = is_one_list ? Requests::from(spec.containers[0].resources.requests)
+                         : Requests::from(model::pod_requests(*pod, {.use_status = true}));
+  if (has_plain_requests && names_cpu_and_memory(spec.containers) &&
+      names_cpu_and_memory(spec.init_containers)) {
+    non_zero_cpu_milli = requests.cpu_milli;
+    non_zero_memory_bytes = requests.memory_bytes;
+    return;
+  }
   const Requests non_zero = Requests::from(model::pod_non_zero_requests(*pod));
   non_zero_cpu_milli = non_zero.cpu_milli;
   non_zero_memory_bytes = non_zero.memory_bytes;
-  has_host_ports = !model::host_ports(*pod->spec).empty();
-  has_plain_requests = pod->status.containers.empty() && pod->spec->resources.requests.empty();
 }
 
 NodeUsage::Amounts NodeUsage::scalar(const Symbol& name) const {

@@ -17,7 +17,7 @@ using parallel::Word;
 using parallel::HWY_NAMESPACE::lane_bits;
 
 constexpr parallel::HWY_NAMESPACE::Tag<float> kFloats;
-constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
+constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
 constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kScores;
 using Floats = hn::Vec<decltype(kFloats)>;
 
@@ -29,25 +29,20 @@ HWY_INLINE Floats percent_after(const Utilisation& resource, std::size_t node) {
                     hn::LoadU(kFloats, resource.percent + node));
 }
 
-// Unlike Min(), it keeps a NaN on every instruction set.
-HWY_INLINE Floats capped(Floats value, float cap) {
-  return hn::IfThenElse(hn::Gt(value, hn::Set(kFloats, cap)), hn::Set(kFloats, cap), value);
+HWY_INLINE Floats capped(Floats value, float cap) { return hn::Min(value, hn::Set(kFloats, cap)); }
+
+// A little less than the distance to the nearest whole number.
+HWY_INLINE Floats clearance(Floats value, Floats floor) {
+  const Floats fraction = hn::Sub(value, floor);
+  return hn::NegMulAdd(fraction, fraction, fraction);
 }
 
-// How far a value is from the middle between two whole numbers. NaN stays NaN.
-HWY_INLINE Floats off_centre(Floats value, Floats floor) {
-  return hn::Abs(hn::Sub(hn::Sub(value, floor), hn::Set(kFloats, 0.5F)));
-}
-
-HWY_INLINE auto is_clear(Floats value, Floats floor) {
-  return hn::Lt(off_centre(value, floor), hn::Set(kFloats, 0.5F - kMargin));
-}
-
-// The lanes that are not clear may hold a NaN, which must not reach the conversion.
-template <class Mask>
-HWY_INLINE Word store_scores(Floats scores, Mask clear, std::uint8_t* out) {
-  hn::StoreU(hn::DemoteTo(kScores, hn::ConvertTo(kInts, hn::IfThenElseZero(clear, scores))), kScores, out);
-  return lane_bits(kFloats, clear);
+// Stores the scores, rounded to the nearest, and returns the lanes that are clear.
+HWY_INLINE Word store_scores(Floats scores, Floats least_clearance, std::uint8_t* out) {
+  // Adding 2^23 leaves the whole number in the lowest bits, which is quicker than converting.
+  const auto bits = hn::BitCast(kBits, hn::Add(scores, hn::Set(kFloats, 0x1.8p23F)));
+  hn::StoreU(hn::TruncateTo(kScores, bits), kScores, out);
+  return lane_bits(kFloats, hn::Gt(least_clearance, hn::Set(kFloats, kMargin)));
 }
 
 void keep_with_room(const float* free, std::int64_t request, const NodeWords& words) {
@@ -83,18 +78,19 @@ HWY_INLINE void allocation_scores_of(std::span<const Utilisation> given, bool mo
   // Between whole numbers, what is left rounds down to 99 less what is used, rounded down.
   const float cap = most ? 100.5F : 99.5F;
   const Floats scale = hn::Set(kFloats, (most ? 1.0F : -1.0F) / weights);
-  const Floats offset = hn::Set(kFloats, (most ? 0.0F : 99.0F) + 0.5F / weights);
+  const Floats offset = hn::Set(kFloats, (most ? 0.0F : 99.0F) + 0.5F / weights - 0.5F);
   for (std::size_t word = 0; word < words.words; ++word) {
     if (words.nodes[word] == 0) continue;
     Word clear_bits = 0;
+    HWY_UNROLL(8)
     for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
       const std::size_t node = word * kWordBits + i;
       Floats sum = hn::Zero(kFloats);
-      auto clear = hn::Eq(sum, sum);
+      Floats clear = sum;
       for (std::size_t r = 0; r < count; ++r) {
         const Floats used = capped(percent_after(resources[r], node), cap);
         const Floats floor = hn::Floor(used);
-        clear = hn::And(clear, is_clear(used, floor));
+        clear = r == 0 ? clearance(used, floor) : hn::Min(clear, clearance(used, floor));
         sum = hn::MulAdd(floor, hn::Set(kFloats, resources[r].weight), sum);
       }
       clear_bits |= store_scores(hn::MulAdd(sum, scale, offset), clear, scores + node) << i;
@@ -116,12 +112,14 @@ void balance_scores(Utilisation a, Utilisation b, const NodeWords& words, std::u
   for (std::size_t word = 0; word < words.words; ++word) {
     if (words.nodes[word] == 0) continue;
     Word clear_bits = 0;
+    HWY_UNROLL(8)
     for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
       const std::size_t node = word * kWordBits + i;
       const Floats gap =
           hn::AbsDiff(capped(percent_after(a, node), 100), capped(percent_after(b, node), 100));
       const Floats score = hn::NegMulAdd(gap, hn::Set(kFloats, 0.5F), hn::Set(kFloats, 100.0F));
-      clear_bits |= store_scores(score, is_clear(score, hn::Floor(score)), scores + node) << i;
+      const Floats floor = hn::Floor(score);
+      clear_bits |= store_scores(floor, clearance(score, floor), scores + node) << i;
     }
     words.unsure[word] |= ~clear_bits;
   }
