@@ -43,7 +43,8 @@ const Symbol& Confinement::value_of(Domain domain) const {
 
 const Plan& Confinement::confine(const Plan& plan) {
   plan_ = plan;
-  plan_.is_settled = false;  // So nothing that is learned of it is kept for the next pod.
+  plan_.is_settled = false;
+  plan_.variant.reset();  // So nothing that is learned of it is kept for the next pod.
   plan_.filters.insert(plan_.filters.begin(), &part_);
   plan_.other_filters.insert(plan_.other_filters.begin(), &part_);
   return plan_;

@@ -106,6 +106,11 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
 NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const Findings& findings,
                         Explanation* explanation) {
   if (findings.feasible_count == 1) return findings.feasible->first();
+  for (const Part* part : plan.other_scorers) {
+    if (!part->rule->defers_scores) continue;
+    part->rule->prepare_scores(context_.cluster);
+    part->rule->defers_scores = false;
+  }
   if (findings.ranks && !findings.bare && explanation == nullptr &&
       (context_.options.extenders.empty() || !is_prioritised(context_.options, *pod.pod))) {
     return selection_.choose(plan, pod, findings);

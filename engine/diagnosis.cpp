@@ -76,12 +76,13 @@ const Diagnosis& Diagnoses::diagnose(const Plan& plan, const PodRecord& pod, con
 
 Diagnoses::Kept& Diagnoses::kept_for(const Plan& plan, const PodRecord& pod) {
   auto at = std::find_if(kept_.begin(), kept_.end(), [&](const std::unique_ptr<Kept>& kept) {
-    return kept->plan == &plan && kept->priority == pod.priority;
+    return kept->plan == &plan && kept->variant == plan.variant && kept->priority == pod.priority;
   });
   if (at == kept_.end()) {
     if (kept_.size() < kMostKept) kept_.push_back(std::make_unique<Kept>());
     at = kept_.end() - 1;
     (*at)->plan = &plan;
+    (*at)->variant = plan.variant;
     (*at)->priority = pod.priority;
     (*at)->version.reset();
   }

@@ -46,6 +46,7 @@ class Diagnoses {
  private:
   struct Kept {
     const Plan* plan = nullptr;
+    std::optional<Plan::Variant> variant;
     std::int32_t priority = 0;
     std::optional<Version> version;
     Version remote_version = 0;
@@ -65,7 +66,7 @@ class Diagnoses {
 // Whether pods of this plan and priority all meet the same nodes in the same way.
 inline bool is_shareable(const Context& context, const Plan& plan, const PodRecord& pod,
                          const Findings& findings) {
-  return context.cache.is_enabled() && plan.is_settled && findings.is_whole && pod.nominated == nullptr;
+  return context.cache.is_enabled() && plan.variant && findings.is_whole && pod.nominated == nullptr;
 }
 
 }  // namespace stowage::engine

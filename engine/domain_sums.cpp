@@ -66,6 +66,12 @@ std::int32_t DomainSums::least_occupied(Domain except) const {
   return least;
 }
 
+void DomainSums::add_listed_to(std::span<std::int64_t> by_node, std::int64_t weight) const {
+  for (const Entry& entry : few_) {
+    topology_.for_each_in(entry.domain, [&](NodeIndex node) { by_node[raw(node)] += weight * entry.sum; });
+  }
+}
+
 void DomainSums::keep_at_most(std::int64_t limit, NodeSet& nodes) const {
   if (total_ <= limit) return;
   const auto level = static_cast<std::size_t>(limit);

@@ -36,6 +36,11 @@ class DomainSums {
   // The least of the sums that are not 0, leaving one domain out. The largest int32 if there is none.
   std::int32_t least_occupied(Domain except = kNoDomain) const;
 
+  // While the sums are a list, at() is slow for many nodes. Then add_listed_to() adds `weight` times each
+  // node's sum to the element of its index.
+  bool is_listed() const { return sums_.empty(); }
+  void add_listed_to(std::span<std::int64_t> by_node, std::int64_t weight) const;
+
   // `limit` is not negative.
   void keep_at_most(std::int64_t limit, NodeSet& nodes) const;
   void keep_occupied(NodeSet& nodes) const;

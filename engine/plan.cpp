@@ -32,6 +32,7 @@ class UnpreparedRule final : public Rule {
     rule_->score(scored, nodes, raw);
   }
   void normalise(std::span<std::int64_t> values) const override { rule_->normalise(values); }
+  void prepare_scores(Cluster& cluster) override { rule_->prepare_scores(cluster); }
 
  private:
   const ActivePlugin& plugin_;
@@ -126,7 +127,10 @@ void Plan::divide(ColumnCache& cache, KeyWriter& scratch) {
   for (Parts* list : {&spec_filters, &rank_filters, &rank_scorers, &other_filters, &other_scorers})
     list->clear();
   filters_in_order = false;
+  variant = Variant();
   for (Part* part : filters) {
+    if (!part->prepared && part->verdicts == nullptr) variant.reset();
+    if (!part->prepared && variant) variant->push_back(part->verdicts);
     const PluginInfo& info = part->plugin->info;
     filters_in_order |= info.reads == Reads::anything || part->plugin->filter_fails();
     if (is_ranking(*part->plugin)) {

@@ -32,6 +32,10 @@ struct Plan {
   const Profile* profile = nullptr;
   Parts parts;
   bool is_settled = false;  // arrange() would change nothing.
+  // The columns of the filters that are prepared for each attempt. Attempts of one variant have equal
+  // verdicts. Unset if some such filter has no column.
+  using Variant = absl::InlinedVector<const ColumnCache::Slot*, 2>;
+  std::optional<Variant> variant;
 
   const Part* refused_by = nullptr;
   Parts confining;  // Those that name the only nodes.

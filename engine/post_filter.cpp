@@ -63,11 +63,12 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
   if (!is_shareable(context_, plan, pod, findings) || !context_.options.extenders.empty()) {
     return work_out(plan, pod, findings, request);
   }
-  Repeat now{context_.cluster.pods_journal().version() + diagnoses_.remote_version(plan), pod.priority,
-             pod.pod->spec->preemption_policy, nullptr};
+  Repeat now{context_.cluster.pods_journal().version() + diagnoses_.remote_version(plan), plan.variant,
+             pod.priority, pod.pod->spec->preemption_policy, nullptr};
   if (const auto at = repeats_.find(&plan); at != repeats_.end()) {
     const Repeat& last = at->second;
-    if (last.version == now.version && last.priority == now.priority && last.policy == now.policy) {
+    if (last.version == now.version && last.variant == now.variant && last.priority == now.priority &&
+        last.policy == now.policy) {
       return {.details = last.details};
     }
   }

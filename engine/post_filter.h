@@ -33,6 +33,7 @@ class PostFilter {
   // The failure of a class, for its next pod while nothing has changed.
   struct Repeat {
     Version version;
+    std::optional<Plan::Variant> variant;
     std::int32_t priority;
     model::PreemptionPolicy policy;
     std::shared_ptr<const Decision::Details> details;

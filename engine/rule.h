@@ -72,7 +72,8 @@ class Rule {
 
   bool filters = false;  // False is upstream's Skip.
   bool scores = false;
-  bool reserves = false;  // It has reserve() or permit().
+  bool defers_scores = false;  // It must get prepare_scores() before it scores.
+  bool reserves = false;       // It has reserve() or permit().
   std::optional<Refusal> refusal;
   std::optional<std::vector<Symbol>> only_nodes;  // Upstream's PreFilterResult.
 
@@ -84,6 +85,7 @@ class Rule {
   // Removes the real nodes that fail. Rules that read counts do this with whole sets.
   virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;
 
+  virtual void prepare_scores(Cluster& /*cluster*/) {}
   // The raw score of a rule that needs only the node. The faster forms are checked against it.
   virtual std::int64_t score_node(const NodeView& /*node*/) const { return 0; }
   // Raw scores. For a cached rule, they do not depend on which nodes are scored.

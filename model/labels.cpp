@@ -6,6 +6,19 @@
 namespace stowage::model {
 namespace {
 
+bool is_lower_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
+bool is_alphanumeric(char c) { return is_lower_alphanumeric(c) || (c >= 'A' && c <= 'Z'); }
+
+constexpr std::size_t kLongestLabelValue = 63;
+
+bool has_label_characters(std::string_view text) {
+  const auto is_allowed = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; };
+  return text.empty() || (is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
+                          std::all_of(text.begin(), text.end(), is_allowed));
+}
+
+}  // namespace
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::int64_t value = 0;
@@ -13,11 +26,6 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
-
-bool is_lower_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
-bool is_alphanumeric(char c) { return is_lower_alphanumeric(c) || (c >= 'A' && c <= 'Z'); }
-
-}  // namespace
 
 void set(Labels& labels, const Symbol& key, Symbol value) {
   for (Label& label : labels) {
@@ -98,10 +106,18 @@ bool is_qualified_name(std::string_view text) {
 }
 
 bool is_label_value(std::string_view text) {
-  if (text.empty()) return true;
-  return text.size() <= 63 && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
-         std::all_of(text.begin(), text.end(),
-                     [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; });
+  return text.size() <= kLongestLabelValue && has_label_characters(text);
+}
+
+std::string label_value_fault(std::string_view text) {
+  std::string fault = text.size() > kLongestLabelValue ? "must be no more than 63 characters" : "";
+  if (has_label_characters(text)) return fault;
+  return fault + (fault.empty() ? "" : "; ") +
+         "a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', and "
+         "must "
+         "start and end with an alphanumeric character (e.g. 'MyValue',  or 'my_value',  or '12345', regex "
+         "used "
+         "for validation is '(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?')";
 }
 
 }  // namespace stowage::model

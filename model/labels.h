@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -58,5 +59,9 @@ inline bool matches(const std::optional<LabelSelector>& selector, const Labels& 
 bool is_dns_subdomain(std::string_view text);
 bool is_qualified_name(std::string_view text);
 bool is_label_value(std::string_view text);
+// Kubernetes' words for why text is no label value.
+std::string label_value_fault(std::string_view text);
+// As Gt and Lt read a value.
+std::optional<std::int64_t> parse_integer(std::string_view text);
 
 }  // namespace stowage::model

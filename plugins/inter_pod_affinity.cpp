@@ -89,12 +89,21 @@ class InterPodAffinityRule final : public engine::Rule {
     return version;
   }
 
-  void score(const engine::Scored& /*scored*/, std::span<const engine::NodeIndex> nodes,
+  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
              std::int64_t* raw) const override {
     std::fill_n(raw, nodes.size(), 0);
+    // Where many nodes meet many terms, going by the terms' few entries saves a search for each pair.
+    const std::size_t all_nodes = scored.cluster.nodes().size();
+    std::vector<std::int64_t> by_node(nodes.size() * credits_.size() * 4 > all_nodes ? all_nodes : 0);
     for (const auto& [counter, weight] : credits_) {
+      if (!by_node.empty() && counter->sums().is_listed()) {
+        counter->sums().add_listed_to(by_node, weight);
+        continue;
+      }
       for (std::size_t i = 0; i < nodes.size(); ++i) raw[i] += weight * counter->sums().at(nodes[i]);
     }
+    for (std::size_t i = 0; i < nodes.size() && !by_node.empty(); ++i)
+      raw[i] += by_node[engine::raw(nodes[i])];
   }
   void normalise(std::span<std::int64_t> values) const override {
     const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());

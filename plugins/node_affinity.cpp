@@ -1,11 +1,55 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "engine/attempt_error.h"
-#include "plugins/named_nodes.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
 namespace {
+
+// The only nodes that a pod's required node affinity allows, if each of its terms names some.
+std::optional<std::vector<model::Symbol>> named_nodes(const model::PodSpec& spec) {
+  if (!spec.affinity || !spec.affinity->node.required || spec.affinity->node.required->terms.empty())
+    return std::nullopt;
+  std::vector<model::Symbol> names;
+  for (const model::NodeSelectorTerm& term : spec.affinity->node.required->terms) {
+    std::optional<std::vector<model::Symbol>> common;
+    for (const model::Requirement& field : term.match_fields) {
+      if (field.key != "metadata.name" || field.op != model::Operator::In) continue;
+      if (!common) common = field.values;
+      std::erase_if(*common, [&](const model::Symbol& name) {
+        return std::find(field.values.begin(), field.values.end(), name) == field.values.end();
+      });
+    }
+    if (!common) return std::nullopt;
+    names.insert(names.end(), common->begin(), common->end());
+  }
+  return names;
+}
+
+// What upstream says of the values in preferred terms that the API server lets through and a selector
+// refuses.
+std::vector<std::string> faults_of(const model::NodeSelectorTerm& term, std::size_t position) {
+  std::vector<std::string> faults;
+  for (std::size_t i = 0; i < term.match_expressions.size(); ++i) {
+    const model::Requirement& expression = term.match_expressions[i];
+    const bool compares = expression.op == model::Operator::Gt || expression.op == model::Operator::Lt;
+    for (std::size_t j = 0; j < expression.values.size(); ++j) {
+      const std::string_view value = expression.values[j].view();
+      const std::string path = fmt::format("[{}].matchExpressions[{}].values[{}]", position, i, j);
+      if (compares && !model::parse_integer(value)) {
+        faults.push_back(
+            fmt::format(R"({}: Invalid value: "{}": for 'Gt', 'Lt' operators, the value must be an integer)",
+                        path, value));
+      }
+      if (model::is_label_value(value)) continue;
+      faults.push_back(fmt::format(R"({}[{}]: Invalid value: "{}": {})", path, expression.key.view(), value,
+                                   model::label_value_fault(value)));
+    }
+  }
+  return faults;
+}
 
 class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
  public:
@@ -45,15 +89,15 @@ class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
 
   void prefer(const std::vector<model::PreferredSchedulingTerm>& terms) {
     scores |= !terms.empty();
+    std::vector<std::string> faults;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (terms[i].weight == 0) continue;
-      if (terms[i].preference.is_well_formed()) {
-        preferred_.push_back(terms[i]);
-      } else if (error_.empty()) {
-        error_ = "running PreScore plugin \"NodeAffinity\": preferred term [" + std::to_string(i) +
-                 "] has an invalid requirement";
-      }
+      if (terms[i].preference.is_well_formed()) preferred_.push_back(terms[i]);
+      for (std::string& fault : faults_of(terms[i].preference, i)) faults.push_back(std::move(fault));
     }
+    if (faults.empty()) return;
+    const std::string list = fmt::format("{}", fmt::join(faults, ", "));
+    error_ = "running PreScore plugin \"NodeAffinity\": " + (faults.size() == 1 ? list : '[' + list + ']');
   }
 
   model::RequiredNodeAffinity own_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/service_index.h"
-#include "plugins/named_nodes.h"
 
 namespace stowage::plugins {
 namespace {
@@ -42,13 +41,6 @@ model::LabelSelector default_selector(const model::Pod& pod, const engine::Clust
   return selector;
 }
 
-// A pod that can go to one node only is never scored, and counting for each of a DaemonSet's would be slow.
-bool is_never_scored(const model::PodSpec& spec) {
-  if (!spec.affinity || !spec.affinity->node.required) return false;
-  const std::optional<std::vector<model::Symbol>> names = named_nodes(spec);
-  return names && names->size() <= 1;
-}
-
 }  // namespace
 
 SpreadConstraints::SpreadConstraints(const model::PodTopologySpreadArgs& args)
@@ -73,8 +65,6 @@ std::vector<Constraint> SpreadConstraints::of(const model::Pod& pod, const engin
     if (!selector.requirements.empty()) constraints = defaults_;
     for (Constraint& constraint : constraints) constraint.label_selector = selector;
   }
-  if (is_never_scored(*pod.spec))
-    std::erase_if(constraints, [](const Constraint& one) { return !one.do_not_schedule; });
   return constraints;
 }
 

@@ -17,30 +17,38 @@ class SpreadRule final : public engine::Rule {
  public:
   using Constraint = model::TopologySpreadConstraint;
 
-  SpreadRule(const model::Pod& pod, const std::vector<Constraint>& constraints, bool strict,
+  SpreadRule(const model::Pod& pod, std::vector<Constraint> constraints, bool strict,
              engine::Cluster& cluster)
       : cluster_(cluster), strict_(strict) {
-    for (const Constraint& constraint : constraints) {
-      const bool by_host = !constraint.do_not_schedule && constraint.topology_key == host_key();
-      const engine::Scope& scope = by_host ? host_scope(cluster.counters())
-                                           : scope_of(*pod.spec, constraint, constraints, cluster.counters());
-      // An empty selector counts no pod, although it matches all.
-      const bool is_empty = constraint.label_selector && constraint.label_selector->requirements.empty();
-      const engine::PodSelector selector{is_empty ? std::nullopt : constraint.label_selector, {pod.ns}, {}};
-      const engine::Counter& counter = cluster.counters().counter(scope, {{selector}, false});
-      if (constraint.do_not_schedule) {
-        hard_.push_back({&counter,
-                         constraint.max_skew,
-                         constraint.min_domains,
-                         model::matches(constraint.label_selector, pod.labels) ? 1 : 0,
-                         {constraint.label_selector, {pod.ns}, {}}});
-      } else {
-        soft_.push_back({&counter, constraint.max_skew, by_host});
-        may_ignore_ |= strict && !scope.topology().is_complete();
-      }
+    const auto first_soft = std::stable_partition(constraints.begin(), constraints.end(),
+                                                  [](const Constraint& one) { return one.do_not_schedule; });
+    const std::span<const Constraint> hard(constraints.begin(), first_soft);
+    for (const Constraint& one : hard) {
+      hard_.push_back(
+          {&counter_of(one, pod.ns, scope_of(*pod.spec, one, hard, cluster.counters()), cluster.counters()),
+           one.max_skew,
+           one.min_domains,
+           model::matches(one.label_selector, pod.labels) ? 1 : 0,
+           {one.label_selector, {pod.ns}, {}}});
     }
+    constraints.erase(constraints.begin(), first_soft);
     filters = !hard_.empty();
-    scores = !soft_.empty();
+    scores = defers_scores = !constraints.empty();
+    if (scores) deferred_ = std::make_unique<Deferred>(Deferred{pod.spec, pod.ns, std::move(constraints)});
+  }
+
+  // A DaemonSet's pods are never scored, and each would need counters of its own.
+  void prepare_scores(engine::Cluster& cluster) override {
+    engine::Counters& counters = cluster.counters();
+    const auto& [spec, ns, constraints] = *deferred_;
+    for (const Constraint& one : constraints) {
+      const bool by_host = one.topology_key == host_key();
+      const engine::Scope& scope =
+          by_host ? host_scope(counters) : scope_of(*spec, one, constraints, counters);
+      soft_.push_back({&counter_of(one, ns, scope, counters), one.max_skew, by_host});
+      may_ignore_ |= strict_ && !scope.topology().is_complete();
+    }
+    deferred_.reset();
   }
 
   engine::Verdict check(const engine::NodeView& node) const override {
@@ -137,6 +145,11 @@ class SpreadRule final : public engine::Rule {
     std::int32_t max_skew;
     bool by_host;
   };
+  struct Deferred {
+    model::Shared<model::PodSpec> spec;
+    model::Symbol ns;
+    std::vector<Constraint> constraints;
+  };
   using Weights = absl::InlinedVector<double, 4>;
 
   static constexpr std::uint64_t kMissingLabel = 1;
@@ -157,14 +170,13 @@ class SpreadRule final : public engine::Rule {
   }
 
   const engine::Scope& scope_of(const model::PodSpec& spec, const Constraint& constraint,
-                                const std::vector<Constraint>& all, engine::Counters& counters) const {
+                                std::span<const Constraint> of_its_kind, engine::Counters& counters) const {
     const bool needs_all_keys = constraint.do_not_schedule || strict_;
     engine::Inclusion inclusion;
     if (constraint.honor_node_affinity && restricts_nodes(spec)) inclusion.affinity_of = &spec;
     if (constraint.honor_node_taints) inclusion.tolerations_of = &spec;
-    for (const Constraint& other : all) {
-      if (needs_all_keys && other.do_not_schedule == constraint.do_not_schedule &&
-          other.topology_key != constraint.topology_key) {
+    for (const Constraint& other : of_its_kind) {
+      if (needs_all_keys && other.topology_key != constraint.topology_key) {
         inclusion.keys.push_back(other.topology_key);
       }
     }
@@ -172,6 +184,15 @@ class SpreadRule final : public engine::Rule {
     return counters.scope(
         counters.topology(constraint.topology_key, needs_all_keys ? Form::plain : Form::missing_as_empty),
         inclusion);
+  }
+
+  // An empty selector counts no pod, although it matches all.
+  static const engine::Counter& counter_of(const Constraint& constraint, const model::Symbol& ns,
+                                           const engine::Scope& scope, engine::Counters& counters) {
+    const bool is_empty = constraint.label_selector && constraint.label_selector->requirements.empty();
+    engine::Counted counted{.terminating = false};
+    counted.selectors.push_back({is_empty ? std::nullopt : constraint.label_selector, {ns}, {}});
+    return counters.counter(scope, std::move(counted));
   }
 
   // Unlike the counter, this makes no exception for terminating pods and empty selectors.
@@ -204,6 +225,7 @@ class SpreadRule final : public engine::Rule {
   bool may_ignore_ = false;  // Some node lacks a key that it needs to be scored.
   std::vector<Hard> hard_;
   absl::InlinedVector<Soft, 2> soft_;
+  std::unique_ptr<Deferred> deferred_;
 };
 
 class PodTopologySpread final : public engine::Plugin {
