@@ -40,7 +40,7 @@ constexpr std::array kWatchedKinds = {Kind::Node,
 
 constexpr std::chrono::milliseconds kLongestWait{250};
 // libcurl visits every request on each turn, so under load it pays to let a few answers gather.
-constexpr std::chrono::milliseconds kShortestBusyTurn{8};
+constexpr std::chrono::milliseconds kShortestBusyTurn{16};
 constexpr std::chrono::minutes kLongestHealthyTurn{5};
 // These two fit in the 30 seconds that a pod is given by default.
 constexpr std::chrono::seconds kTimeToFinishBindings{20};
