@@ -63,7 +63,7 @@ class Plane(ControlPlane):
     def compact_history(self) -> None:
         etcd = next(flag for flag in self._flags if flag.startswith("--etcd-servers=")).partition("=")[2]
         revision = self.call("GET", "/api/v1/pods?limit=1")["metadata"]["resourceVersion"]
-        subprocess.run([binaries() / "etcdctl", f"--endpoints={etcd}", "compact", "--physical", revision],
+        subprocess.run([binaries() / "etcdctl", f"--endpoints={etcd}", "compact", revision],
                        check=True, capture_output=True)
 
     def kubectl(self, *arguments: str) -> str:
