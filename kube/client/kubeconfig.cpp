@@ -76,7 +76,7 @@ class KubeconfigFiles {
 void read_kubeconfig_cluster(const KubeconfigEntry& cluster, Connection& connection) {
   std::string& server = connection.server = cluster.text("server");
   while (server.ends_with('/')) server.pop_back();
-  if (server.empty()) cluster.value["server"].fail("is required");
+  if (server.empty()) cluster.value.fail_at("server", "is required");
   if (server.find("://") == std::string::npos) server = "https://" + server;
   if (!server.starts_with("https://") && !server.starts_with("http://"))
     cluster.value["server"].fail("must start with https:// or http://");
@@ -113,7 +113,7 @@ ExecPlugin read_exec_plugin(const KubeconfigEntry& exec) {
   if (plugin.command.find('/') != std::string::npos) plugin.command = exec.resolve(plugin.command);
   if (plugin.api_version != "client.authentication.k8s.io/v1" &&
       plugin.api_version != "client.authentication.k8s.io/v1beta1")
-    exec.value["apiVersion"].fail("must be client.authentication.k8s.io/v1 or v1beta1");
+    exec.value.fail_at("apiVersion", "must be client.authentication.k8s.io/v1 or v1beta1");
   for (const Value argument : exec.value["args"].items()) plugin.arguments.emplace_back(argument.string());
   for (const Value variable : exec.value["env"].items()) {
     plugin.environment.push_back(std::string(variable.required("name").string()) + '=' +
