@@ -30,6 +30,7 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   scheduler.workers = workers;
   scheduler.use_cache = options.cache;
   scheduler.seed = options.seed;
+  scheduler.warn = options.warn;
   for (const std::string& name : options.adopt) scheduler.adopted.emplace_back(name);
   scheduler.extenders = refusing_bad_input([&] { return kube::make_extenders(configuration); });
 }

@@ -26,6 +26,10 @@ Context::Context(const model::Configuration& configuration, const Registry& regi
   if (!options.workers) options.workers = std::make_shared<parallel::Workers>();
 }
 
+void Context::pass_over(const AttemptError& error) const {
+  if (options.warn) options.warn(std::string(error.what()) + "; placing goes on without its answer");
+}
+
 Context::Lease<VerdictColumn> Context::verdicts(const Part& part) {
   return read_column<VerdictColumn>(*this, *part.verdicts, part);
 }

@@ -20,6 +20,9 @@ struct Context {
   Lease<ScoreColumn> scores(const Part& part);
   Lease<RankColumn> ranks(const Plan& plan);
 
+  // Notes an extender's error that upstream would only log.
+  void pass_over(const AttemptError& error) const;
+
   const parallel::Workers& workers() const { return *options.workers; }
 
   SchedulerOptions options;

@@ -52,8 +52,9 @@ bool vets_victims(const Extender& extender, const Pod& pod) {
   return !extender.config().preempt_verb.empty() && extender.is_interested(pod);
 }
 
-void ask_extender(const Extender& extender, const Cluster& cluster, const Pod& pod,
+void ask_extender(const Extender& extender, const Context& context, const Pod& pod,
                   std::vector<Candidate>& candidates) {
+  const Cluster& cluster = context.cluster;
   std::vector<Extender::Victims> offer;
   for (const Candidate& candidate : candidates) {
     const NodeRecord& record = cluster.node(candidate.node);
@@ -66,9 +67,10 @@ void ask_extender(const Extender& extender, const Cluster& cluster, const Pod& p
   std::vector<Extender::Victims> reply;
   try {
     reply = extender.preempt(pod, offer);
-  } catch (const AttemptError&) {
-    if (extender.config().ignorable) return;
-    throw;
+  } catch (const AttemptError& error) {
+    if (!extender.config().ignorable) throw;
+    context.pass_over(error);
+    return;
   }
   candidates.clear();
   for (const Extender::Victims& entry : reply) {
@@ -148,7 +150,7 @@ Candidates find_candidates(Context& context, const Plan& plan, const PodRecord& 
   }
   for (const std::shared_ptr<const Extender>& extender : extenders) {
     if (!found.best.empty() && vets_victims(*extender, *pod.pod))
-      ask_extender(*extender, cluster, *pod.pod, found.best);
+      ask_extender(*extender, context, *pod.pod, found.best);
   }
   found.removed_by_extenders = found.best.empty() && !positions.empty();
   if (found.best.size() < 2) return found;

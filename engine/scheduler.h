@@ -26,6 +26,7 @@ struct SchedulerOptions {
   std::optional<std::uint64_t> seed;  // Breaks ties at random, repeatably.
   std::vector<Symbol> adopted;        // Scheduler names whose pods go to the first profile.
   std::vector<std::shared_ptr<const Extender>> extenders;  // In running order.
+  std::function<void(const std::string&)> warn;  // Told of each extender's error that is passed over.
 };
 
 enum class Preemption : std::uint8_t {

@@ -48,8 +48,9 @@ ScoreSheet::ScoreSheet(Context& context, const Plan& plan, const PodRecord& pod,
     Row row{extender->config().url_prefix, extender->config().weight, {}, {}};
     try {
       row.raw = extender->prioritize(*pod.pod, objects);
-    } catch (const AttemptError&) {
-      continue;  // As upstream, whether or not it is ignorable.
+    } catch (const AttemptError& error) {
+      context.pass_over(error);  // As upstream, whether or not it is ignorable.
+      continue;
     }
     for (const std::int64_t score : row.raw) row.normalised.push_back(score * kExtenderScale);
     rows.push_back(std::move(row));

@@ -83,8 +83,9 @@ bool Search::try_nominated_node(const Plan& plan, const PodRecord& pod, Findings
   findings.feasible_count = 1;
   try {
     ask_extenders(*pod.pod, findings);
-  } catch (const AttemptError&) {
-    return false;  // Upstream logs this one and searches on.
+  } catch (const AttemptError& error) {
+    context_.pass_over(error);  // Upstream searches on.
+    return false;
   }
   findings.nominated_node_is_hopeless = !findings.rejections.empty() && findings.rejections[0].unresolvable;
   findings.by_nomination = findings.feasible_count == 1;
@@ -181,9 +182,10 @@ void Search::ask_extenders(const Pod& pod, Findings& findings) {
     Extender::Filtered reply;
     try {
       reply = extender->filter(pod, nodes);
-    } catch (const AttemptError&) {
-      if (extender->config().ignorable) continue;
-      throw;
+    } catch (const AttemptError& error) {
+      if (!extender->config().ignorable) throw;
+      context_.pass_over(error);
+      continue;
     }
     found_.reset(cluster.nodes().size());
     for (const std::size_t position : reply.kept) found_.insert(sent[position]);

@@ -96,7 +96,9 @@ void ClusterCommand::load() {
   if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
   if (namespace_.empty()) throw UsageError("--namespace needs a name");
 
-  cluster_.emplace(cluster_options());
+  Options options = cluster_options();
+  options.warn = [this](const std::string& warning) { warn_of_extender(warning); };
+  cluster_.emplace(options);
   for (const std::string& warning : cluster_->warnings()) warn(warning);
   kube::Snapshot live;
   if (live_.is_given()) {
@@ -128,6 +130,15 @@ void ClusterCommand::timed(const std::function<void()>& work) {
 void ClusterCommand::warn(const std::string& warning) {
   print_warning(warning);
   warnings_.push_back(warning);
+}
+
+// An extender that is down fails for every pod, so only the first few different errors are shown.
+void ClusterCommand::warn_of_extender(const std::string& warning) {
+  constexpr int kMostShown = 5;
+  const std::lock_guard lock(extender_mutex_);
+  if (extender_warnings_ == kMostShown || std::ranges::count(warnings_, warning) != 0) return;
+  ++extender_warnings_;
+  warn(warning);
 }
 
 void ClusterCommand::warn_of_unknown(std::size_t pods) {

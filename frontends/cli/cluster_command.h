@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -57,6 +58,7 @@ class ClusterCommand : public Command {
   std::string output_ = "table";
 
  private:
+  void warn_of_extender(const std::string& warning);
   using Clock = std::chrono::steady_clock;
 
   Options cluster_options() const;
@@ -76,6 +78,8 @@ class ClusterCommand : public Command {
   Batch batch_;
   Usage usage_before_;
   std::vector<std::string> warnings_;
+  std::mutex extender_mutex_;
+  int extender_warnings_ = 0;
   Clock::time_point start_ = Clock::now();
   double load_seconds_ = 0;
   double place_seconds_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "frontends/live/log.h"
 #include "kube/client/json_builder.h"
 #include "kube/config/configuration.h"
 #include "kube/input/document.h"
@@ -116,7 +117,8 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
 
   settings.cluster_options = {.configuration = served_configuration(root, options, settings.warnings),
                               .configuration_name = file,
-                              .threads = options.threads};
+                              .threads = options.threads,
+                              .warn = [](const std::string& warning) { log(Level::warning, warning); }};
   if (!options.node_selector.empty()) settings.cluster_options.plugins = {pool_plugin(options.node_selector)};
   settings.configuration = kube::read_configuration(settings.cluster_options.configuration, file, registry);
   settings.kubeconfig =

@@ -20,6 +20,10 @@ Verb = Callable[[Object], Any]
 
 def place(state: list[Object], applied: list[Object], config: Object | None = None) -> list[Object]:
     """The rows that the program in $STOWAGE prints."""
+    return json.loads(run_place(state, applied, config).stdout)["pods"]
+
+
+def run_place(state: list[Object], applied: list[Object], config: Object | None) -> subprocess.CompletedProcess[str]:
     files = {"--state": {"apiVersion": "v1", "kind": "List", "items": state},
              "-f": {"apiVersion": "v1", "kind": "List", "items": applied},
              "--config": CONFIGURATION | (config or {})}
@@ -32,7 +36,7 @@ def place(state: list[Object], applied: list[Object], config: Object | None = No
         done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     if done.returncode not in (0, 1, 3):
         raise AssertionError(f"stowage exited with {done.returncode}: {done.stderr}")
-    return json.loads(done.stdout)["pods"]
+    return done
 
 
 class VerbHandler(BaseHTTPRequestHandler):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from case import Object
 from extender_case import RECORDINGS, VERBS, crowded_cluster, extenders
-from harness import ExtenderServer, place
+from harness import ExtenderServer, place, run_place
 from manifests import node, pod
 
 
@@ -33,6 +33,16 @@ class RecordedExtenders(unittest.TestCase):
 
     def test_with_whole_objects(self) -> None:
         self.check(by_name=False)
+
+
+class PassedOver(unittest.TestCase):
+    def test_an_ignorable_extender_that_fails_is_named_once(self) -> None:
+        case = crowded_cluster()
+        with ExtenderServer({}) as server:
+            extender = {"urlPrefix": server.url, "filterVerb": "filter", "ignorable": True}
+            done = run_place(case.cluster, case.pods, {"extenders": [extender]})
+        self.assertEqual(done.stderr.count(f"extender at URL {server.url}/filter, code 404"), 1)
+        self.assertEqual(json.loads(done.stdout)["pods"], place(case.cluster, case.pods))
 
 
 class Https(unittest.TestCase):

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,6 +34,9 @@ struct Options {
   std::optional<std::uint64_t> seed = {};  // Breaks ties at random, repeatably, and not by node name.
   std::vector<std::string> adopt = {};     // Scheduler names whose pods go to the first profile.
   std::vector<Plugin> plugins = {};
+  // Told of each extender's error that kube-scheduler would only log. Any thread may call it; it must not
+  // throw.
+  std::function<void(const std::string& warning)> warn = {};
 };
 
 // What a Cluster and a Transaction both do.
