@@ -118,7 +118,10 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
   settings.cluster_options = {.configuration = served_configuration(root, options, settings.warnings),
                               .configuration_name = file,
                               .threads = options.threads,
-                              .warn = [](const std::string& warning) { log(Level::warning, warning); }};
+                              .warn = [](const std::string& warning) {
+                                log(Level::warning, "an extender failed",
+                                    JsonBuilder().add("error", warning));
+                              }};
   if (!options.node_selector.empty()) settings.cluster_options.plugins = {pool_plugin(options.node_selector)};
   settings.configuration = kube::read_configuration(settings.cluster_options.configuration, file, registry);
   settings.kubeconfig =
