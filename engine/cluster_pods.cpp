@@ -110,6 +110,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   record.node = node;
   if (node == nullptr) return;
   record.position = static_cast<std::uint32_t>(node->pods.size());
+  if (node->pods.empty()) node->pods.reserve(8);  // One cache line.
   node->pods.push_back(&record);
   node->usage.add(record);
   ++priorities[record.priority];

@@ -4,6 +4,7 @@
 #include "engine/explainer.h"
 #include "engine/messages.h"
 #include "engine/reservation.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 namespace {
@@ -100,6 +101,7 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
     return;
   }
   const NodeIndex node = choose(plan, pod, findings, options.explanation);
+  parallel::prefetch(context_.cluster.node(node));  // All of its lines at once, not one after another.
   if (admit(plan, pod, node, options, decision)) context_.cluster.bind(pod.id, node);
 }
 

@@ -103,8 +103,10 @@ void Queue::fetch_ahead(std::size_t now) const {
     __builtin_prefetch(membership.set);
 
   if (classes_[third] == classes_[second]) return;
-  if (classes_[third] != nullptr) parallel::prefetch(classes_[third]->plan);
+  if (classes_[third] != nullptr) parallel::prefetch(*classes_[third]);
   if (classes_[second] != nullptr) {
+    const std::string& key = classes_[second]->key;
+    if (!classes_[second]->plan.is_settled) parallel::prefetch_bytes(key.data(), key.size());
     __builtin_prefetch(classes_[second]->plan.ranks);
     for (const Part* part : classes_[second]->plan.parts) __builtin_prefetch(part);
   }

@@ -9,5 +9,8 @@ set_target_properties(stowage_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 if(NOT STOWAGE_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(stowage_bench PRIVATE mimalloc)
+  set(allocator ${PROJECT_SOURCE_DIR}/frontends/cli/allocator.cpp)
+  target_sources(stowage_bench PRIVATE ${allocator})
+  set_source_files_properties(${allocator} PROPERTIES COMPILE_DEFINITIONS STOWAGE_MIMALLOC)
 endif()
 target_link_libraries(stowage_bench PRIVATE stowage_api benchmark::benchmark)
