@@ -149,6 +149,9 @@ TEST_CASE("a malformed preferred term is an error of the attempt, but only if no
   const Outcome outcome = fixture.trial(pod);
   REQUIRE(outcome.status == engine::Status::unschedulable);
   CHECK(outcome.decision.details->is_error);
+  CHECK(fixture.trial(incoming().prefer_node(1, node_term({greater_than("k", "abc")}))).message ==
+        R"(running PreScore plugin "NodeAffinity": [0].matchExpressions[0].values[0]: Invalid value: "abc": )"
+        "for 'Gt', 'Lt' operators, the value must be an integer");
 }
 
 TEST_CASE("NodePorts") {
