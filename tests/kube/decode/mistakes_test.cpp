@@ -67,7 +67,7 @@ TEST_CASE("what placement reads is checked as the API server checks it") {
       {pod_with_spec("priority: '1'"), "must be a number, not a string"},
       {pod_with_spec("nodeSelector: [a]"), "must be a mapping, not a list"},
       {pod_with_spec("tolerations: [{key: k, effect: noschedule}]"),
-       "is not one of NoSchedule, PreferNoSchedule, NoExecute"},
+       "is not supported; use one of NoSchedule, PreferNoSchedule, NoExecute"},
       {pod_with_spec("tolerations: [{value: v}]"), "operator: must be Exists if there is no key"},
       {pod_with_spec("volumes: [{name: v, persistentVolumeClaim: {}}]"), "claimName: is required"},
       {pod_with_spec(spread + "maxSkew: 0, whenUnsatisfiable: DoNotSchedule}]"),
