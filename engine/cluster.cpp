@@ -54,7 +54,10 @@ bool Cluster::remove(Kind kind, const Symbol& ns, const Symbol& name) {
   return true;
 }
 
-void Cluster::put_node(NodeRef node) { set(NodeChange{node->name, node}); }
+void Cluster::put_node(NodeRef node) {
+  const Symbol name = node->name;
+  set(NodeChange{name, std::move(node)});
+}
 
 bool Cluster::remove_node(const Symbol& name) {
   if (find_node(name) == nullptr) return false;

@@ -17,6 +17,19 @@ void for_each_tile(const parallel::Workers& workers, std::size_t words, bool is_
   for (std::size_t begin = 0; begin < words; begin += tile) visit(begin, std::min(words, begin + tile));
 }
 
+namespace {
+
+// Spec rules read the node's object, which is two loads away. Each step needs what the last has fetched.
+void prefetch_nodes_after(const Cluster& cluster, std::size_t word) {
+  const std::span<const NodeRecord* const> nodes = cluster.nodes();
+  for (std::size_t i = (word + 1) * kWordBits; i < std::min(nodes.size(), (word + 2) * kWordBits); ++i) {
+    __builtin_prefetch(&nodes[i]->node->taints);
+    if (i + kWordBits < nodes.size()) __builtin_prefetch(&nodes[i + kWordBits]->node);
+  }
+}
+
+}  // namespace
+
 void VerdictColumn::update(const Rule& rule, const Refresh& refresh) {
   const Cluster& cluster = refresh.cluster;
   if (refresh.changed) {
@@ -29,6 +42,7 @@ void VerdictColumn::update(const Rule& rule, const Refresh& refresh) {
   passed_ = cluster.live();
   for_each_tile(refresh.workers, passed_.words(), true, [&](std::size_t begin, std::size_t end) {
     for (std::size_t word = begin; word < end; ++word) {
+      prefetch_nodes_after(cluster, word);
       const WordNodes nodes(passed_, word);
       std::uint8_t passes[kWordBits];
       std::fill_n(passes, kWordBits, 1);

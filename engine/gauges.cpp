@@ -7,8 +7,7 @@
 namespace stowage::engine {
 namespace {
 
-void measure(Gauge& gauge, const NodeRecord& record) {
-  const NodeUsage& usage = record.usage;
+void measure(Gauge& gauge, NodeIndex node, const NodeUsage& usage) {
   const NodeUsage::Amounts amounts = gauge.resource == "pods"     ? usage.pods
                                      : gauge.resource == "cpu"    ? usage.cpu_milli
                                      : gauge.resource == "memory" ? usage.memory_bytes
@@ -23,7 +22,7 @@ void measure(Gauge& gauge, const NodeRecord& record) {
   const auto percent = [&](std::int64_t amount) {
     return measurable ? static_cast<float>(static_cast<double>(amount) * per_unit) : Gauge::kUnmeasured;
   };
-  const std::size_t i = raw(record.index);
+  const std::size_t i = raw(node);
   gauge.free[i] = static_cast<float>(amounts.allocatable - amounts.requested);
   gauge.percent_per_unit[i] = static_cast<float>(per_unit);
   gauge.percent_requested[i] = percent(amounts.requested);
@@ -35,17 +34,12 @@ template <class Visit>
 void visit_changed(const Cluster& cluster, const Journal& journal, std::optional<Version>& version,
                    Visit visit) {
   const auto changed = version ? journal.since(*version) : std::nullopt;
-  if (changed && changed->size() < cluster.nodes().size()) {
-    for (const NodeIndex node : *changed) visit(cluster.node(node));
-  } else {
-    const std::span<const NodeRecord* const> nodes = cluster.nodes();
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (i + 8 < nodes.size()) {
-        __builtin_prefetch(nodes[i + 8]);
-        __builtin_prefetch(&nodes[i + 8]->index);
-      }
-      visit(*nodes[i]);
-    }
+  const bool all = !changed || changed->size() >= cluster.nodes().size();
+  const std::size_t count = all ? cluster.nodes().size() : changed->size();
+  const auto node_at = [&](std::size_t i) { return all ? static_cast<NodeIndex>(i) : (*changed)[i]; };
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i + 16 < count) __builtin_prefetch(&cluster.node(node_at(i + 16)));
+    visit(node_at(i), cluster.node(node_at(i)).usage);
   }
   version = journal.version();
 }
@@ -59,18 +53,19 @@ const Gauge& Gauges::read(const Symbol& resource) {
     gauge = std::make_unique<Gauge>(Gauge{resource, zeros, zeros, zeros, zeros, {}});
   }
   visit_changed(cluster_, cluster_.pods_journal(), gauge->version,
-                [&](const NodeRecord& record) { measure(*gauge, record); });
+                [&](NodeIndex node, const NodeUsage& usage) { measure(*gauge, node, usage); });
   return *gauge;
 }
 
 std::span<const NodeIndex> Gauges::offering(const Symbol& scalar) {
-  visit_changed(cluster_, cluster_.spec_journal(), offering_version_, [&](const NodeRecord& record) {
-    for (const NodeUsage::Scalar& offered : record.usage.scalars) {
-      std::vector<NodeIndex>& nodes = offering_[offered.name];
-      const auto at = std::lower_bound(nodes.begin(), nodes.end(), record.index);
-      if (at == nodes.end() || *at != record.index) nodes.insert(at, record.index);
-    }
-  });
+  visit_changed(cluster_, cluster_.spec_journal(), offering_version_,
+                [&](NodeIndex node, const NodeUsage& usage) {
+                  for (const NodeUsage::Scalar& offered : usage.scalars) {
+                    std::vector<NodeIndex>& nodes = offering_[offered.name];
+                    const auto at = std::lower_bound(nodes.begin(), nodes.end(), node);
+                    if (at == nodes.end() || *at != node) nodes.insert(at, node);
+                  }
+                });
   const auto at = offering_.find(scalar);
   if (at == offering_.end()) return {};
   return at->second;

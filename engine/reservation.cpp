@@ -23,9 +23,9 @@ Permit ask_permits(const Plan& plan, const PodRecord& pod, const NodeView& node)
 }
 
 void unreserve_all(const Plan& plan, const PodRecord& pod, const NodeView& node) {
-  for (auto part = plan.reservers.rbegin(); part != plan.reservers.rend(); ++part) {
-    if ((*part)->plugin->reserve) (*part)->rule->unreserve(pod, node);
-  }
+  std::for_each(plan.reservers.rbegin(), plan.reservers.rend(), [&](const Part* part) {
+    if (part->plugin->reserve) part->rule->unreserve(pod, node);
+  });
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   }
   if (removed_.empty()) return TrialResult::no_victims;
   node_.copy(record);
-  for (auto pod = removed_.rbegin(); pod != removed_.rend(); ++pod) node_.remove(**pod);
+  std::for_each(removed_.rbegin(), removed_.rend(), [&](const PodRecord* pod) { node_.remove(*pod); });
   remaining_ = filter_.check(node_.view());
   if (remaining_.failed()) return TrialResult::still_fails;
 

@@ -56,11 +56,12 @@ class Symbol {
     return a.high_ == b.high_ && (a.low_ == b.low_ || (a.is_shared() && a.has_text_of(b)));
   }
   friend bool operator==(const Symbol& a, std::string_view b) noexcept { return a.view() == b; }
-  // Against a short literal, this compiles to two comparisons.
+  // Against a short literal, this compiles to two comparisons. The mask only shows GCC that nothing is
+  // overread.
   [[gnu::always_inline]] friend bool operator==(const Symbol& a, const char* b) noexcept {
     const std::size_t size = __builtin_strlen(b);
     if (size > kInlineBytes) return a.view() == std::string_view(b, size);
-    return a.high_ >> kTagShift == size && __builtin_memcmp(&a, b, size) == 0;
+    return a.high_ >> kTagShift == size && __builtin_memcmp(&a, b, size & kInlineBytes) == 0;
   }
   // Bytewise, as Go compares strings.
   friend std::strong_ordering operator<=>(const Symbol& a, const Symbol& b) noexcept {

@@ -155,6 +155,7 @@ class InterPodAffinityRule final : public engine::Rule {
     const model::Affinity& affinity = *pod.spec->affinity;
     // Only a pod that matches every required term counts for any of them.
     std::vector<engine::PodSelector> every_term;
+    every_term.reserve(affinity.pod.required.size());
     for (const auto& term : affinity.pod.required) every_term.push_back(incoming_selector(term, pod));
     for (const auto& term : affinity.pod.required) needs_.push_back(count(term, every_term));
     may_be_first_ = matches_own_affinity(pod, cluster.objects());

@@ -1,7 +1,7 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 # Test code takes longer to optimise than to run. The library under test keeps its own level.
-add_compile_options(-O0 -Wno-stringop-overread)
+add_compile_options(-O0)
 add_custom_target(doctest_programs)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
