@@ -1,6 +1,7 @@
 #include "engine/gauges.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "engine/cluster.h"
 
@@ -24,6 +25,7 @@ void measure(Gauge& gauge, NodeIndex node, const NodeUsage& usage) {
   };
   const std::size_t i = raw(node);
   gauge.free[i] = static_cast<float>(amounts.allocatable - amounts.requested);
+  gauge.least_free[i / kWordBits] = std::min(gauge.least_free[i / kWordBits], gauge.free[i]);
   gauge.percent_per_unit[i] = static_cast<float>(per_unit);
   gauge.percent_requested[i] = percent(amounts.requested);
   gauge.percent_non_zero[i] = percent(non_zero);
@@ -50,7 +52,8 @@ const Gauge& Gauges::read(const Symbol& resource) {
   std::unique_ptr<Gauge>& gauge = gauges_[resource];
   if (!gauge) {
     const std::vector<float> zeros(cluster_.live().words() * kWordBits);
-    gauge = std::make_unique<Gauge>(Gauge{resource, zeros, zeros, zeros, zeros, {}});
+    const std::vector<float> plenty(cluster_.live().words(), std::numeric_limits<float>::max());
+    gauge = std::make_unique<Gauge>(Gauge{resource, zeros, zeros, zeros, zeros, plenty, {}});
   }
   visit_changed(cluster_, cluster_.pods_journal(), gauge->version,
                 [&](NodeIndex node, const NodeUsage& usage) { measure(*gauge, node, usage); });

@@ -23,6 +23,7 @@ struct Gauge {
   std::vector<float> percent_per_unit;
   std::vector<float> percent_requested;
   std::vector<float> percent_non_zero;  // From NonZeroRequested, for cpu and memory.
+  std::vector<float> least_free;        // For each block of 64 nodes, the least that one has had.
   std::optional<Version> version;
 };
 

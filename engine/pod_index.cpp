@@ -102,9 +102,12 @@ PodIndex::Buckets& PodIndex::index_key(const Symbol& key) {
   if (indexes_every_key_) return by_label_[key];
   if (by_label_.size() < kKeysIndexedSingly) {
     Buckets& buckets = by_label_[key];
+    PodSet* last = nullptr;  // Replicas come together.
     pods_.for_each([&](PodRecord& pod) {
-      if (const Symbol* value = model::find(pod.pod->labels, key))
-        join_set(pod, bucket(buckets, key, *value));
+      const Symbol* value = model::find(pod.pod->labels, key);
+      if (value == nullptr) return;
+      if (last == nullptr || last->label->value != *value) last = &bucket(buckets, key, *value);
+      join_set(pod, *last);
     });
     return buckets;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/records.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 
@@ -34,8 +35,8 @@ class PodTable {
     const auto record = [&](std::size_t id) -> PodRecord& { return (*chunks_[id / kChunk])[id % kChunk]; };
     for (std::size_t id = 0; id < listed_free_.size(); ++id) {
       if (id + 12 < listed_free_.size()) {
-        __builtin_prefetch(&record(id + 12));
-        __builtin_prefetch(record(id + 8).pod.get());
+        parallel::prefetch(record(id + 12));
+        parallel::prefetch_bytes(record(id + 8).pod.get(), sizeof(model::Object) / 2);
         if (record(id + 4).pod) __builtin_prefetch(record(id + 4).pod->labels.data());
       }
       if (record(id).pod) visit(record(id));

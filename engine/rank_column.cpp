@@ -181,7 +181,12 @@ RankColumn::Best RankColumn::best_of(const NodeSet& nodes, std::int64_t floor, N
   if (floor >> shift_ >= ceiling_) return {};
   const parallel::Maximum found = parallel::first_maximum(bytes(), nodes.data(), byte_of(floor), ceiling_);
   if (found.value == 0) return {};
-  if (sums_.empty()) return {static_cast<NodeIndex>(found.position), found.value - 1};
+  if (sums_.empty()) {
+    const Word others = found.equals & (found.equals - 1);
+    const std::size_t next = found.position / kWordBits * kWordBits + std::countr_zero(others);
+    return {static_cast<NodeIndex>(found.position), found.value - 1,
+            others != 0 ? static_cast<NodeIndex>(next) : kNoNode};
+  }
   parallel::bytes_equal_to(bytes(), nodes.data(), found.value, scratch.data());
   Best best{kNoNode, floor - 1};
   scratch.for_each([&](NodeIndex node) {

@@ -19,6 +19,7 @@ class RankColumn final : public Column {
   struct Best {
     NodeIndex node = kNoNode;
     std::int64_t sum = 0;
+    NodeIndex runner_up = kNoNode;  // An equal one nearby, which a later pod is likely to take.
   };
 
   // The live nodes that pass the spec filters. Set them before update() whenever the spec journal has moved.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "parallel/prefetch.h"
+
 namespace stowage::engine {
 
 std::size_t draw(const SchedulerOptions& options, const Pod& pod, std::size_t count) {
@@ -22,7 +24,7 @@ NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Findin
   const RankColumn& ranks = *findings.ranks;
   if (scratch_.words() != findings.feasible->words()) scratch_.reset(context_.cluster.nodes().size());
   gather_scorers(plan);
-  if (scorers_.empty() && !context_.options.seed) return ranks.best_of(*findings.feasible, 0, scratch_).node;
+  if (scorers_.empty() && !context_.options.seed) return best_of(ranks, *findings.feasible, 0).node;
 
   cohorts_.start(*findings.feasible, findings.feasible_count);
   for (const Scorer& scorer : scorers_) {
@@ -36,6 +38,12 @@ NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Findin
   award_bonuses(findings);
   const Winner winner = find_winner(ranks);
   return context_.options.seed ? draw_among_equals(ranks, winner.total, pod) : winner.node;
+}
+
+RankColumn::Best Selection::best_of(const RankColumn& ranks, const NodeSet& nodes, std::int64_t floor) {
+  const RankColumn::Best best = ranks.best_of(nodes, floor, scratch_);
+  if (best.runner_up != kNoNode) parallel::prefetch(context_.cluster.node(best.runner_up));
+  return best;
 }
 
 // Leaves out the spec scores that are the same on every node.
@@ -103,7 +111,7 @@ Selection::Winner Selection::find_winner(const RankColumn& ranks) {
     NodeSet& merged = *groups[group_order_[i]];
     for (++i; i < group_order_.size() && bonuses_[group_order_[i]] == bonus; ++i)
       merged.unite(*groups[group_order_[i]]);
-    const RankColumn::Best best = ranks.best_of(merged, winner.total - bonus, scratch_);
+    const RankColumn::Best best = best_of(ranks, merged, winner.total - bonus);
     if (best.node != kNoNode) offer(best.node, bonus + best.sum);
   }
   return winner;

@@ -29,6 +29,7 @@ class Selection {
     std::int64_t total = -1;
   };
 
+  RankColumn::Best best_of(const RankColumn& ranks, const NodeSet& nodes, std::int64_t floor);
   void gather_scorers(const Plan& plan);
   void award_bonuses(const Findings& findings);
   Winner find_winner(const RankColumn& ranks);

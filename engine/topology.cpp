@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/key_map.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 namespace {
@@ -15,7 +16,8 @@ void prefetch_labels(std::span<const NodeRecord* const> nodes, std::size_t now) 
   if (now + 12 >= nodes.size()) return;
   __builtin_prefetch(&nodes[now + 12]->node);
   __builtin_prefetch(&nodes[now + 8]->node->labels);
-  __builtin_prefetch(nodes[now + 4]->node->labels.data());
+  const Labels& labels = nodes[now + 4]->node->labels;
+  parallel::prefetch_bytes(labels.data(), labels.size() * sizeof(model::Label));
 }
 
 }  // namespace

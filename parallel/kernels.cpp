@@ -101,7 +101,7 @@ Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t f
     if (blocks == 0) continue;
     const std::size_t block = base + __builtin_ctzll(blocks);
     const Word hits = at_least(column.bytes + block * kWordBits, ceiling) & mask[block];
-    if (hits != 0) return {block * kWordBits + __builtin_ctzll(hits), ceiling};
+    if (hits != 0) return {block * kWordBits + __builtin_ctzll(hits), ceiling, hits};
     break;
   }
   Maximum best;
@@ -112,7 +112,8 @@ Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t f
       const Word hits = at_least(bytes, floor) & mask[block];
       if (hits == 0) continue;
       const std::uint8_t largest = largest_among(bytes, hits);
-      best = {block * kWordBits + __builtin_ctzll(at_least(bytes, largest) & hits), largest};
+      const Word equals = at_least(bytes, largest) & hits;
+      best = {block * kWordBits + __builtin_ctzll(equals), largest, equals};
       if (largest == ceiling) return best;
       floor = largest + 1;
       blocks &= at_least(column.maxima + base, floor) | (blocks & -blocks);

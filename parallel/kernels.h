@@ -37,6 +37,7 @@ struct ByteColumn {
 struct Maximum {
   std::size_t position = 0;
   std::uint8_t value = 0;  // 0 if nothing was found.
+  Word equals = 0;         // The bytes of its block that tie with it under the mask, itself included.
 };
 // The first of the largest bytes under `mask`, if that is at least `floor`, which is at least 1.
 // `ceiling` is the largest byte of the whole column.

@@ -7,6 +7,7 @@
 
 #include "engine/gauges.h"
 #include "engine/rule.h"
+#include "parallel/prefetch.h"
 #include "plugins/node_resources/kernels.h"
 
 namespace stowage::plugins {
@@ -61,12 +62,18 @@ class UnsureNodes {
   // Calls `settle(offset, node)` on those that still matter, and drops the ones for which it returns false.
   template <class Settle>
   void settle(const engine::Cluster& cluster, Settle settle) {
+    // They are few and far apart, so their records are fetched together before any is read.
+    std::uint16_t offsets[engine::Tile::kMaxWords * engine::kWordBits];
+    std::size_t count = 0;
     for (std::size_t word = 0; word < tile_.words; ++word) {
       for (engine::Word bits = unsure_[word] & tile_.nodes[word]; bits != 0; bits &= bits - 1) {
-        const std::size_t offset = word * engine::kWordBits + std::countr_zero(bits);
-        if (!settle(offset, engine::NodeView(cluster.node(tile_.node(offset)))))
-          tile_.nodes[word] &= ~(bits & -bits);
+        offsets[count] = static_cast<std::uint16_t>(word * engine::kWordBits + std::countr_zero(bits));
+        parallel::prefetch_bytes(&cluster.node(tile_.node(offsets[count++])), sizeof(engine::NodeRecord));
       }
+    }
+    for (const std::size_t offset : std::span(offsets, count)) {
+      if (settle(offset, engine::NodeView(cluster.node(tile_.node(offset))))) continue;
+      tile_.nodes[offset / engine::kWordBits] &= ~(engine::Word{1} << offset % engine::kWordBits);
     }
   }
 

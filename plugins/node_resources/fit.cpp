@@ -223,10 +223,12 @@ class FitRule final : public engine::NodeRule<FitRule> {
   }
 
   void filter_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
-    const std::size_t first = raw(tile.node(0));
-    keep_with_room(&slots_->free[first], 1, unsure.words());
-    for (const Demand& demand : needed_)
-      keep_with_room(&demand.gauge->free[first], demand.amount, unsure.words());
+    const auto keep = [&](const engine::Gauge& gauge, std::int64_t amount) {
+      keep_with_room(&gauge.free[raw(tile.node(0))], &gauge.least_free[tile.first_word], amount,
+                     unsure.words());
+    };
+    keep(*slots_, 1);
+    for (const Demand& demand : needed_) keep(*demand.gauge, demand.amount);
   }
 
   void score_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {

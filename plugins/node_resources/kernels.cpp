@@ -45,17 +45,12 @@ HWY_INLINE Word store_scores(Floats scores, Floats least_clearance, std::uint8_t
   return lane_bits(kFloats, hn::Gt(least_clearance, hn::Set(kFloats, kMargin)));
 }
 
-void keep_with_room(const float* free, std::int64_t request, const NodeWords& words) {
+void keep_with_room(const float* free, const float* least, std::int64_t request, const NodeWords& words) {
   // Rounding keeps the order, so only equal floats can mislead, and small ones are exact.
   const bool is_exact = request < std::int64_t{1} << 24;
   const Floats wanted = hn::Set(kFloats, static_cast<float>(request));
   for (std::size_t word = 0; word < words.words; ++word, free += kWordBits) {
-    if (words.nodes[word] == 0) continue;
-    Floats least = hn::LoadU(kFloats, free);
-    for (std::size_t i = hn::Lanes(kFloats); i < kWordBits; i += hn::Lanes(kFloats)) {
-      least = hn::Min(least, hn::LoadU(kFloats, free + i));
-    }
-    if (hn::AllTrue(kFloats, hn::Gt(least, wanted))) continue;
+    if (words.nodes[word] == 0 || least[word] > static_cast<float>(request)) continue;
     Word short_of_it = 0;
     Word equal = 0;
     for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
@@ -135,8 +130,8 @@ HWY_EXPORT(keep_with_room);
 HWY_EXPORT(allocation_scores);
 HWY_EXPORT(balance_scores);
 
-void keep_with_room(const float* free, std::int64_t request, const NodeWords& words) {
-  HWY_DYNAMIC_DISPATCH(keep_with_room)(free, request, words);
+void keep_with_room(const float* free, const float* least, std::int64_t request, const NodeWords& words) {
+  HWY_DYNAMIC_DISPATCH(keep_with_room)(free, least, request, words);
 }
 void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
                        std::uint8_t* scores) {

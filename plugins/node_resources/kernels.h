@@ -27,8 +27,8 @@ struct Utilisation {
 };
 inline constexpr std::size_t kMostKernelResources = 8;
 
-// Clears the nodes whose free amount is below the request.
-void keep_with_room(const float* free, std::int64_t request, const NodeWords& words);
+// Clears the nodes whose free amount is below the request. No node of a word has less than its `least`.
+void keep_with_room(const float* free, const float* least, std::int64_t request, const NodeWords& words);
 // LeastAllocated or MostAllocated.
 void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
                        std::uint8_t* scores);

@@ -94,6 +94,8 @@ TEST_CASE("the kernels that search a column equal their scalar forms") {
     for (std::size_t i = 0; i < bytes.size(); ++i) {
       if (has_bit(mask, i) && bytes[i] >= floor && bytes[i] > expected.value) expected = {i, bytes[i]};
     }
+    const Bits ties =
+        bits_where(words, [&](std::size_t i) { return has_bit(mask, i) && bytes[i] == expected.value; });
     const Bits equal =
         bits_where(words, [&](std::size_t i) { return has_bit(mask, i) && bytes[i] == floor; });
 
@@ -102,6 +104,7 @@ TEST_CASE("the kernels that search a column equal their scalar forms") {
       const parallel::Maximum found = parallel::first_maximum(column, mask.data(), floor, ceiling);
       CHECK(found.value == expected.value);
       CHECK(found.position == expected.position);
+      CHECK(found.equals == (expected.value == 0 ? 0 : ties[expected.position / kWordBits]));
       Bits out(words, ~Word{0});
       parallel::bytes_equal_to(column, mask.data(), floor, out.data());
       CHECK(out == equal);
