@@ -7,11 +7,7 @@
 namespace stowage::api {
 namespace {
 
-std::string json_of(std::string_view text) {
-  std::string json;
-  kube::append_json_string(json, text);
-  return json;
-}
+std::string json_of(std::string_view text) { return kube::json_string(text); }
 
 std::string json_of(const std::pair<const std::string, std::string>& entry) {
   return json_of(entry.first) + ':' + json_of(entry.second);

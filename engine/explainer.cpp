@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/messages.h"
+
 namespace stowage::engine {
 namespace {
 
@@ -66,7 +68,7 @@ void explain_filters(Context& context, const Plan& plan, const PodRecord& pod, c
       const std::vector<Symbol>& names = *part->rule->only_nodes;
       if (std::find(names.begin(), names.end(), record.name) != names.end()) continue;
       const std::string& plugin = part->plugin->info.name;
-      report.failures = {{plugin, {"node(s) didn't satisfy plugin(s) [" + plugin + "]"}, true}};
+      report.failures = {{plugin, {unsatisfied_reason(plugin)}, true}};
       return;
     }
     list_failures(plan, filter, NodeView(record), report.failures);

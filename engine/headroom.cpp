@@ -27,7 +27,7 @@ std::int64_t Headroom::count(const Context& context, const Plan& plan, const Pod
     if (known == kUnknown) {
       const NodeRecord& record = context.cluster.node(index);
       std::int32_t copies = 0;
-      node.copy(record);
+      node.copy(NodeView(record));
       for (; record.live && copies < kMostPerNode && !filter.check(node.view()).failed(); ++copies)
         node.add(pod);
       known = copies;

@@ -46,10 +46,14 @@ std::string outside_reason(const Plan& plan) {
   std::sort(names.begin(), names.end());
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : " ") + name;
-  return "node(s) didn't satisfy plugin(s) [" + list + "]";
+  return unsatisfied_reason(list);
 }
 
 }  // namespace
+
+std::string unsatisfied_reason(const std::string& plugins) {
+  return "node(s) didn't satisfy plugin(s) [" + plugins + "]";
+}
 
 std::string rejection_message(std::size_t node_count, const std::string& reason) {
   return "0/" + std::to_string(node_count) +

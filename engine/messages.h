@@ -17,4 +17,7 @@ std::string filter_message(const Cluster& cluster, const Plan& plan, const Findi
 std::string preemption_message(const Cluster& cluster, const Plan& plan, const Findings& findings,
                                const Diagnosis& diagnosis);
 
+// The reason of a node that these plugins, separated by spaces, do not name among their only nodes.
+std::string unsatisfied_reason(const std::string& plugins);
+
 }  // namespace stowage::engine

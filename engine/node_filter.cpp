@@ -15,8 +15,6 @@ bool take_out(std::vector<const PodRecord*>& pods, const PodRecord& pod) {
 
 }  // namespace
 
-void PrivateNode::copy(const NodeRecord& record) { copy(NodeView(record)); }
-
 void PrivateNode::copy(const NodeView& view) {
   record_ = &view.record;
   usage_ = view.usage;

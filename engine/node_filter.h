@@ -10,8 +10,7 @@ namespace stowage::engine {
 // A copy of one node that pods can join and leave. Nothing shared knows of it.
 class PrivateNode {
  public:
-  // Both keep this object's memory.
-  void copy(const NodeRecord& record);
+  // Keeps this object's memory.
   void copy(const NodeView& view);
 
   void add(const PodRecord& pod);

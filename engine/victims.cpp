@@ -50,7 +50,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
     if (pod->priority < priority_) removed_.push_back(pod);
   }
   if (removed_.empty()) return TrialResult::no_victims;
-  node_.copy(record);
+  node_.copy(NodeView(record));
   std::for_each(removed_.rbegin(), removed_.rend(), [&](const PodRecord* pod) { node_.remove(*pod); });
   remaining_ = filter_.check(node_.view());
   if (remaining_.failed()) return TrialResult::still_fails;

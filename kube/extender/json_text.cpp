@@ -1,7 +1,5 @@
 #include "kube/extender/json_text.h"
 
-#include "kube/input/value.h"
-
 namespace stowage::kube {
 
 JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
@@ -17,12 +15,6 @@ JsonObject& JsonObject::string(std::string_view key, std::string_view text) {
 
 JsonObject& JsonObject::object(std::string_view key, const JsonObject& inner) {
   return inner.members_.empty() ? *this : raw(key, inner.json());
-}
-
-std::string json_string(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
 }
 
 }  // namespace stowage::kube

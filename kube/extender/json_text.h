@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "kube/input/value.h"
+
 namespace stowage::kube {
 
 // Builds a JSON object as text. As Go's `omitempty`, it leaves out a string, list or object that is empty.
@@ -22,8 +24,6 @@ class JsonObject {
  private:
   std::string members_;
 };
-
-std::string json_string(std::string_view text);
 
 template <class Items, class ToJson>
 std::string json_list(const Items& items, ToJson to_json) {

@@ -166,5 +166,6 @@ inline Value Value::operator[](std::string_view key) const {
 
 // Appends `text` as a JSON string, quotes included.
 void append_json_string(std::string& json, std::string_view text);
+std::string json_string(std::string_view text);
 
 }  // namespace stowage::kube

@@ -6,11 +6,7 @@
 namespace stowage::perf {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string json;
-  kube::append_json_string(json, text);
-  return json;
-}
+using kube::json_string;
 
 // One element to a line.
 std::string json_list(const std::vector<std::string>& elements) {
