@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -15,10 +16,16 @@ namespace stowage::model {
 // Spells values as bytes, such that equal bytes mean equal values. Cache keys are made of these.
 class KeyWriter {
  public:
-  std::string_view bytes() const { return {buffer_.data(), size_}; }
-  std::size_t size() const { return size_; }
-  void clear() { size_ = 0; }
-  void truncate(std::size_t size) { size_ = size; }
+  KeyWriter() = default;
+  KeyWriter(KeyWriter&& other) noexcept
+      : buffer_(std::move(other.buffer_)),
+        next_(std::exchange(other.next_, nullptr)),
+        end_(std::exchange(other.end_, nullptr)) {}
+
+  std::string_view bytes() const { return {buffer_.get(), size()}; }
+  std::size_t size() const { return next_ - buffer_.get(); }
+  void clear() { next_ = buffer_.get(); }
+  void truncate(std::size_t size) { next_ = buffer_.get() + size; }
 
   template <class... Values>
   [[gnu::always_inline]] void write(const Values&... values) {
@@ -35,19 +42,17 @@ class KeyWriter {
   static constexpr bool kIsPlain = std::is_integral_v<T> || std::is_enum_v<T>;
 
   [[gnu::always_inline]] char* extend(std::size_t size) {
-    if (size_ + size > buffer_.size()) [[unlikely]] {
+    if (static_cast<std::size_t>(end_ - next_) < size) [[unlikely]] {
       grow(size);
     }
-    return buffer_.data() + std::exchange(size_, size_ + size);
+    return std::exchange(next_, next_ + size);
   }
   void append(const void* data, std::size_t size) { std::memcpy(extend(size), data, size); }
   void grow(std::size_t size);
 
   template <class T>
-    requires kIsPlain<T>
-  [[gnu::always_inline]] void put(T value) {
-    std::memcpy(extend(sizeof value), &value, sizeof value);
-  }
+  requires kIsPlain<T>
+  [[gnu::always_inline]] void put(T value) { std::memcpy(extend(sizeof value), &value, sizeof value); }
   void put(std::string_view text) {
     put(static_cast<std::uint32_t>(text.size()));
     if (!text.empty()) append(text.data(), text.size());
@@ -84,8 +89,9 @@ class KeyWriter {
     write(term.label_selector, term.namespaces, term.namespace_selector, term.topology_key, term.weight);
   }
 
-  std::vector<char> buffer_;
-  std::size_t size_ = 0;
+  std::unique_ptr<char[]> buffer_;
+  char* next_ = nullptr;
+  char* end_ = nullptr;
 };
 
 }  // namespace stowage::model

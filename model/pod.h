@@ -77,6 +77,7 @@ struct Volume {
   Symbol name;
   VolumeSource source;
   std::shared_ptr<const PersistentVolumeClaim> claim_template;  // Of an ephemeral volume.
+  bool operator==(const Volume&) const = default;
 };
 
 enum class PreemptionPolicy : std::uint8_t { Unset, PreemptLowerPriority, Never };
@@ -101,6 +102,7 @@ struct PodSpec {
   ResourceList overhead;
   Symbol priority_class_name;
   Symbol runtime_class_name;
+  bool operator==(const PodSpec&) const = default;  // Affinities and claim templates compare by address.
 };
 
 // Only for a container or init container whose status has `resources`.

@@ -57,6 +57,7 @@ void BatchDecoder::add_item(Value item, const ListType* list, std::uint64_t line
   std::shared_ptr<model::Object> object = decoder_.decode(item, assumed);
   if (object) {
     if (!selector_.matches(object->labels)) return;
+    if (object->kind == model::Kind::Pod) specs_.intern(static_cast<model::Pod&>(*object));
     if (object->name.empty()) {
       decoded.unnamed.push_back(
           {decoded.entries.size(), std::string(item["metadata"]["generateName"].string())});

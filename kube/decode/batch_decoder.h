@@ -9,6 +9,7 @@
 
 #include "kube/decode/decoder.h"
 #include "kube/decode/reader.h"
+#include "kube/decode/spec_pool.h"
 #include "kube/input/json_parser.h"
 #include "kube/input/pieces.h"
 
@@ -38,6 +39,7 @@ class BatchDecoder {
 
   JsonParser parser_;
   Decoder decoder_;
+  SpecPool specs_;
   const model::LabelSelector& selector_;
 };
 

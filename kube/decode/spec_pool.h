@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "engine/key_map.h"
+#include "model/key_writer.h"
+#include "model/pod.h"
+
+namespace stowage::kube {
+
+// Makes pods with equal specs share one, as the replicas of an expanded workload do. That halves their
+// memory, and admission runs once for each spec. Use one pool for each thread.
+class SpecPool {
+ public:
+  // The pod's spec must be its own.
+  void intern(model::Pod& pod);
+
+ private:
+  // It then starts afresh, so that specs which never repeat cannot make it grow.
+  static constexpr std::size_t kMostKept = 4096;
+
+  absl::flat_hash_map<std::size_t, model::Shared<model::PodSpec>> by_hash_;
+  model::KeyWriter key_;
+};
+
+}  // namespace stowage::kube
