@@ -79,7 +79,7 @@ std::vector<std::string> Session::self_check() const {
 }
 
 std::vector<const engine::PodRecord*> api::in_arrival_order(const engine::NodeRecord& node) {
-  std::vector<const engine::PodRecord*> pods = node.pods;
+  std::vector<const engine::PodRecord*> pods(node.pods.begin(), node.pods.end());
   std::sort(pods.begin(), pods.end(), [](const auto* a, const auto* b) { return a->arrival < b->arrival; });
   return pods;
 }

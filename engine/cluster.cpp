@@ -100,6 +100,8 @@ void Cluster::set(const NodeChange& change) {
   if (change.node) {
     record.node = change.node;
     record.usage.set_allocatable(record.node->allocatable);
+    for (NodeUsage::Scalar& scalar : record.usage.scalars)
+      scalar.name = tables_->scalar_names.intern(scalar.name.view());
     if (!same_images) images_->add(record);
     set_live(record, true);
   }

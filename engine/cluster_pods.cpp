@@ -80,6 +80,8 @@ void Cluster::set(const PodChange& change) {
       pods_->withdraw(record);
     }
     record.read(change.pod);
+    for (ScalarRequest& scalar : record.requests.scalars)
+      scalar.name = tables_->scalar_names.intern(scalar.name.view());
     record.arrival = change.arrival;
     if (record.pod) {
       pods_->enter(record);
@@ -110,7 +112,6 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   record.node = node;
   if (node == nullptr) return;
   record.position = static_cast<std::uint32_t>(node->pods.size());
-  if (node->pods.empty()) node->pods.reserve(8);  // One cache line.
   node->pods.push_back(&record);
   node->usage.add(record);
   ++priorities[record.priority];

@@ -8,6 +8,7 @@
 #include <optional>
 #include <shared_mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/cache_stats.h"
@@ -35,10 +36,10 @@ class ColumnCache {
   class Slot {
    public:
     bool is_resident() const { return column_ != nullptr; }
+    const Column* column() const { return column_.get(); }
 
    private:
     friend class ColumnCache;
-    std::shared_mutex mutex_;
     std::atomic<std::uint64_t> hits_ = 0;
     std::atomic<std::uint64_t> last_use_ = 0;
     std::unique_ptr<Column> column_;
@@ -46,6 +47,7 @@ class ColumnCache {
     std::uint64_t catch_ups_ = 0;
     std::uint64_t misses_ = 0;
     std::size_t bytes_ = 0;
+    std::shared_mutex mutex_;
   };
 
   // A column that nobody changes while this lasts.
@@ -64,6 +66,20 @@ class ColumnCache {
     std::unique_ptr<T> unstored_;
   };
 
+  // While this lasts, only one thread uses the cache, and read() takes no lock. A lock's atomic steps wait
+  // for every store before them, and those of a commit mostly miss the processor's cache.
+  class Alone {
+   public:
+    explicit Alone(ColumnCache& cache) : cache_(cache), before_(std::exchange(cache.is_alone_, true)) {}
+    ~Alone() { cache_.is_alone_ = before_; }
+    Alone(const Alone&) = delete;
+    Alone& operator=(const Alone&) = delete;
+
+   private:
+    ColumnCache& cache_;
+    bool before_;
+  };
+
   // A disabled cache stores nothing, so every read fills a column.
   explicit ColumnCache(std::size_t budget_bytes, bool enabled = true)
       : budget_bytes_(budget_bytes), enabled_(enabled) {}
@@ -79,7 +95,19 @@ class ColumnCache {
     while (enabled_) {
       const Version stored = slot.version_.load(std::memory_order_relaxed);
       if (stored != kNoVersion && stored > version) break;
-      if (stored != version) store<T>(slot, version, update);
+      if (is_alone_) {
+        if (stored == version) {
+          slot.hits_.store(slot.hits_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+        } else {
+          store<T>(slot, version, update);
+        }
+        lease.column_ = static_cast<const T*>(slot.column_.get());
+        return lease;
+      }
+      if (stored != version) {
+        const std::unique_lock lock(slot.mutex_);
+        store<T>(slot, version, update);
+      }
       lease.lock_ = std::shared_lock(slot.mutex_);
       if (slot.version_.load(std::memory_order_relaxed) == version) {
         if (stored == version) slot.hits_.fetch_add(1, std::memory_order_relaxed);
@@ -92,6 +120,15 @@ class ColumnCache {
     lease.unstored_ = std::make_unique<T>();
     update(*lease.unstored_, std::optional<Version>());
     lease.column_ = lease.unstored_.get();
+    return lease;
+  }
+
+  // Passes off a column that the caller has filled and keeps.
+  template <class T>
+  Lease<T> lend(const T& column) {
+    unstored_misses_.fetch_add(1, std::memory_order_relaxed);
+    Lease<T> lease;
+    lease.column_ = &column;
     return lease;
   }
 
@@ -109,7 +146,6 @@ class ColumnCache {
  private:
   template <class T, class Update>
   void store(Slot& slot, Version version, Update& update) {
-    const std::unique_lock lock(slot.mutex_);
     const Version stored = slot.version_.load(std::memory_order_relaxed);
     if (stored != kNoVersion && stored >= version) return;
     if (!slot.column_) admit(slot, std::make_unique<T>());
@@ -128,6 +164,7 @@ class ColumnCache {
 
   std::size_t budget_bytes_;
   bool enabled_;
+  bool is_alone_ = false;
   std::uint64_t clock_ = 0;
   std::atomic<std::size_t> bytes_ = 0;
   std::atomic<std::uint64_t> unstored_misses_ = 0;

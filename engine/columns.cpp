@@ -19,13 +19,23 @@ void for_each_tile(const parallel::Workers& workers, std::size_t words, bool is_
 
 namespace {
 
-// Spec rules read the node's object, which is two loads away. Each step needs what the last has fetched.
-void prefetch_nodes_after(const Cluster& cluster, std::size_t word) {
-  const std::span<const NodeRecord* const> nodes = cluster.nodes();
-  for (std::size_t i = (word + 1) * kWordBits; i < std::min(nodes.size(), (word + 2) * kWordBits); ++i) {
-    __builtin_prefetch(&nodes[i]->node->taints);
-    if (i + kWordBits < nodes.size()) __builtin_prefetch(&nodes[i + kWordBits]->node);
-  }
+// Calls `visit(nodes)` with the live nodes of each word. Spec rules read the node's object, which is two
+// loads away.
+template <class Visit>
+void for_each_live_word(const Refresh& refresh, Visit visit) {
+  const Cluster& cluster = refresh.cluster;
+  const NodeSet& live = cluster.live();
+  for_each_tile(refresh.workers, live.words(), true, [&](std::size_t begin, std::size_t end) {
+    const auto each_node = [&](auto step) {
+      return [&, step](std::size_t word) {
+        live.for_each_in_words(begin + word, begin + word + 1,
+                               [&](NodeIndex node) { step(cluster.node(node)); });
+      };
+    };
+    parallel::pipeline(end - begin, 1, each_node([](const NodeRecord& record) { record.prefetch_to_read(); }),
+                       each_node([](const NodeRecord& record) { parallel::prefetch(record.node->taints); }),
+                       [&](std::size_t word) { visit(WordNodes(live, begin + word).list()); });
+  });
 }
 
 }  // namespace
@@ -40,14 +50,12 @@ void VerdictColumn::update(const Rule& rule, const Refresh& refresh) {
     return;
   }
   passed_ = cluster.live();
-  for_each_tile(refresh.workers, passed_.words(), true, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t word = begin; word < end; ++word) {
-      prefetch_nodes_after(cluster, word);
-      const WordNodes nodes(passed_, word);
-      std::uint8_t passes[kWordBits];
-      std::fill_n(passes, kWordBits, 1);
-      rule.filter(cluster, nodes.list(), passes);
-      for (std::size_t i = 0; i < nodes.list().size(); ++i) passed_.assign(nodes.list()[i], passes[i] != 0);
+  for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
+    std::uint8_t passes[kWordBits];
+    std::fill_n(passes, kWordBits, 1);
+    rule.filter(cluster, nodes, passes);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (passes[i] == 0) passed_.erase(nodes[i]);
     }
   });
 }
@@ -65,13 +73,10 @@ void ScoreColumn::update(const Rule& rule, const Refresh& refresh) {
     return;
   }
   scores_.resize(cluster.nodes().size());
-  for_each_tile(refresh.workers, cluster.live().words(), true, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t word = begin; word < end; ++word) {
-      const WordNodes nodes(cluster.live(), word);
-      std::int64_t values[kWordBits];
-      rule.score(all, nodes.list(), values);
-      for (std::size_t i = 0; i < nodes.list().size(); ++i) scores_[raw(nodes.list()[i])] = values[i];
-    }
+  for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
+    std::int64_t values[kWordBits];
+    rule.score(all, nodes, values);
+    for (std::size_t i = 0; i < nodes.size(); ++i) scores_[raw(nodes[i])] = values[i];
   });
   groups_.clear();
   is_scattered_ = false;

@@ -13,8 +13,10 @@ namespace stowage::engine {
 // What filling a column takes. `changed` lists the nodes to look at again; unset, it is all of them.
 struct Refresh {
   struct Scratch {
-    std::vector<NodeIndex> nodes;
-    NodeSet seen;  // Empty between uses.
+    std::vector<const NodeRecord*> nodes;
+    std::vector<std::uint32_t> indices;
+    std::vector<std::uint8_t> seen;  // By node index, and all 0 between uses.
+    std::vector<std::int64_t> sums;
   };
 
   Cluster& cluster;

@@ -40,16 +40,18 @@ Context::Lease<ScoreColumn> Context::scores(const Part& part) {
 
 Context::Lease<RankColumn> Context::ranks(const Plan& plan) {
   const Journal& journal = cluster.pods_journal();
-  return cache.read<RankColumn>(*plan.ranks, journal.version(),
-                                [&](RankColumn& column, std::optional<Version> since) {
-                                  if (column.eligible_at != cluster.spec_journal().version()) {
-                                    column.eligible = cluster.live();
-                                    for (const Part* part : plan.spec_filters)
-                                      column.eligible.intersect(verdicts(*part)->passed());
-                                    column.eligible_at = cluster.spec_journal().version();
-                                  }
-                                  column.update(plan, refresh_since(*this, journal, since));
-                                });
+  const auto update = [&](RankColumn& column, std::optional<Version> since) {
+    if (!since || column.eligible_at != cluster.spec_journal().version()) {
+      column.eligible = cluster.live();
+      for (const Part* part : plan.spec_filters) column.eligible.intersect(verdicts(*part)->passed());
+      column.eligible_at = cluster.spec_journal().version();
+      if (since) column.drop_ineligible();
+    }
+    column.update(plan, refresh_since(*this, journal, since));
+  };
+  if (plan.ranks != nullptr) return cache.read<RankColumn>(*plan.ranks, journal.version(), update);
+  update(spare_ranks, std::nullopt);
+  return cache.lend(spare_ranks);
 }
 
 }  // namespace stowage::engine

@@ -15,7 +15,8 @@ struct Context {
 
   Context(const model::Configuration& configuration, const Registry& registry, SchedulerOptions given);
 
-  // Current columns, from the cache. The part or plan must have a slot for them.
+  // Current columns, from the cache. A part must have a slot for them. The ranks of a plan without one last
+  // until the next such call.
   Lease<VerdictColumn> verdicts(const Part& part);
   Lease<ScoreColumn> scores(const Part& part);
   Lease<RankColumn> ranks(const Plan& plan);
@@ -30,6 +31,7 @@ struct Context {
   Cluster cluster;
   ColumnCache cache;
   Refresh::Scratch scratch;
+  RankColumn spare_ranks;
   std::size_t cursor = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/cluster.h"
+#include "engine/footprint.h"
 #include "engine/pod_table.h"
 
 namespace stowage::engine {
@@ -71,6 +72,12 @@ int Counter::shift_in(const NodeView& node) const {
   return shift;
 }
 
+void Counter::list_memory(Footprint& footprint) const {
+  footprint.add_bytes(this, reinterpret_cast<const char*>(&counted_) - reinterpret_cast<const char*>(this));
+  sums_.list_memory(footprint);
+  if (sets_.size() == 1) footprint.add(sets_[0]->counters);
+}
+
 int Counter::copies_of(const PodRecord& pod) const {
   if (owners_of_ != nullptr) return owners_of_->copies_in(pod);
   if (!counted_.terminating && pod.pod->terminating) return 0;
@@ -95,8 +102,9 @@ void Counter::follow(const PodRecord& pod, int delta) {
 }
 
 const Topology& Counters::topology(const Symbol& key, Topology::Form form) {
-  if (form == Topology::Form::missing_as_empty) {
-    if (const Topology& plain = topology(key); plain.is_complete()) return plain;
+  if (form != Topology::Form::plain) {
+    const Topology& plain = topology(key);
+    if (form == Topology::Form::each_node ? plain.is_unique() : plain.is_complete()) return plain;
   }
   key_.clear();
   key_.write(key, form);
@@ -189,11 +197,11 @@ const model::Requirement* Counters::narrowest_requirement(const Counted& counted
 void Counters::attach(Counter& counter, PodSet& set) {
   set.counters.push_back(&counter);
   counter.sets_.push_back(&set);
-  for (const PodRecord* pod : std::span(set.pods).first(std::min<std::size_t>(set.pods.size(), 32)))
-    __builtin_prefetch(pod);
-  for (const PodRecord* pod : set.pods) {
-    if (is_on_live_node(*pod)) counter.follow(*pod, 1);
-  }
+  parallel::pipeline(
+      set.pods.size(), 32, [&](std::size_t i) { parallel::prefetch_line(set.pods[i]); },
+      [&](std::size_t i) {
+        if (is_on_live_node(*set.pods[i])) counter.follow(*set.pods[i], 1);
+      });
 }
 
 void Counters::add_node(const NodeRecord& record) {

@@ -57,7 +57,7 @@ struct Counted {
 class Counter {
  public:
   Counter(const Scope& scope, const model::ObjectStore& objects)
-      : scope_(scope), objects_(objects), sums_(scope.topology()) {}
+      : scope_(scope), sums_(scope.topology()), objects_(objects) {}
 
   const Scope& scope() const { return scope_; }
   const DomainSums& sums() const { return sums_; }
@@ -71,6 +71,9 @@ class Counter {
   // Grows when the total becomes 0 or stops being 0.
   Version emptiness_version() const { return emptiness_version_; }
 
+  // What reading it and following a pod touch.
+  void list_memory(Footprint& footprint) const;
+
  private:
   friend class Counters;
 
@@ -78,14 +81,14 @@ class Counter {
   void follow(const PodRecord& pod, int delta);
 
   const Scope& scope_;
-  const model::ObjectStore& objects_;
   DomainSums sums_;
   std::optional<Symbol> only_ns_;  // If set, this is all that is left to test of a pod in `sets_`.
-  Counted counted_;
-  const OwnedTerm* owners_of_ = nullptr;  // Then it counts these, and `counted_` is empty.
-  std::vector<PodSet*> sets_;
   Version version_ = 0;
   Version emptiness_version_ = 0;
+  const OwnedTerm* owners_of_ = nullptr;  // Then it counts these, and `counted_` is empty.
+  Counted counted_;
+  const model::ObjectStore& objects_;
+  std::vector<PodSet*> sets_;
 };
 
 // Makes topologies, scopes and counters on first use, and keeps them current for the epoch.

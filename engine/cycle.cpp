@@ -4,7 +4,6 @@
 #include "engine/explainer.h"
 #include "engine/messages.h"
 #include "engine/reservation.h"
-#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 namespace {
@@ -20,6 +19,25 @@ std::string missing_plugins_message(const Profile& profile) {
   for (const std::string& name : profile.missing) names += (names.empty() ? "" : ", ") + name;
   return "profile " + profile.scheduler_name.str() + " enables " +
          (profile.missing.size() == 1 ? "a plugin" : "plugins") + " that stowage does not have: " + names;
+}
+
+// If not, the decision says why. A pod that no profile takes has no plan.
+bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
+  if (plan == nullptr) {
+    conclude(decision, Status::skipped, "no profile is named " + pod.pod->spec->scheduler_name.str());
+    return false;
+  }
+  const Rule::Refusal* refusal = plan->refused_by != nullptr ? &*plan->refused_by->rule->refusal : nullptr;
+  if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::gated) {
+    conclude(decision, Status::gated, refusal->message);
+  } else if (!plan->profile->missing.empty()) {
+    conclude(decision, Status::unknown, missing_plugins_message(*plan->profile));
+  } else if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::unknown) {
+    conclude(decision, Status::unknown, refusal->message);
+  } else {
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -40,8 +58,10 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
   decision.details.reset();
   decision.evaluated_nodes = decision.feasible_nodes = 0;
   if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
+  const ColumnCache::Alone alone(context_.cache);
   try {
-    if (const Plan* plan = plan_for(pod, pod_class, decision)) {
+    const Plan* plan = pod_class != nullptr ? &classes_.plan_for_attempt(*pod_class, pod) : nullptr;
+    if (may_try(pod, plan, decision)) {
       run(options.confinement != nullptr ? options.confinement->confine(*plan) : *plan, pod, options,
           decision);
     }
@@ -55,30 +75,11 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
 Status Cycle::screen(const PodRecord& pod, PodClass* pod_class) {
   Decision decision;
   try {
-    plan_for(pod, pod_class, decision);
+    may_try(pod, pod_class != nullptr ? &classes_.plan(*pod_class, pod) : nullptr, decision);
   } catch (const AttemptError&) {
     return Status::untried;  // The attempt will report it.
   }
   return decision.status;
-}
-
-const Plan* Cycle::plan_for(const PodRecord& pod, PodClass* pod_class, Decision& decision) {
-  if (pod_class == nullptr) {
-    conclude(decision, Status::skipped, "no profile is named " + pod.pod->spec->scheduler_name.str());
-    return nullptr;
-  }
-  const Plan& plan = classes_.plan(*pod_class, pod);
-  const Rule::Refusal* refusal = plan.refused_by != nullptr ? &*plan.refused_by->rule->refusal : nullptr;
-  if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::gated) {
-    conclude(decision, Status::gated, refusal->message);
-  } else if (!plan.profile->missing.empty()) {
-    conclude(decision, Status::unknown, missing_plugins_message(*plan.profile));
-  } else if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::unknown) {
-    conclude(decision, Status::unknown, refusal->message);
-  } else {
-    return &plan;
-  }
-  return nullptr;
 }
 
 void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision) {
@@ -87,9 +88,13 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
     if (options.preemption != Preemption::report) context_.cluster.nominate(pod.id, {});
     return;
   }
-  Findings findings = plan.refused_by == nullptr
-                          ? search_.run(plan, pod)
-                          : Findings{.is_whole = false, .nominated_node_is_hopeless = true};
+  Findings findings;
+  if (plan.refused_by == nullptr) {
+    search_.run(plan, pod, findings);
+  } else {
+    findings.is_whole = false;
+    findings.nominated_node_is_hopeless = true;
+  }
   decision.feasible_nodes = static_cast<std::uint32_t>(findings.feasible_count);
   decision.evaluated_nodes = static_cast<std::uint32_t>(findings.feasible_count + findings.failed_count);
   if (options.explanation != nullptr) explain_filters(context_, plan, pod, findings, *options.explanation);
@@ -101,7 +106,7 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
     return;
   }
   const NodeIndex node = choose(plan, pod, findings, options.explanation);
-  parallel::prefetch(context_.cluster.node(node));  // All of its lines at once, not one after another.
+  context_.cluster.node(node).prefetch_to_bind();  // All lines at once, not one after another.
   if (admit(plan, pod, node, options, decision)) context_.cluster.bind(pod.id, node);
 }
 
@@ -180,8 +185,8 @@ Scheduler::Fit Cycle::feasible_nodes(const PodRecord& pod, PodClass* pod_class) 
   Scheduler::Fit fit;
   Decision refusal{.pod = pod.pod};
   try {
-    const Plan* plan = plan_for(pod, pod_class, refusal);
-    if (plan != nullptr && plan->refused_by == nullptr && context_.cluster.node_count() > 0) {
+    const Plan* plan = pod_class != nullptr ? &classes_.plan(*pod_class, pod) : nullptr;
+    if (may_try(pod, plan, refusal) && plan->refused_by == nullptr && context_.cluster.node_count() > 0) {
       search_.run_everywhere(*plan, pod).feasible->for_each([&](NodeIndex node) {
         fit.nodes.push_back(context_.cluster.node(node).name);
       });

@@ -38,8 +38,6 @@ class Cycle {
   Scheduler::Fit feasible_nodes(const PodRecord& pod, PodClass* pod_class);
 
  private:
-  // Null if the pod cannot be tried, and then the decision says why.
-  const Plan* plan_for(const PodRecord& pod, PodClass* pod_class, Decision& decision);
   void run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision);
   NodeIndex choose(const Plan& plan, const PodRecord& pod, const Findings& findings,
                    Explanation* explanation);

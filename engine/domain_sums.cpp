@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "engine/cohorts.h"
+#include "engine/footprint.h"
 
 namespace stowage::engine {
 
@@ -38,6 +39,7 @@ std::int32_t DomainSums::add_listed(Domain domain, int delta) {
     }
     return sum;
   }
+  if (few_.empty()) few_.reserve(kMostListed / 2);
   few_.push_back({domain, delta});
   return delta;
 }
@@ -118,6 +120,11 @@ void DomainSums::split(Cohorts& cohorts) const {
     if (count != previous) cohorts.split(level.nodes);
     previous = count;
   }
+}
+
+void DomainSums::list_memory(Footprint& footprint) const {
+  if (topology_.is_coarse()) footprint.add_items(sums_);
+  footprint.add_bytes(few_.data(), std::min(2 * few_.size(), few_.capacity()) * sizeof(Entry));
 }
 
 void DomainSums::split_listed(Cohorts& cohorts) const {

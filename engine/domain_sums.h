@@ -9,6 +9,7 @@
 namespace stowage::engine {
 
 class Cohorts;
+class Footprint;
 
 // A count for each domain of a topology, with the set operations that filters and scores need.
 //
@@ -46,6 +47,8 @@ class DomainSums {
   void keep_occupied(NodeSet& nodes) const;
   // Splits until the nodes of a cohort have equal sums.
   void split(Cohorts& cohorts) const;
+
+  void list_memory(Footprint& footprint) const;
 
  private:
   struct Entry {

@@ -11,7 +11,7 @@ namespace {
 
 // The first member's plan, if headroom can stand in for placing copies of it.
 const Plan* plan_for_headroom(const Context& context, const Gang& gang) {
-  const Plan& plan = gang.waiting[0].pod_class->plan;
+  const Plan& plan = *gang.waiting[0].pod_class->plan;  // Cycle::screen() has made it.
   const auto is_nominated = [](const Gang::Member& member) { return member.pod->nominated != nullptr; };
   const bool applies =
       Headroom::applies_to(context, plan) && std::ranges::none_of(gang.waiting, is_nominated);

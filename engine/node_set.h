@@ -49,6 +49,7 @@ class NodeSet {
     }
     return false;
   }
+  bool is_within(const NodeSet& other) const { return parallel::bits_within(data(), other.data(), words()); }
   // kNoNode if the set is empty.
   NodeIndex first() const {
     for (std::size_t i = 0; i < words(); ++i) {

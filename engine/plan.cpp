@@ -4,6 +4,7 @@
 
 #include "engine/attempt_error.h"
 #include "engine/cohorts.h"
+#include "engine/footprint.h"
 
 namespace stowage::engine {
 namespace {
@@ -111,6 +112,18 @@ void Plan::arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, K
   is_settled = settles;
 }
 
+void Plan::list_memory(Footprint& footprint) const {
+  footprint.add_bytes(this,
+                      reinterpret_cast<const char*>(&spec_filters) - reinterpret_cast<const char*>(this));
+  for (const Parts* list : {&other_filters, &other_scorers}) {
+    for (const Part* part : *list) {
+      if (part->plugin->info.reads != Reads::counts) continue;  // The others are few and shared.
+      footprint.add(*part);
+      part->rule->list_memory(footprint);
+    }
+  }
+}
+
 void Plan::enlist(Part& part) {
   const Rule& rule = *part.rule;
   const ActivePlugin& plugin = *part.plugin;
@@ -142,7 +155,8 @@ void Plan::divide(ColumnCache& cache, KeyWriter& scratch) {
     }
   }
   for (Part* part : scorers) (is_ranking(*part->plugin) ? rank_scorers : other_scorers).push_back(part);
-  if (ranks != nullptr) return;
+  const auto is_passing = [](const Part* part) { return part->is_passing; };
+  if (ranks != nullptr || std::any_of(parts.begin(), parts.end(), is_passing)) return;
   scratch.clear();
   for (const Parts* list : {&spec_filters, &rank_filters, &rank_scorers}) {
     scratch.write(static_cast<std::uint64_t>(list->size()));

@@ -15,7 +15,8 @@ namespace stowage::engine {
 struct Part {
   const ActivePlugin* plugin = nullptr;
   bool prepared = false;
-  std::unique_ptr<Rule> rule;             // Null: the plugin is skipped.
+  bool is_passing = false;     // It serves one attempt and then another key, so no column may be kept for it.
+  std::unique_ptr<Rule> rule;  // Null: the plugin is skipped.
   ColumnCache::Slot* verdicts = nullptr;  // These two are null unless the rule is cached.
   ColumnCache::Slot* scores = nullptr;
   // All nodes had one raw score as of this version of the spec journal.
@@ -28,33 +29,35 @@ using Parts = absl::InlinedVector<Part*, 6>;
 struct Plan {
   // Prepares the parts that need it, and sorts them into the lists below. Throws AttemptError.
   void arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, KeyWriter& scratch);
+  void list_memory(Footprint& footprint) const;
 
+  // What every attempt reads comes first.
   const Profile* profile = nullptr;
-  Parts parts;
-  bool is_settled = false;  // arrange() would change nothing.
-  // The columns of the filters that are prepared for each attempt. Attempts of one variant have equal
-  // verdicts. Unset if some such filter has no column.
-  using Variant = absl::InlinedVector<const ColumnCache::Slot*, 2>;
-  std::optional<Variant> variant;
-
   const Part* refused_by = nullptr;
+  ColumnCache::Slot* ranks = nullptr;  // Null if a part of the rank column is a passing one.
+  bool is_settled = false;             // arrange() would change nothing.
+  // Some filter must meet exactly the nodes that it would meet in kube-scheduler, or cannot say what it
+  // reads.
+  bool filters_in_order = false;
   Parts confining;  // Those that name the only nodes.
+  Parts reservers;  // In running order.
+
+  // The filters and scorers, divided for selection by sets.
+  Parts other_filters;
+  Parts other_scorers;
+  Parts spec_filters;  // These three make the rank column.
+  Parts rank_filters;
+  Parts rank_scorers;
 
   // In running order.
   Parts filters;
   Parts scorers;
-  Parts reservers;
 
-  // The same work, divided for selection by sets.
-  Parts spec_filters;  // These three make the rank column.
-  Parts rank_filters;
-  Parts rank_scorers;
-  Parts other_filters;
-  Parts other_scorers;
-  ColumnCache::Slot* ranks = nullptr;
-  // Some filter must meet exactly the nodes that it would meet in kube-scheduler, or cannot say what it
-  // reads.
-  bool filters_in_order = false;
+  Parts parts;
+  // The columns of the filters that are prepared for each attempt. Attempts of one variant have equal
+  // verdicts. Unset if some such filter has no column.
+  using Variant = absl::InlinedVector<const ColumnCache::Slot*, 2>;
+  std::optional<Variant> variant;
 
  private:
   void enlist(Part& part);

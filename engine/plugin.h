@@ -67,6 +67,8 @@ struct PluginInfo {
   bool ranks = false;
   // prepare() runs for each attempt, and may then read anything. key() only says whether to skip it.
   bool prepared_each_attempt = false;
+  // key() writes nothing for a pod that has no volume, host port, scheduling gate or resource claim.
+  bool skips_plain_pods = false;
   // As a PostFilter, it stands for the engine's preemption.
   bool preempts = false;
   // Upstream's error if Filter runs without PreFilter, or Score without PreScore. Empty if it copes.

@@ -16,7 +16,7 @@ class PodTable;
 // The pods, waiting or not, that have one label or own one term, and the counters that follow them.
 struct PodSet {
   std::vector<PodRecord*> pods;
-  std::vector<Counter*> counters;
+  absl::InlinedVector<Counter*, 4> counters;
   const model::Label* label = nullptr;  // Null for the owners of a term.
 };
 

@@ -33,14 +33,17 @@ class PodTable {
   template <class Visit>
   void for_each(Visit visit) const {
     const auto record = [&](std::size_t id) -> PodRecord& { return (*chunks_[id / kChunk])[id % kChunk]; };
-    for (std::size_t id = 0; id < listed_free_.size(); ++id) {
-      if (id + 12 < listed_free_.size()) {
-        parallel::prefetch(record(id + 12));
-        parallel::prefetch_bytes(record(id + 8).pod.get(), sizeof(model::Object) / 2);
-        if (record(id + 4).pod) __builtin_prefetch(record(id + 4).pod->labels.data());
-      }
-      if (record(id).pod) visit(record(id));
-    }
+    parallel::pipeline(
+        listed_free_.size(), 16, [&](std::size_t id) { parallel::prefetch_line(&record(id)); },
+        [&](std::size_t id) {
+          if (record(id).pod) parallel::prefetch(record(id).pod->labels);
+        },
+        [&](std::size_t id) {
+          if (record(id).pod) parallel::prefetch_items(record(id).pod->labels);
+        },
+        [&](std::size_t id) {
+          if (record(id).pod) visit(record(id));
+        });
   }
 
  private:

@@ -51,6 +51,8 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
     if (!active.info.make) continue;
     keyed.push_back({active.plugin.get(), static_cast<std::uint16_t>(&active - plugins.data()),
                      active.filter_fails() || active.score_fails()});
+    if (!active.info.skips_plain_pods || keyed.back().is_never_skipped)
+      keyed_if_plain.push_back(keyed.back());
   }
 }
 

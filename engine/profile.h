@@ -47,6 +47,7 @@ struct Profile {
   model::DefaultPreemptionArgs preemption;
   std::vector<ActivePlugin> plugins;
   std::vector<Keyed> keyed;
+  std::vector<Keyed> keyed_if_plain;      // See PluginInfo::skips_plain_pods.
   std::vector<std::size_t> post_filters;  // Positions in `plugins`.
   std::vector<std::string> missing;
   bool has_scores = false;

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
-#include "engine/pod_index.h"
 #include "parallel/prefetch.h"
 
 namespace stowage::engine {
 namespace {
+
+constexpr std::size_t kAhead = 6;
 
 // Whether an attempt can take long, because it calls out of the engine.
 bool calls_out(const Context& context) {
@@ -77,7 +78,7 @@ bool Queue::run_pass() {
   if (gangs_) gangs_->begin_pass();
   for (std::size_t i = 0; i < waiting_.size(); ++i) {
     const Entry entry = waiting_[i];
-    if (i + 3 < waiting_.size()) fetch_ahead(i);
+    if (i + kAhead < waiting_.size()) fetch_ahead(i);
     if (!should_stop()) {
       // Once a pass has placed a pod, another follows, and only a pod's last failure is reported.
       placed_any |= attempt(entry.position, options_.messages && !(placed_any && options_.retry));
@@ -91,28 +92,22 @@ bool Queue::run_pass() {
 // An attempt mostly waits for memory. Each step here needs what the one before has fetched.
 void Queue::fetch_ahead(std::size_t now) const {
   const Cluster& cluster = context_.cluster;
-  const std::size_t third = waiting_[now + 3].position;
-  const std::size_t second = waiting_[now + 2].position;
-  const std::size_t next = waiting_[now + 1].position;
-  parallel::prefetch(cluster.pod(pods_[third]));
-  parallel::prefetch(decisions_[third]);
-  const PodRecord& pod = cluster.pod(pods_[second]);
-  __builtin_prefetch(pod.sets.data());
-  __builtin_prefetch(pod.pod.get());
-  for (const PodRecord::Membership& membership : cluster.pod(pods_[next]).sets)
-    __builtin_prefetch(membership.set);
+  const auto position = [&](std::size_t ahead) { return waiting_[now + ahead].position; };
+  parallel::prefetch(cluster.pod(pods_[position(kAhead)]));
+  parallel::prefetch(decisions_[position(kAhead)]);
+  if (const PodRecord& pod = cluster.pod(pods_[position(2)]); !pod.sets.empty()) {
+    parallel::prefetch(pod.pod->ns);
+  }
 
-  if (classes_[third] == classes_[second]) return;
-  if (classes_[third] != nullptr) parallel::prefetch(*classes_[third]);
-  if (classes_[second] != nullptr) {
-    const std::string& key = classes_[second]->key;
-    if (!classes_[second]->plan.is_settled) parallel::prefetch_bytes(key.data(), key.size());
-    __builtin_prefetch(classes_[second]->plan.ranks);
-    for (const Part* part : classes_[second]->plan.parts) __builtin_prefetch(part);
+  const PodClass* third = classes_[position(3)];
+  const PodClass* second = classes_[position(2)];
+  const PodClass* next = classes_[position(1)];
+  if (third != second && third != nullptr) parallel::prefetch(*third);
+  if (second != next && second != nullptr) {
+    second->footprint.prefetch_list();
+    if (second->plan == nullptr) parallel::prefetch_items(second->key);
   }
-  if (classes_[next] != nullptr) {
-    for (const Part* part : classes_[next]->plan.parts) parallel::prefetch_bytes(part->rule.get(), 256);
-  }
+  if (next != classes_[position(0)] && next != nullptr) next->footprint.prefetch();
 }
 
 bool Queue::should_stop() {

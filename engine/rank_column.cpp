@@ -1,6 +1,7 @@
 #include "engine/rank_column.h"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/attempt_error.h"
 
@@ -11,8 +12,12 @@ constexpr std::int64_t kLargestExactSum = 254;
 // A vector kernel does this many nodes in the time that catching up takes for one.
 constexpr std::size_t kVectorAdvantage = 12;
 
-bool holds_part(const Parts& parts, const Part* part) {
-  return std::find(parts.begin(), parts.end(), part) != parts.end();
+RankColumn::Best best_from(const parallel::Maximum& found) {
+  if (found.value == 0) return {};
+  const Word others = found.equals & (found.equals - 1);
+  const std::size_t next = found.position / kWordBits * kWordBits + std::countr_zero(others);
+  return {static_cast<NodeIndex>(found.position), found.value - 1,
+          others != 0 ? static_cast<NodeIndex>(next) : kNoNode};
 }
 
 // Rule::fill() for a rule that has none.
@@ -37,162 +42,202 @@ void fill_plainly(const Part& part, const Cluster& cluster, const Tile& tile) {
 }  // namespace
 
 void require_valid_score(const ActivePlugin& plugin, std::int64_t score) {
-  if (score >= 0 && score <= kMaxScore) return;
+  if (is_valid_score(score)) return;
   throw AttemptError("applying score defaultWeights on Score plugins: plugin \"" + plugin.info.name +
                      "\" returns an invalid score " + std::to_string(score) +
                      ", it should in the range of [0, 100] after normalizing");
 }
 
-void RankColumn::update(const Plan& plan, const Refresh& refresh) {
-  const std::size_t worth_it = refresh.cluster.nodes().size() / (fills_by_vector_ ? kVectorAdvantage : 1) + 8;
-  if (!refresh.changed || refresh.changed->size() > 8 * worth_it) {
-    fill(plan, refresh);
-    return;
-  }
-  // Each node once, and only if it can matter. The loop has no branch, since none would be predictable.
-  std::vector<NodeIndex>& due = refresh.scratch.nodes;
-  NodeSet& seen = refresh.scratch.seen;
-  if (due.size() < refresh.changed->size()) due.resize(refresh.changed->size());
-  if (seen.words() != eligible.words()) seen.reset(refresh.cluster.nodes().size());
-  std::size_t count = 0;
-  for (const NodeIndex node : *refresh.changed) {
-    const std::size_t word = raw(node) / kWordBits;
-    const Word bit = (eligible.data()[word] | passed_.data()[word]) & ~seen.data()[word] &
-                     Word{1} << raw(node) % kWordBits;
-    seen.data()[word] |= bit;
-    due[count] = node;
-    count += bit != 0 ? 1 : 0;
-  }
-  for (std::size_t i = 0; i < count; ++i) seen.data()[raw(due[i]) / kWordBits] = 0;
-  if (count > worth_it) {
-    fill(plan, refresh);
-    return;
-  }
-  for (std::size_t i = 0; i < count; i += kWordBits) {
-    catch_up(plan, refresh.cluster, std::span(due).subspan(i, std::min(kWordBits, count - i)));
-  }
-}
-
-// Takes at most 64 nodes.
-void RankColumn::catch_up(const Plan& plan, const Cluster& cluster, std::span<const NodeIndex> nodes) {
-  std::uint8_t passes[kWordBits];
-  for (std::size_t i = 0; i < nodes.size(); ++i) passes[i] = eligible.contains(nodes[i]) ? 1 : 0;
-  for (const Part* part : plan.rank_filters) part->rule->filter(cluster, nodes, passes);
-
-  NodeIndex passing[kWordBits];
-  std::int64_t sums[kWordBits];
-  std::uint32_t positions[kWordBits];
-  std::uint8_t* const bytes = bytes_.data();
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const NodeIndex node = passing[count] = nodes[i];
-    positions[i] = raw(node);
-    sums[count] = 0;
-    count += passes[i];
-    if (passed_.contains(node) == (passes[i] != 0)) continue;
-    passed_.assign(node, passes[i] != 0);
-    passed_count_ += passes[i] != 0 ? 1 : -1;
-    bytes[raw(node)] = 0;
-  }
-  const Scored all{cluster, cluster.live(), cluster.node_count()};
-  for (const Part* part : plan.rank_scorers) {
-    std::int64_t scores[kWordBits];
-    part->rule->score(all, {passing, count}, scores);
-    const std::int64_t weight = part->plugin->weight;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (scores[i] < 0 || scores[i] > kMaxScore) require_valid_score(*part->plugin, scores[i]);
-      sums[i] += scores[i] * weight;
+void RankColumn::drop_ineligible() {
+  for (std::size_t word = 0; word < passed_.words(); ++word) {
+    for (Word bits = passed_.data()[word] & ~eligible.data()[word]; bits != 0; bits &= bits - 1) {
+      const auto index = static_cast<std::uint32_t>(word * kWordBits + std::countr_zero(bits));
+      drop(static_cast<NodeIndex>(index));
+      ceiling_ = parallel::summarise_around(bytes_.data(), maxima_.data(), passed_.words(), &index, 1);
     }
   }
-  const int shift = shift_;
-  for (std::size_t i = 0; i < count; ++i)
-    bytes[raw(passing[i])] = static_cast<std::uint8_t>((sums[i] >> shift) + 1);
-  for (std::size_t i = 0; i < count && shift > 0; ++i) sums_[raw(passing[i])] = sums[i];
-  ceiling_ = parallel::summarise_around(bytes, maxima_.data(), passed_.words(), positions, nodes.size());
 }
 
-void RankColumn::fill(const Plan& plan, const Refresh& refresh) {
+void RankColumn::update(const Plan& plan, const Refresh& refresh) {
+  const std::size_t nodes = refresh.cluster.nodes().size();
+  const std::size_t worth_it = (fills_by_vector_ ? nodes / kVectorAdvantage : nodes) + 8;
+  if (refresh.changed && refresh.changed->size() <= 8 * worth_it) {
+    if (const std::size_t count = list_due(refresh); count <= worth_it) {
+      catch_up(refresh.scratch, count);
+      return;
+    }
+  }
+  list_steps(plan);
+  fill(refresh);
+}
+
+void RankColumn::list_steps(const Plan& plan) {
+  steps_.clear();
+  for (const Part* part : plan.rank_filters) steps_.push_back({part, part->rule.get(), true, 0});
+  for (const Part* part : plan.rank_scorers) {
+    auto step = std::find_if(steps_.begin(), steps_.end(), [&](const Step& one) { return one.part == part; });
+    if (step == steps_.end()) step = steps_.insert(step, {part, part->rule.get(), false, 0});
+    step->weight = part->plugin->weight;
+  }
+}
+
+// Lists each changed node once, if it is eligible. The loop has no branch, since none would be predictable.
+std::size_t RankColumn::list_due(const Refresh& refresh) const {
+  Refresh::Scratch& scratch = refresh.scratch;
+  const std::span<const NodeRecord* const> records = refresh.cluster.nodes();
+  const std::span<const NodeIndex> changed = *refresh.changed;
+  if (scratch.indices.size() < changed.size()) {
+    scratch.indices.resize(changed.size());
+    scratch.nodes.resize(changed.size());
+    scratch.sums.resize(changed.size());
+  }
+  if (scratch.seen.size() < records.size()) scratch.seen.resize(records.size());
+  std::uint32_t* const due = scratch.indices.data();
+  const NodeRecord** const due_records = scratch.nodes.data();
+  std::uint8_t* const seen = scratch.seen.data();
+  const Word* const words = eligible.data();
+  std::size_t count = 0;
+  for (const NodeIndex node : changed) {
+    const std::uint32_t index = due[count] = raw(node);
+    const Word is_eligible = words[index / kWordBits] >> index % kWordBits & 1;
+    count += is_eligible & ~Word{std::exchange(seen[index], is_eligible)};
+  }
+  std::int64_t* const sums = scratch.sums.data();
+  const std::uint8_t* const bytes = bytes_.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t index = due[i];
+    const NodeRecord* record = due_records[i] = records[index];
+    parallel::prefetch_line(&record->usage.cpu_milli);
+    parallel::prefetch_line(bytes + index);
+    sums[i] = 0;
+    seen[index] = 0;
+  }
+  return count;
+}
+
+void RankColumn::catch_up(Refresh::Scratch& scratch, std::size_t count) {
+  const std::span<const NodeRecord* const> nodes(scratch.nodes.data(), count);
+  std::int64_t* const sums = scratch.sums.data();
+  for (const Step& step : steps_) step.rule->rank(nodes, step.weight, sums);
+  const std::uint32_t* const indices = scratch.indices.data();
+  std::uint8_t* const bytes = bytes_.data();
+  const bool is_exact = shift_ == 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_exact && sums[i] >= 0 && bytes[indices[i]] != 0) [[likely]] {
+      bytes[indices[i]] = static_cast<std::uint8_t>(sums[i] + 1);
+    } else if (const auto sum = sums[i] >= 0 ? sums[i] : sum_carefully(*nodes[i])) {
+      set(nodes[i]->index, *sum);
+    } else {
+      drop(nodes[i]->index);
+    }
+  }
+  ceiling_ = parallel::summarise_around(bytes, maxima_.data(), passed_.words(), indices, count);
+}
+
+// Nothing if the node fails. Unlike rank(), this runs only the halves of a rule that the profile enables.
+std::optional<std::int64_t> RankColumn::sum_carefully(const NodeRecord& node) const {
+  for (const Step& step : steps_) {
+    if (step.filters && !step.rule->check(NodeView(node)).passed()) return std::nullopt;
+  }
+  std::int64_t sum = 0;
+  for (const Step& step : steps_) {
+    if (step.weight == 0) continue;
+    const std::int64_t score = step.rule->score_node(NodeView(node));
+    require_valid_score(*step.part->plugin, score);
+    sum += score * step.weight;
+  }
+  return sum;
+}
+
+void RankColumn::set(NodeIndex node, std::int64_t sum) {
+  if (std::exchange(bytes_[raw(node)], byte_of(sum)) == 0) {
+    passed_.insert(node);
+    ++passed_count_;
+  }
+  if (shift_ > 0) sums_[raw(node)] = sum;
+}
+
+void RankColumn::drop(NodeIndex node) {
+  if (std::exchange(bytes_[raw(node)], 0) == 0) return;
+  passed_.erase(node);
+  --passed_count_;
+}
+
+void RankColumn::fill(const Refresh& refresh) {
   std::int64_t largest_sum = 0;
-  for (const Part* part : plan.rank_scorers) largest_sum += part->plugin->weight * kMaxScore;
+  fills_by_vector_ = true;
+  for (Step& step : steps_) {
+    largest_sum += step.weight * kMaxScore;
+    step.is_vectorised = step.rule->before_fill(refresh.cluster);
+    fills_by_vector_ &= step.is_vectorised;
+  }
   for (shift_ = 0; largest_sum >> shift_ > kLargestExactSum;) ++shift_;
   const std::size_t words = eligible.words();
   passed_ = eligible;
   bytes_.resize(words * kWordBits);
-  maxima_.resize((words + kWordBits - 1) / kWordBits * kWordBits);
-  if (shift_ > 0) sums_.resize(bytes_.size());
+  maxima_.assign((words + kWordBits - 1) / kWordBits * kWordBits, 0);
+  sums_.resize(shift_ > 0 ? bytes_.size() : 0);
 
-  Parts vectorised;
-  fills_by_vector_ = true;
-  for (const Parts* parts : {&plan.rank_filters, &plan.rank_scorers}) {
-    for (Part* part : *parts) {
-      if (holds_part(vectorised, part)) continue;
-      if (part->rule->before_fill(refresh.cluster)) {
-        vectorised.push_back(part);
-      } else {
-        fills_by_vector_ = false;
-      }
-    }
-  }
   for_each_tile(refresh.workers, words, !fills_by_vector_, [&](std::size_t begin, std::size_t end) {
-    fill_tile(plan, refresh.cluster, vectorised,
-              {.first_word = begin, .words = end - begin, .nodes = passed_.data() + begin});
+    fill_tile(refresh.cluster, {.first_word = begin, .words = end - begin, .nodes = passed_.data() + begin});
   });
   passed_count_ = passed_.count();
   ceiling_ = parallel::summarise_around(bytes_.data(), maxima_.data(), words, nullptr, 0);
 }
 
-void RankColumn::fill_tile(const Plan& plan, const Cluster& cluster, const Parts& vectorised, Tile tile) {
+void RankColumn::fill_tile(const Cluster& cluster, Tile tile) {
+  using Bytes = std::array<std::uint8_t, Tile::kMaxWords * kWordBits>;
+  static constexpr Bytes kZeros{};
   const std::size_t first = tile.first_word * kWordBits;
   const std::size_t size = tile.words * kWordBits;
-  std::uint8_t scores[Tile::kMaxWords * kWordBits];
-  std::fill_n(scores, size, 0);
-  std::fill_n(&bytes_[first], size, 1);
+  // Sums that fit a byte have weights of 2 in all, so they are two arrays of scores added.
+  static_assert(kLargestExactSum < 3 * kMaxScore);
+  alignas(64) Bytes scores[2];  // What a step leaves unwritten is masked in the end.
+  const std::uint8_t* terms[2] = {kZeros.data(), kZeros.data()};
+  std::size_t term_count = 0;
   if (shift_ > 0) std::fill_n(&sums_[first], size, 0);
 
-  const auto run = [&](const Part& part, bool filter, bool score) {
-    tile.filter = filter;
-    tile.scores = score ? scores : nullptr;
-    if (holds_part(vectorised, &part)) {
-      part.rule->fill(cluster, tile);
+  for (const Step& step : steps_) {
+    tile.filter = step.filters;
+    tile.scores = step.weight != 0 ? scores[term_count].data() : nullptr;
+    if (step.is_vectorised) {
+      step.rule->fill(cluster, tile);
     } else {
-      fill_plainly(part, cluster, tile);
+      fill_plainly(*step.part, cluster, tile);
     }
-    const std::int64_t weight = part.plugin->weight;
-    if (score && shift_ == 0) {
-      parallel::add_weighted(&bytes_[first], scores, static_cast<std::uint8_t>(weight), tile.words);
-    } else if (score) {
-      for (std::size_t i = 0; i < size; ++i) sums_[first + i] += weight * scores[i];
+    if (shift_ == 0) {
+      for (std::int64_t n = 0; n < step.weight; ++n) terms[term_count++] = tile.scores;
+    } else if (const std::int64_t weight = step.weight; weight != 0) {
+      std::transform(tile.scores, tile.scores + size, &sums_[first], &sums_[first],
+                     [=](std::uint8_t score, std::int64_t sum) { return sum + weight * score; });
     }
-  };
-  for (const Part* part : plan.rank_filters) run(*part, true, holds_part(plan.rank_scorers, part));
-  for (const Part* part : plan.rank_scorers) {
-    if (!holds_part(plan.rank_filters, part)) run(*part, false, true);
   }
   if (shift_ > 0) {
-    std::transform(&sums_[first], &sums_[first] + size, &bytes_[first], [shift = shift_](std::int64_t sum) {
-      return static_cast<std::uint8_t>((sum >> shift) + 1);
-    });
+    std::transform(&sums_[first], &sums_[first] + size, scores[0].data(),
+                   [shift = shift_](std::int64_t sum) { return static_cast<std::uint8_t>(sum >> shift); });
+    terms[0] = scores[0].data();
   }
-  parallel::mask_and_summarise(&bytes_[first], tile.nodes, &maxima_[tile.first_word], tile.words);
+  parallel::add_and_summarise(terms[0], terms[1], tile.nodes, &bytes_[first], &maxima_[tile.first_word],
+                              tile.words);
 }
 
 RankColumn::Best RankColumn::best_of(const NodeSet& nodes, std::int64_t floor, NodeSet& scratch) const {
   floor = std::max<std::int64_t>(floor, 0);
   if (floor >> shift_ >= ceiling_) return {};
   const parallel::Maximum found = parallel::first_maximum(bytes(), nodes.data(), byte_of(floor), ceiling_);
-  if (found.value == 0) return {};
-  if (sums_.empty()) {
-    const Word others = found.equals & (found.equals - 1);
-    const std::size_t next = found.position / kWordBits * kWordBits + std::countr_zero(others);
-    return {static_cast<NodeIndex>(found.position), found.value - 1,
-            others != 0 ? static_cast<NodeIndex>(next) : kNoNode};
-  }
+  if (found.value == 0 || sums_.empty()) return best_from(found);
   parallel::bytes_equal_to(bytes(), nodes.data(), found.value, scratch.data());
   Best best{kNoNode, floor - 1};
   scratch.for_each([&](NodeIndex node) {
     if (at(node) > best.sum) best = {node, at(node)};
   });
   return best;
+}
+
+RankColumn::Best RankColumn::next_equal(const NodeSet& nodes, const Best& last) const {
+  if (!sums_.empty()) return {};
+  return best_from(
+      parallel::first_at_least(bytes(), nodes.data(), byte_of(last.sum), raw(last.node) / kWordBits));
 }
 
 void RankColumn::find_equal(const NodeSet& nodes, std::int64_t sum, NodeSet& found) const {

@@ -22,9 +22,11 @@ class RankColumn final : public Column {
     NodeIndex runner_up = kNoNode;  // An equal one nearby, which a later pod is likely to take.
   };
 
-  // The live nodes that pass the spec filters. Set them before update() whenever the spec journal has moved.
+  // The live nodes that pass the spec filters. Set them before update() whenever the spec journal has moved,
+  // and then call drop_ineligible() unless the update starts from nothing.
   NodeSet eligible;
   std::optional<Version> eligible_at;
+  void drop_ineligible();
   void update(const Plan& plan, const Refresh& refresh);
 
   const NodeSet& passed() const { return passed_; }
@@ -35,17 +37,34 @@ class RankColumn final : public Column {
   std::int64_t at(NodeIndex node) const { return sums_.empty() ? bytes_[raw(node)] - 1 : sums_[raw(node)]; }
   // The first node of the largest sum, if that is at least `floor`.
   Best best_of(const NodeSet& nodes, std::int64_t floor, NodeSet& scratch) const;
+  // The same, if `nodes` has none that is better than `last`, and no equal one before it. Finds only equals.
+  Best next_equal(const NodeSet& nodes, const Best& last) const;
   void find_equal(const NodeSet& nodes, std::int64_t sum, NodeSet& found) const;
 
   std::size_t memory_bytes() const override;
 
  private:
-  void fill(const Plan& plan, const Refresh& refresh);
-  void fill_tile(const Plan& plan, const Cluster& cluster, const Parts& vectorised, Tile tile);
-  void catch_up(const Plan& plan, const Cluster& cluster, std::span<const NodeIndex> nodes);
+  // One plugin's share in the column.
+  struct Step {
+    const Part* part;
+    const Rule* rule;
+    bool filters;
+    std::int64_t weight;  // 0 unless it scores.
+    bool is_vectorised = false;
+  };
+
+  void list_steps(const Plan& plan);
+  void fill(const Refresh& refresh);
+  void fill_tile(const Cluster& cluster, Tile tile);
+  std::size_t list_due(const Refresh& refresh) const;
+  void catch_up(Refresh::Scratch& scratch, std::size_t count);
+  std::optional<std::int64_t> sum_carefully(const NodeRecord& node) const;
+  void set(NodeIndex node, std::int64_t sum);
+  void drop(NodeIndex node);
   std::uint8_t byte_of(std::int64_t sum) const { return static_cast<std::uint8_t>((sum >> shift_) + 1); }
   parallel::ByteColumn bytes() const { return {bytes_.data(), maxima_.data(), passed_.words()}; }
 
+  absl::InlinedVector<Step, 2> steps_;  // Those that filter come first.
   NodeSet passed_;
   std::size_t passed_count_ = 0;
   std::vector<std::uint8_t> bytes_;

@@ -7,6 +7,8 @@
 namespace stowage::engine {
 namespace {
 
+constexpr std::size_t kFewScalars = 8;
+
 // Hashes order the scalars because they compare faster than text. Names that share one are neighbours.
 template <class Scalars>
 auto seek_scalar(Scalars& scalars, const Symbol& name) {
@@ -99,6 +101,12 @@ void PodRecord::read(PodRef next) {
 }
 
 NodeUsage::Amounts NodeUsage::scalar(const Symbol& name) const {
+  if (scalars.size() <= kFewScalars) {
+    for (const Scalar& entry : scalars) {
+      if (entry.name == name) return entry.amounts;
+    }
+    return {};
+  }
   const auto at = seek_scalar(scalars, name);
   return at != scalars.end() && at->name == name ? at->amounts : Amounts{};
 }
@@ -145,7 +153,7 @@ void NodeUsage::book(const PodRecord& pod, std::int64_t sign) {
   non_zero_cpu_milli += sign * pod.non_zero_cpu_milli;
   non_zero_memory_bytes += sign * pod.non_zero_memory_bytes;
   pods.requested += sign;
-  ephemeral_bytes.requested += sign * pod.requests.ephemeral_bytes;
+  if (pod.requests.ephemeral_bytes != 0) ephemeral_bytes.requested += sign * pod.requests.ephemeral_bytes;
   for (const auto& [name, amount] : pod.requests.scalars) scalar_entry(name).requested += sign * amount;
 }
 

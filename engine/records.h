@@ -1,10 +1,13 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "engine/types.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::engine {
 
@@ -30,14 +33,17 @@ struct Requests {
 };
 
 // A pod that the cluster holds, waiting or on a node. Its address is stable.
-struct PodRecord {
+struct alignas(64) PodRecord {
   struct Membership {
     PodSet* set;
     std::uint32_t position;
   };
 
-  PodRef pod;                       // Null while the id is free.
-  NodeRecord* node = nullptr;       // Placing a pod sets this and leaves `pod` as it was.
+  // Indexing and counting read only these three, which fill one cache line.
+  PodRef pod;                               // Null while the id is free.
+  NodeRecord* node = nullptr;               // Placing a pod sets this and leaves `pod` as it was.
+  absl::InlinedVector<Membership, 2> sets;  // Its indexed labels, and the affinity terms that it owns.
+
   NodeRecord* nominated = nullptr;  // Only while it waits.
   PodId id{};
   std::int32_t priority = 0;
@@ -46,8 +52,7 @@ struct PodRecord {
   Requests requests;                        // What it adds to its node's Requested.
   std::int64_t non_zero_cpu_milli = 0;
   std::int64_t non_zero_memory_bytes = 0;
-  std::vector<Membership> sets;  // The indexed labels that it has and the affinity terms that it owns.
-  std::uint32_t position = 0;    // In its node's list.
+  std::uint32_t position = 0;  // In its node's list.
   bool has_host_ports = false;
   bool in_gang = false;
   bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
@@ -58,7 +63,7 @@ struct PodRecord {
   bool is_waiting() const { return node == nullptr && !pod->terminating && !pod->is_finished(); }
 };
 
-// What a node offers and what its pods take of it. The first cache line answers most questions.
+// What a node offers and what its pods take of it. The second cache line answers most questions.
 struct NodeUsage {
   struct Amounts {
     std::int64_t allocatable = 0;
@@ -71,15 +76,16 @@ struct NodeUsage {
     bool operator==(const Scalar&) const = default;
   };
 
+  Amounts ephemeral_bytes;
+  std::vector<Scalar> scalars;  // In order of the names' hashes.
+  // A set, as upstream: when two pods hold the same port, removing either frees it.
+  std::vector<model::ContainerPort> host_ports;
+
   Amounts cpu_milli;
   Amounts memory_bytes;
   std::int64_t non_zero_cpu_milli = 0;
   std::int64_t non_zero_memory_bytes = 0;
   Amounts pods;
-  Amounts ephemeral_bytes;
-  std::vector<Scalar> scalars;  // In order of the names' hashes.
-  // A set, as upstream: when two pods hold the same port, removing either frees it.
-  std::vector<model::ContainerPort> host_ports;
 
   Amounts scalar(const Symbol& name) const;
   // Any tracked resource but `pods`.
@@ -102,8 +108,19 @@ struct alignas(64) NodeRecord {
   NodeIndex index = kNoNode;
   bool live = false;  // Pods on a node that is not live count nowhere.
   Symbol name;
-  std::vector<const PodRecord*> pods;
   std::vector<const PodRecord*> nominees;
+  absl::InlinedVector<const PodRecord*, 15> pods;  // Inline, it can be fetched together with the rest.
+
+  // These fetch what a rule reads, and what placing a plain pod does.
+  void prefetch_to_read() const {
+    parallel::prefetch_line(&usage.cpu_milli);
+    parallel::prefetch_line(&node);
+    parallel::prefetch_line(&pods);
+  }
+  void prefetch_to_bind() const {
+    prefetch_to_read();
+    parallel::prefetch_line(reinterpret_cast<const char*>(&pods) + parallel::kLineBytes);
+  }
 };
 
 // A node as a plugin sees it: the real one, or a private view with pods added or removed.

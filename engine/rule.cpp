@@ -22,6 +22,14 @@ void Rule::score(const Scored& /*scored*/, std::span<const NodeIndex> nodes, std
   std::fill_n(raw, nodes.size(), 0);
 }
 
+void Rule::rank(std::span<const NodeRecord* const> nodes, std::int64_t weight, std::int64_t* sums) const {
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const NodeView node(*nodes[i]);
+    const std::int64_t score = check(node).passed() ? score_node(node) : -1;
+    sums[i] = is_valid_score(score) ? sums[i] + weight * score : kUnranked;
+  }
+}
+
 void Rule::split(Cohorts& cohorts) const { cohorts.isolate_all(); }
 
 void normalise_to_largest(std::span<std::int64_t> scores, bool reversed) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,8 +15,11 @@
 namespace stowage::engine {
 
 class Cohorts;
+class Footprint;
 
 inline constexpr std::int64_t kMaxScore = 100;
+
+inline bool is_valid_score(std::int64_t score) { return score >= 0 && score <= kMaxScore; }
 
 // A filter's answer about one node. Equal verdicts of one rule have equal words.
 struct Verdict {
@@ -95,10 +99,17 @@ class Rule {
   // For a rule that reads counts: splits until the nodes of a cohort have equal raw scores.
   virtual void split(Cohorts& cohorts) const;
 
+  // For a plugin that ranks: adds `weight` times each real node's score to its sum. A node that fails, or
+  // whose score is not within 0..100, gets the sum kUnranked, which no later score makes positive.
+  static constexpr std::int64_t kUnranked = std::numeric_limits<std::int64_t>::min();
+  virtual void rank(std::span<const NodeRecord* const> nodes, std::int64_t weight, std::int64_t* sums) const;
   // Brings what fill() reads up to date. False if the rule has no fill().
   virtual bool before_fill(Cluster& /*cluster*/) const { return false; }
   // A faster filter() and score() over whole words, for a plugin that ranks.
   virtual void fill(const Cluster& /*cluster*/, const Tile& /*tile*/) const {}
+
+  // Adds what narrow(), split() and score() read besides nodes, so that it can be fetched ahead.
+  virtual void list_memory(Footprint& /*footprint*/) const {}
 
   // For a rule that reads counts: moves whenever a change on one node could alter check() on another.
   virtual Version remote_version() const { return 0; }

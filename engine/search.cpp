@@ -44,11 +44,10 @@ void keep_earlier_failures(Findings& earlier, Findings& findings) {
 
 }  // namespace
 
-Findings Search::run(const Plan& plan, const PodRecord& pod) {
-  Findings findings;
+void Search::run(const Plan& plan, const PodRecord& pod, Findings& findings) {
   if (pod.nominated != nullptr && pod.nominated->live) {
-    Findings nominated;
-    if (try_nominated_node(plan, pod, nominated)) return nominated;
+    if (try_nominated_node(plan, pod, findings)) return;
+    Findings nominated = std::exchange(findings, {});
     scan(plan, pod, true, findings);
     keep_earlier_failures(nominated, findings);
   } else {
@@ -58,7 +57,6 @@ Findings Search::run(const Plan& plan, const PodRecord& pod) {
   const std::size_t met = findings.feasible_count + findings.failed_count;
   if (met != nodes || context_.cursor >= nodes) context_.cursor = (context_.cursor + met) % nodes;
   if (!context_.options.extenders.empty()) ask_extenders(*pod.pod, findings);
-  return findings;
 }
 
 Findings Search::run_everywhere(const Plan& plan, const PodRecord& pod) {
@@ -88,8 +86,7 @@ bool Search::try_nominated_node(const Plan& plan, const PodRecord& pod, Findings
     return false;
   }
   findings.nominated_node_is_hopeless = !findings.rejections.empty() && findings.rejections[0].unresolvable;
-  findings.by_nomination = findings.feasible_count == 1;
-  return findings.by_nomination;
+  return findings.feasible_count == 1;
 }
 
 void Search::scan(const Plan& plan, const PodRecord& pod, bool sampled, Findings& findings) {
@@ -129,17 +126,21 @@ void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, Findings& fi
         part->rule->narrow(cluster, narrowed_);
       }
     }
-    // Nominees can only make a node fail, so only those that passed without them are checked again.
-    NodeFilter filter(plan, pod, context_.profiles);
-    for (const NodeRecord* record : cluster.nominated_nodes()) {
-      if (record->live && narrowed_.contains(record->index) && filter.check(NodeView(*record)).failed()) {
-        narrowed_.erase(record->index);
-      }
-    }
+    if (!cluster.nominated_nodes().empty()) yield_to_nominees(plan, pod);
     findings.feasible = &narrowed_;
     findings.feasible_count = narrowed_.count();
   }
   findings.failed_count = cluster.node_count() - findings.feasible_count;
+}
+
+// Nominees can only make a node fail, so only those that passed without them are checked again.
+void Search::yield_to_nominees(const Plan& plan, const PodRecord& pod) {
+  NodeFilter filter(plan, pod, context_.profiles);
+  for (const NodeRecord* record : context_.cluster.nominated_nodes()) {
+    if (record->live && narrowed_.contains(record->index) && filter.check(NodeView(*record)).failed()) {
+      narrowed_.erase(record->index);
+    }
+  }
 }
 
 template <class Passes>

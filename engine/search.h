@@ -28,7 +28,6 @@ struct Findings {
   std::vector<NodeIndex> failed;
   std::vector<Rejection> rejections;
 
-  bool by_nomination = false;  // The nominated node passed, and no other was tried.
   bool nominated_node_is_hopeless = false;
   bool bare = false;                 // See NodeView::bare.
   Context::Lease<RankColumn> ranks;  // Unless the nodes were checked one by one.
@@ -40,8 +39,8 @@ class Search {
   explicit Search(Context& context) : context_(context) {}
 
   // As kube-scheduler searches: the nominated node first, and with sampling, which moves the cursor.
-  // The findings last until the next search.
-  Findings run(const Plan& plan, const PodRecord& pod);
+  // The findings must be fresh, and last until the next search.
+  void run(const Plan& plan, const PodRecord& pod, Findings& findings);
   // Every node that fits.
   Findings run_everywhere(const Plan& plan, const PodRecord& pod);
 
@@ -49,6 +48,7 @@ class Search {
   bool try_nominated_node(const Plan& plan, const PodRecord& pod, Findings& findings);
   void scan(const Plan& plan, const PodRecord& pod, bool sampled, Findings& findings);
   void filter_by_sets(const Plan& plan, const PodRecord& pod, Findings& findings);
+  void yield_to_nominees(const Plan& plan, const PodRecord& pod);
   // Meets the nodes of `list` from the cursor on, until one more than `wanted` has passed.
   template <class Passes>
   void walk(std::span<const NodeIndex> list, std::size_t wanted, Passes passes, Findings& findings);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "parallel/prefetch.h"
-
 namespace stowage::engine {
 
 std::size_t draw(const SchedulerOptions& options, const Pod& pod, std::size_t count) {
@@ -24,7 +22,10 @@ NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Findin
   const RankColumn& ranks = *findings.ranks;
   if (scratch_.words() != findings.feasible->words()) scratch_.reset(context_.cluster.nodes().size());
   gather_scorers(plan);
-  if (scorers_.empty() && !context_.options.seed) return best_of(ranks, *findings.feasible, 0).node;
+  if (scorers_.empty() && !context_.options.seed) {
+    return findings.feasible == &ranks.passed() ? best_of(ranks, ranks.passed(), 0).node
+                                                : best_of_narrowed(plan, ranks, *findings.feasible);
+  }
 
   cohorts_.start(*findings.feasible, findings.feasible_count);
   for (const Scorer& scorer : scorers_) {
@@ -41,9 +42,33 @@ NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Findin
 }
 
 RankColumn::Best Selection::best_of(const RankColumn& ranks, const NodeSet& nodes, std::int64_t floor) {
-  const RankColumn::Best best = ranks.best_of(nodes, floor, scratch_);
-  if (best.runner_up != kNoNode) parallel::prefetch(context_.cluster.node(best.runner_up));
+  return fetch_runner_up(ranks.best_of(nodes, floor, scratch_));
+}
+
+RankColumn::Best Selection::fetch_runner_up(RankColumn::Best best) const {
+  if (best.runner_up != kNoNode) context_.cluster.node(best.runner_up).prefetch_to_bind();
   return best;
+}
+
+// Where a filter excludes the column's best nodes, a search visits most blocks. Replicas that follow each
+// other need not: while the feasible set only shrinks and its nodes stay as they were, the next best lies
+// after the last.
+NodeIndex Selection::best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes) {
+  const Journal& journal = context_.cluster.pods_journal();
+  RankColumn::Best best;
+  if (plan.ranks != nullptr && plan.ranks == last_.slot) {
+    const auto changed = journal.since(last_.version);
+    if (changed && changed->size() == 1 && !nodes.contains(changed->front()) &&
+        nodes.is_within(last_.nodes)) {
+      best = fetch_runner_up(ranks.next_equal(nodes, last_.best));
+    }
+  }
+  if (best.node == kNoNode) best = best_of(ranks, nodes, 0);
+  last_.slot = plan.ranks;
+  last_.version = journal.version();
+  last_.nodes = nodes;
+  last_.best = best;
+  return best.node;
 }
 
 // Leaves out the spec scores that are the same on every node.
@@ -85,7 +110,7 @@ void Selection::award_bonuses(const Findings& findings) {
     rule.normalise(raw_);
     const ActivePlugin& plugin = *scorer.part->plugin;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (raw_[i] < 0 || raw_[i] > kMaxScore) require_valid_score(plugin, raw_[i]);
+      if (!is_valid_score(raw_[i])) require_valid_score(plugin, raw_[i]);
       bonuses_[i] += raw_[i] * plugin.weight;
     }
   }

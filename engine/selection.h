@@ -29,7 +29,16 @@ class Selection {
     std::int64_t total = -1;
   };
 
+  struct LastSearch {
+    const ColumnCache::Slot* slot = nullptr;
+    Version version = 0;
+    NodeSet nodes;
+    RankColumn::Best best;
+  };
+
   RankColumn::Best best_of(const RankColumn& ranks, const NodeSet& nodes, std::int64_t floor);
+  RankColumn::Best fetch_runner_up(RankColumn::Best best) const;
+  NodeIndex best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes);
   void gather_scorers(const Plan& plan);
   void award_bonuses(const Findings& findings);
   Winner find_winner(const RankColumn& ranks);
@@ -42,6 +51,7 @@ class Selection {
   std::vector<std::int64_t> bonuses_;  // One for each representative.
   std::vector<std::size_t> group_order_;
   NodeSet scratch_;
+  LastSearch last_;
 };
 
 // Which of `count` equals a pod takes: the first or, with a seed, one that follows from seed and name.

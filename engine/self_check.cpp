@@ -129,7 +129,7 @@ std::vector<std::string> find_differences(Context& context, Classes& classes) {
   ColumnCheck columns(context, differences);
   for (const PodClass& pod_class : classes.all()) {
     try {
-      columns.check(pod_class.plan);
+      if (pod_class.plan != nullptr) columns.check(*pod_class.plan);
     } catch (const AttemptError&) {
       continue;  // A plugin that fails leaves no column to compare.
     }

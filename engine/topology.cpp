@@ -11,37 +11,52 @@ namespace {
 
 constexpr std::size_t kMostCoarseDomains = 256;
 
-// A node's labels are three loads away. Each step needs what the one before has fetched.
-void prefetch_labels(std::span<const NodeRecord* const> nodes, std::size_t now) {
-  if (now + 12 >= nodes.size()) return;
-  __builtin_prefetch(&nodes[now + 12]->node);
-  __builtin_prefetch(&nodes[now + 8]->node->labels);
-  const Labels& labels = nodes[now + 4]->node->labels;
-  parallel::prefetch_bytes(labels.data(), labels.size() * sizeof(model::Label));
-}
+// Numbers the values of a label in the order in which the nodes have them.
+class DomainNumbers {
+ public:
+  explicit DomainNumbers(std::span<const NodeRecord* const> nodes) : nodes_(nodes) {}
+
+  // `next` if the value is new.
+  Domain of(const Symbol& value, std::size_t node, Domain next) {
+    // A host name is mostly the node's name, and names are known to differ.
+    if (named_ == node && value == nodes_[node]->name) return static_cast<Domain>(named_++);
+    if (by_value_.empty()) {
+      for (Domain domain = 0; domain < named_; ++domain) by_value_[nodes_[domain]->name] = domain;
+    }
+    if (next == kMostCoarseDomains) by_value_.reserve(nodes_.size());
+    return by_value_.try_emplace(value, next).first->second;
+  }
+
+ private:
+  std::span<const NodeRecord* const> nodes_;
+  std::size_t named_ = 0;  // So many of the first nodes have their name as their value.
+  SymbolMap<Domain> by_value_;
+};
 
 }  // namespace
 
 Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, Form form)
     : domains_(nodes.size(), kNoDomain), starts_(1), labelled_(nodes.size()) {
-  SymbolMap<Domain> by_value;
+  DomainNumbers numbers(nodes);
   const Symbol empty;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    prefetch_labels(nodes, i);
+  const auto assign = [&](std::size_t i) {
     const Symbol* value = model::find(nodes[i]->node->labels, key);
     if (value != nullptr) {
       labelled_.insert(static_cast<NodeIndex>(i));
     } else {
       complete_ = false;
-      if (form != Form::missing_as_empty) continue;
+      if (form != Form::missing_as_empty) return;
       value = &empty;
     }
     const auto next = static_cast<Domain>(domain_count());
-    if (next == kMostCoarseDomains && form != Form::each_node) by_value.reserve(nodes.size());
-    domains_[i] = form == Form::each_node ? next : by_value.try_emplace(*value, next).first->second;
+    domains_[i] = form == Form::each_node ? next : numbers.of(*value, i, next);
     if (domains_[i] == next) starts_.push_back(0);
     ++starts_[domains_[i] + 1];
-  }
+  };
+  parallel::pipeline(
+      nodes.size(), 16, [&](std::size_t i) { parallel::prefetch_line(&nodes[i]->node); },
+      [&](std::size_t i) { parallel::prefetch(nodes[i]->node->labels); },
+      [&](std::size_t i) { parallel::prefetch_items(nodes[i]->node->labels); }, assign);
 
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   members_.resize(starts_.back());

@@ -19,27 +19,47 @@ constexpr hn::CappedTag<Word, kWordPadding> kWords;
 constexpr Tag<std::uint8_t> kBytes;
 
 void bits_and(const Word* a, const Word* b, Word* out, std::size_t words) {
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < words; i += hn::Lanes(kWords)) {
     hn::StoreU(hn::And(hn::LoadU(kWords, a + i), hn::LoadU(kWords, b + i)), kWords, out + i);
   }
 }
 
 void bits_and_not(const Word* a, const Word* b, Word* out, std::size_t words) {
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < words; i += hn::Lanes(kWords)) {
     hn::StoreU(hn::AndNot(hn::LoadU(kWords, b + i), hn::LoadU(kWords, a + i)), kWords, out + i);
   }
 }
 
 void bits_or(const Word* a, const Word* b, Word* out, std::size_t words) {
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < words; i += hn::Lanes(kWords)) {
     hn::StoreU(hn::Or(hn::LoadU(kWords, a + i), hn::LoadU(kWords, b + i)), kWords, out + i);
   }
 }
 
+bool bits_within(const Word* a, const Word* b, std::size_t words) {
+  auto outside = hn::Zero(kWords);
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < words; i += hn::Lanes(kWords)) {
+    outside = hn::Or(outside, hn::AndNot(hn::LoadU(kWords, b + i), hn::LoadU(kWords, a + i)));
+  }
+  return hn::AllTrue(kWords, hn::Eq(outside, hn::Zero(kWords)));
+}
+
+std::size_t count_bits(const Word* bits, std::size_t words) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < words; i += kWordPadding) {
+    for (std::size_t j = 0; j < kWordPadding; ++j) count += __builtin_popcountll(bits[i + j]);
+  }
+  return count;
+}
+
 std::size_t count_common_bits(const Word* a, const Word* b, std::size_t words) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < words; i += kWordPadding) {
-    for (std::size_t j = i; j < i + kWordPadding; ++j) count += __builtin_popcountll(a[j] & b[j]);
+    for (std::size_t j = 0; j < kWordPadding; ++j) count += __builtin_popcountll(a[i + j] & b[i + j]);
   }
   return count;
 }
@@ -48,6 +68,7 @@ Halves split_bits(const Word* set, const Word* by, Word* inside, Word* outside, 
   const auto none = hn::Zero(kWords);
   auto any_inside = none;
   auto any_outside = none;
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < words; i += hn::Lanes(kWords)) {
     const auto all = hn::LoadU(kWords, set + i);
     const auto in = hn::And(all, hn::LoadU(kWords, by + i));
@@ -78,18 +99,15 @@ HWY_INLINE std::uint8_t largest_of(const std::uint8_t* bytes, std::size_t count)
   return largest;
 }
 
-// Copies a block, with zeros outside the mask.
-HWY_INLINE void copy_masked(const std::uint8_t* block, Word mask, std::uint8_t* out) {
-  for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
-    const Word bits = mask >> i;
-    const auto kept = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
-    hn::StoreU(hn::IfThenElseZero(kept, hn::LoadU(kBytes, block + i)), kBytes, out + i);
-  }
+HWY_INLINE hn::Vec<decltype(kBytes)> under_mask(hn::Vec<decltype(kBytes)> bytes, Word mask) {
+  return hn::IfThenElseZero(hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&mask)), bytes);
 }
 
 HWY_INLINE std::uint8_t largest_among(const std::uint8_t* block, Word mask) {
   std::uint8_t kept[kWordBits];
-  copy_masked(block, mask, kept);
+  for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
+    hn::StoreU(under_mask(hn::LoadU(kBytes, block + i), mask >> i), kBytes, kept + i);
+  }
   return largest_of(kept, kWordBits);
 }
 
@@ -122,6 +140,15 @@ Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t f
   return best;
 }
 
+Maximum first_at_least(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::size_t block) {
+  for (; block < column.words; ++block) {
+    if (column.maxima[block] < floor) continue;
+    const Word hits = at_least(column.bytes + block * kWordBits, floor) & mask[block];
+    if (hits != 0) return {block * kWordBits + __builtin_ctzll(hits), floor, hits};
+  }
+  return {};
+}
+
 void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out) {
   const auto values = hn::Set(kBytes, value);
   for (std::size_t block = 0; block < column.words; ++block) {
@@ -145,17 +172,14 @@ std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, s
   return largest_of(maxima, (words + kWordBits - 1) / kWordBits * kWordBits);
 }
 
-void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words) {
-  for (std::size_t i = 0; i < words * kWordBits; i += hn::Lanes(kBytes)) {
-    auto sum = hn::LoadU(kBytes, sums + i);
-    for (int n = 0; n < weight; ++n) sum = hn::Add(sum, hn::LoadU(kBytes, scores + i));
-    hn::StoreU(sum, kBytes, sums + i);
-  }
-}
-
-void mask_and_summarise(std::uint8_t* bytes, const Word* mask, std::uint8_t* maxima, std::size_t words) {
-  for (std::size_t block = 0; block < words; ++block, bytes += kWordBits) {
-    copy_masked(bytes, mask[block], bytes);
+void add_and_summarise(const std::uint8_t* a, const std::uint8_t* b, const Word* mask, std::uint8_t* bytes,
+                       std::uint8_t* maxima, std::size_t words) {
+  for (std::size_t block = 0; block < words; ++block, a += kWordBits, b += kWordBits, bytes += kWordBits) {
+    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kBytes)) {
+      const auto sum =
+          hn::Add(hn::Add(hn::LoadU(kBytes, a + i), hn::LoadU(kBytes, b + i)), hn::Set(kBytes, 1));
+      hn::StoreU(under_mask(sum, mask[block] >> i), kBytes, bytes + i);
+    }
     maxima[block] = largest_of(bytes, kWordBits);
   }
 }
@@ -169,13 +193,15 @@ namespace stowage::parallel {
 HWY_EXPORT(bits_and);
 HWY_EXPORT(bits_and_not);
 HWY_EXPORT(bits_or);
+HWY_EXPORT(bits_within);
+HWY_EXPORT(count_bits);
 HWY_EXPORT(count_common_bits);
 HWY_EXPORT(split_bits);
 HWY_EXPORT(first_maximum);
+HWY_EXPORT(first_at_least);
 HWY_EXPORT(bytes_equal_to);
 HWY_EXPORT(summarise_around);
-HWY_EXPORT(add_weighted);
-HWY_EXPORT(mask_and_summarise);
+HWY_EXPORT(add_and_summarise);
 
 void bits_and(const Word* a, const Word* b, Word* out, std::size_t words) {
   HWY_DYNAMIC_DISPATCH(bits_and)(a, b, out, words);
@@ -186,7 +212,12 @@ void bits_and_not(const Word* a, const Word* b, Word* out, std::size_t words) {
 void bits_or(const Word* a, const Word* b, Word* out, std::size_t words) {
   HWY_DYNAMIC_DISPATCH(bits_or)(a, b, out, words);
 }
-std::size_t count_bits(const Word* bits, std::size_t words) { return count_common_bits(bits, bits, words); }
+bool bits_within(const Word* a, const Word* b, std::size_t words) {
+  return HWY_DYNAMIC_DISPATCH(bits_within)(a, b, words);
+}
+std::size_t count_bits(const Word* bits, std::size_t words) {
+  return HWY_DYNAMIC_DISPATCH(count_bits)(bits, words);
+}
 std::size_t count_common_bits(const Word* a, const Word* b, std::size_t words) {
   return HWY_DYNAMIC_DISPATCH(count_common_bits)(a, b, words);
 }
@@ -196,6 +227,9 @@ Halves split_bits(const Word* set, const Word* by, Word* inside, Word* outside, 
 Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::uint8_t ceiling) {
   return HWY_DYNAMIC_DISPATCH(first_maximum)(column, mask, floor, ceiling);
 }
+Maximum first_at_least(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::size_t block) {
+  return HWY_DYNAMIC_DISPATCH(first_at_least)(column, mask, floor, block);
+}
 void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out) {
   HWY_DYNAMIC_DISPATCH(bytes_equal_to)(column, mask, value, out);
 }
@@ -203,11 +237,9 @@ std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, s
                               const std::uint32_t* positions, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(summarise_around)(bytes, maxima, words, positions, count);
 }
-void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words) {
-  HWY_DYNAMIC_DISPATCH(add_weighted)(sums, scores, weight, words);
-}
-void mask_and_summarise(std::uint8_t* bytes, const Word* mask, std::uint8_t* maxima, std::size_t words) {
-  HWY_DYNAMIC_DISPATCH(mask_and_summarise)(bytes, mask, maxima, words);
+void add_and_summarise(const std::uint8_t* a, const std::uint8_t* b, const Word* mask, std::uint8_t* bytes,
+                       std::uint8_t* maxima, std::size_t words) {
+  HWY_DYNAMIC_DISPATCH(add_and_summarise)(a, b, mask, bytes, maxima, words);
 }
 
 }  // namespace stowage::parallel

@@ -17,6 +17,8 @@ inline constexpr std::size_t kWordPadding = 8;
 void bits_and(const Word* a, const Word* b, Word* out, std::size_t words);
 void bits_and_not(const Word* a, const Word* b, Word* out, std::size_t words);
 void bits_or(const Word* a, const Word* b, Word* out, std::size_t words);
+// Whether every bit of `a` is in `b`.
+bool bits_within(const Word* a, const Word* b, std::size_t words);
 std::size_t count_bits(const Word* bits, std::size_t words);
 std::size_t count_common_bits(const Word* a, const Word* b, std::size_t words);
 
@@ -43,6 +45,9 @@ struct Maximum {
 // `ceiling` is the largest byte of the whole column.
 Maximum first_maximum(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::uint8_t ceiling);
 
+// The first byte under `mask` that is at least `floor`, from one block on. It is taken to equal `floor`.
+Maximum first_at_least(const ByteColumn& column, const Word* mask, std::uint8_t floor, std::size_t block);
+
 // out = the bits of `mask` whose byte equals `value`.
 void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t value, Word* out);
 
@@ -50,10 +55,8 @@ void bytes_equal_to(const ByteColumn& column, const Word* mask, std::uint8_t val
 std::uint8_t summarise_around(const std::uint8_t* bytes, std::uint8_t* maxima, std::size_t words,
                               const std::uint32_t* positions, std::size_t count);
 
-// sums += weight * scores, which must not overflow.
-void add_weighted(std::uint8_t* sums, const std::uint8_t* scores, std::uint8_t weight, std::size_t words);
-
-// Zeroes the bytes outside `mask` and writes each block's maximum.
-void mask_and_summarise(std::uint8_t* bytes, const Word* mask, std::uint8_t* maxima, std::size_t words);
+// bytes = a + b + 1 under `mask`, which must not overflow, and 0 elsewhere. Writes each block's maximum.
+void add_and_summarise(const std::uint8_t* a, const std::uint8_t* b, const Word* mask, std::uint8_t* bytes,
+                       std::uint8_t* maxima, std::size_t words);
 
 }  // namespace stowage::parallel

@@ -33,6 +33,7 @@ engine::PluginInfo dynamic_resources() {
   return {.name = "DynamicResources",
           .points = engine::kPreEnqueue | engine::kPreFilter | engine::kFilter | engine::kPostFilter |
                     engine::kReserve | engine::kPreBind,
+          .skips_plain_pods = true,
           .error_without_pre_filter = "not found",
           .make = construct<DynamicResources>};
 }

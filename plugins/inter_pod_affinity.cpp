@@ -2,6 +2,7 @@
 
 #include "engine/cohorts.h"
 #include "engine/counters.h"
+#include "engine/footprint.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
@@ -118,6 +119,15 @@ class InterPodAffinityRule final : public engine::Rule {
   }
   void split(engine::Cohorts& cohorts) const override {
     for (const Credit& credit : credits_) credit.counter->sums().split(cohorts);
+  }
+  void list_memory(engine::Footprint& footprint) const override {
+    footprint.add(*this);
+    for (const Counters* counters : {&needs_, &avoids_, &repelled_by_}) {
+      footprint.add_items(*counters);
+      for (const engine::Counter* counter : *counters) counter->list_memory(footprint);
+    }
+    footprint.add_items(credits_);
+    for (const Credit& credit : credits_) credit.counter->list_memory(footprint);
   }
 
  private:

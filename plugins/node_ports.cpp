@@ -50,6 +50,7 @@ engine::PluginInfo node_ports() {
   return {.name = "NodePorts",
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
+          .skips_plain_pods = true,
           .error_without_pre_filter = R"(reading "PreFilterNodePorts" from cycleState: not found)",
           .make = construct<NodePorts>};
 }

@@ -24,7 +24,10 @@ class SchedulingGates final : public engine::Plugin {
 }  // namespace
 
 engine::PluginInfo scheduling_gates() {
-  return {.name = "SchedulingGates", .points = engine::kPreEnqueue, .make = construct<SchedulingGates>};
+  return {.name = "SchedulingGates",
+          .points = engine::kPreEnqueue,
+          .skips_plain_pods = true,
+          .make = construct<SchedulingGates>};
 }
 
 }  // namespace stowage::plugins

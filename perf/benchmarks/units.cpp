@@ -84,7 +84,8 @@ void selection(benchmark::State& state, Shape shape) {
   engine::Search search(bench.context);
   engine::Selection chooser(bench.context);
   const engine::Plan& plan = bench.plan(0);
-  const engine::Findings findings = search.run(plan, bench.pod(0));
+  engine::Findings findings;
+  search.run(plan, bench.pod(0), findings);
   time_steps(state,
              [&](std::size_t) { benchmark::DoNotOptimize(chooser.choose(plan, bench.pod(0), findings)); });
 }

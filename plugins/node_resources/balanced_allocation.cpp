@@ -12,21 +12,21 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
   explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) { scores = true; }
 
   // The default resources, written out. score_node() says what it computes.
-  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
-             std::int64_t* out) const override {
-    if (!is_cpu_and_memory(demands_) || scored.bare) {
-      NodeRule::score(scored, nodes, out);
+  void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
+            std::int64_t* sums) const override {
+    if (!is_cpu_and_memory(demands_)) {
+      NodeRule::rank(nodes, weight, sums);
       return;
     }
-    const std::span<const engine::NodeRecord* const> records = scored.cluster.nodes();
     const std::int64_t cpu = demands_[0].amount;
     const std::int64_t memory = demands_[1].amount;
-    for (const engine::NodeIndex node : nodes) {
-      const engine::NodeUsage& usage = records[raw(node)]->usage;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const engine::NodeUsage& usage = nodes[i]->usage;
       const bool has_both = usage.cpu_milli.allocatable != 0 && usage.memory_bytes.allocatable != 0;
-      *out++ = score_of(
+      const std::int64_t score = score_of(
           has_both ? std::abs((fraction(usage.cpu_milli, cpu) - fraction(usage.memory_bytes, memory)) / 2)
                    : 0);
+      sums[i] = engine::is_valid_score(score) ? sums[i] + weight * score : kUnranked;
     }
   }
 

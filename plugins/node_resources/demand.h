@@ -7,7 +7,6 @@
 
 #include "engine/gauges.h"
 #include "engine/rule.h"
-#include "parallel/prefetch.h"
 #include "plugins/node_resources/kernels.h"
 
 namespace stowage::plugins {
@@ -68,7 +67,7 @@ class UnsureNodes {
     for (std::size_t word = 0; word < tile_.words; ++word) {
       for (engine::Word bits = unsure_[word] & tile_.nodes[word]; bits != 0; bits &= bits - 1) {
         offsets[count] = static_cast<std::uint16_t>(word * engine::kWordBits + std::countr_zero(bits));
-        parallel::prefetch_bytes(&cluster.node(tile_.node(offsets[count++])), sizeof(engine::NodeRecord));
+        cluster.node(tile_.node(offsets[count++])).prefetch_to_read();
       }
     }
     for (const std::size_t offset : std::span(offsets, count)) {

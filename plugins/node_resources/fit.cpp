@@ -10,6 +10,9 @@ namespace {
 
 using FitArgs = model::NodeResourcesFitArgs;
 
+const model::Symbol kCpu = "cpu";
+const model::Symbol kMemory = "memory";
+
 // The filter and the score count a pod differently.
 struct FitRequests {
   explicit FitRequests(const engine::PodRecord& pod) {
@@ -58,8 +61,8 @@ class FitRule final : public engine::NodeRule<FitRule> {
     const auto need = [&](const model::Symbol& name, std::int64_t amount) {
       if (amount > 0) needed_.emplace_back(name, amount);
     };
-    need("cpu", requests.filtered.cpu_milli);
-    need("memory", requests.filtered.memory_bytes);
+    need(kCpu, requests.filtered.cpu_milli);
+    need(kMemory, requests.filtered.memory_bytes);
     if (requests.filtered.ephemeral_bytes > 0) need("ephemeral-storage", requests.filtered.ephemeral_bytes);
     for (const auto& [name, amount] : requests.filtered.scalars) {
       if (!is_ignored_resource(args, name)) need(name, amount);
@@ -96,46 +99,21 @@ class FitRule final : public engine::NodeRule<FitRule> {
     return reasons;
   }
 
-  void filter(const engine::Cluster& cluster, std::span<const engine::NodeIndex> nodes,
-              std::uint8_t* passed) const override {
-    const std::span<const engine::NodeRecord* const> records = cluster.nodes();
-    const auto keep = [&](auto amounts_of, std::int64_t amount) {
-      for (std::size_t i = 0; i < nodes.size(); ++i) {
-        const auto [allocatable, requested] = amounts_of(records[raw(nodes[i])]->usage);
-        passed[i] &= amount <= allocatable - requested ? 1 : 0;
-      }
-    };
-    keep([](const engine::NodeUsage& usage) { return usage.pods; }, 1);
-    for (const Demand& demand : needed_) {
-      if (demand.slot == Demand::Slot::cpu) {
-        keep([](const engine::NodeUsage& usage) { return usage.cpu_milli; }, demand.amount);
-      } else if (demand.slot == Demand::Slot::memory) {
-        keep([](const engine::NodeUsage& usage) { return usage.memory_bytes; }, demand.amount);
-      } else {
-        keep([&](const engine::NodeUsage& usage) { return demand.on(usage); }, demand.amount);
-      }
-    }
-  }
-
-  // The default strategy, written out. score_node() says what it computes.
-  void score(const engine::Scored& scored, std::span<const engine::NodeIndex> nodes,
-             std::int64_t* out) const override {
-    if (!has_default_score_ || scored.bare) {
-      NodeRule::score(scored, nodes, out);
-      return;
-    }
-    const std::span<const engine::NodeRecord* const> records = scored.cluster.nodes();
-    const std::int64_t cpu = scored_[0].amount;
-    const std::int64_t memory = scored_[1].amount;
-    for (const engine::NodeIndex node : nodes) {
-      const engine::NodeUsage& usage = records[raw(node)]->usage;
-      const std::int64_t cpu_offered = usage.cpu_milli.allocatable;
-      const std::int64_t memory_offered = usage.memory_bytes.allocatable;
-      *out++ = divides_exactly(cpu_offered) && divides_exactly(memory_offered)
-                   ? (percent_left(cpu_offered, usage.non_zero_cpu_milli + cpu) +
-                      percent_left(memory_offered, usage.non_zero_memory_bytes + memory)) /
-                         2
-                   : score_node(engine::NodeView(*records[raw(node)]));
+  void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
+            std::int64_t* sums) const override {
+    if (!has_default_score_) {
+      NodeRule::rank(nodes, weight, sums);
+    } else if (is_cpu_and_memory(needed_)) {
+      rank_by_default(nodes, weight, sums,
+                      [cpu = needed_[0].amount, memory = needed_[1].amount](const engine::NodeRecord& node) {
+                        const engine::NodeUsage& usage = node.usage;
+                        return usage.pods.requested < usage.pods.allocatable &&
+                               cpu <= usage.cpu_milli.allocatable - usage.cpu_milli.requested &&
+                               memory <= usage.memory_bytes.allocatable - usage.memory_bytes.requested;
+                      });
+    } else {
+      rank_by_default(nodes, weight, sums,
+                      [&](const engine::NodeRecord& node) { return check(engine::NodeView(node)).passed(); });
     }
   }
 
@@ -172,7 +150,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
       rare_ = nodes;
       return true;
     }
-    slots_ = &cluster.gauges().read("pods");
+    slots_ = &cluster.gauges().pod_slots();
     for (const Demands* demands : {&needed_, &scored_}) {
       for (const Demand& demand : *demands) demand.gauge = &cluster.gauges().read(demand.name);
     }
@@ -201,14 +179,35 @@ class FitRule final : public engine::NodeRule<FitRule> {
  private:
   static constexpr std::size_t kMostNeeded = 63;
 
-  // Doubles divide faster than integers, and below this they cannot round a percentage up to a whole one.
-  static bool divides_exactly(std::int64_t allocatable) {
-    return allocatable > 0 && allocatable < std::int64_t{1} << 46;
+  // The default strategy, written out. score_node() says what it computes.
+  template <class Fits>
+  void rank_by_default(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
+                       std::int64_t* sums, Fits fits) const {
+    const std::int64_t cpu = scored_[0].amount;
+    const std::int64_t memory = scored_[1].amount;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const engine::NodeUsage& usage = nodes[i]->usage;
+      const std::int64_t cpu_offered = usage.cpu_milli.allocatable;
+      const std::int64_t memory_offered = usage.memory_bytes.allocatable;
+      const std::int64_t cpu_left = cpu_offered - (usage.non_zero_cpu_milli + cpu);
+      const std::int64_t memory_left = memory_offered - (usage.non_zero_memory_bytes + memory);
+      if (!fits(*nodes[i])) {
+        sums[i] = kUnranked;
+      } else if (divides_exactly(cpu_left, cpu_offered) && divides_exactly(memory_left, memory_offered)) {
+        sums[i] += weight * ((percent(cpu_left, cpu_offered) + percent(memory_left, memory_offered)) >> 1);
+      } else {
+        NodeRule::rank(nodes.subspan(i, 1), weight, sums + i);
+      }
+    }
   }
-  static std::int64_t percent_left(std::int64_t allocatable, std::int64_t used) {
-    const std::int64_t left = allocatable - std::clamp<std::int64_t>(used, 0, allocatable);
-    return static_cast<std::int64_t>(static_cast<double>(left * engine::kMaxScore) /
-                                     static_cast<double>(allocatable));
+
+  // Doubles divide faster than integers, and below 2^46 they cannot round a percentage up to a whole one.
+  static bool divides_exactly(std::int64_t part, std::int64_t whole) {
+    return static_cast<std::uint64_t>(part) < static_cast<std::uint64_t>(whole) && whole >> 46 == 0;
+  }
+  static std::int64_t percent(std::int64_t part, std::int64_t whole) {
+    return static_cast<std::int64_t>(static_cast<double>(part * engine::kMaxScore) /
+                                     static_cast<double>(whole));
   }
 
   static void keep_only(std::span<const engine::NodeIndex> nodes, const engine::Tile& tile) {
@@ -224,6 +223,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
 
   void filter_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
     const auto keep = [&](const engine::Gauge& gauge, std::int64_t amount) {
+      if (gauge.least_anywhere > static_cast<float>(amount)) return;
       keep_with_room(&gauge.free[raw(tile.node(0))], &gauge.least_free[tile.first_word], amount,
                      unsure.words());
     };

@@ -1,5 +1,7 @@
 #include "plugins/node_resources/kernels.h"
 
+#include "engine/gauges.h"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "plugins/node_resources/kernels.cpp"
@@ -18,31 +20,49 @@ using parallel::HWY_NAMESPACE::lane_bits;
 
 constexpr parallel::HWY_NAMESPACE::Tag<float> kFloats;
 constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
-constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kScores;
 using Floats = hn::Vec<decltype(kFloats)>;
+using Bits = hn::Vec<decltype(kBits)>;
+using engine::Gauge;
 
-// A percentage of up to 100 comes out of five roundings, each by at most 2^-24 of it: 0.00003 in all.
-constexpr float kMargin = 0.0001F;
-
-HWY_INLINE Floats percent_after(const Utilisation& resource, std::size_t node) {
-  return hn::MulAdd(hn::LoadU(kFloats, resource.percent_per_unit + node), hn::Set(kFloats, resource.request),
-                    hn::LoadU(kFloats, resource.percent + node));
+// Percentages here carry Gauge::kBias. One comes out of at most five roundings, which add up to just over
+// two steps of its last place, and a balance to less than three.
+HWY_INLINE Floats percent_after(const Utilisation& resource, std::size_t node, float cap) {
+  const Floats percent =
+      hn::MulAdd(hn::LoadU(kFloats, resource.percent_per_unit + node), hn::Set(kFloats, resource.request),
+                 hn::LoadU(kFloats, resource.percent + node));
+  return hn::Min(percent, hn::Set(kFloats, Gauge::kBias + cap));
 }
 
-HWY_INLINE Floats capped(Floats value, float cap) { return hn::Min(value, hn::Set(kFloats, cap)); }
-
-// A little less than the distance to the nearest whole number.
-HWY_INLINE Floats clearance(Floats value, Floats floor) {
-  const Floats fraction = hn::Sub(value, floor);
-  return hn::NegMulAdd(fraction, fraction, fraction);
+// 0 if the exact value may lie on the other side of a whole number.
+HWY_INLINE Bits clearance(Floats percent) {
+  return hn::And(hn::BitCast(kBits, percent), hn::Set(kBits, 0x10000 - 2 * Gauge::kMargin));
 }
 
-// Stores the scores, rounded to the nearest, and returns the lanes that are clear.
-HWY_INLINE Word store_scores(Floats scores, Floats least_clearance, std::uint8_t* out) {
-  // Adding 2^23 leaves the whole number in the lowest bits, which is quicker than converting.
-  const auto bits = hn::BitCast(kBits, hn::Add(scores, hn::Set(kFloats, 0x1.8p23F)));
-  hn::StoreU(hn::TruncateTo(kScores, bits), kScores, out);
-  return lane_bits(kFloats, hn::Gt(least_clearance, hn::Set(kFloats, kMargin)));
+HWY_INLINE Floats whole_part(Floats percent) {
+  return hn::And(percent, hn::BitCast(kFloats, hn::Set(kBits, 0xffff'0000)));
+}
+
+// `scorer.at(node, clear)` gives 128 more than the scores from that node on, and their least clearance.
+template <class Scorer>
+HWY_INLINE void score_words(const Scorer scorer, const NodeWords words, std::uint8_t* scores) {
+  for (std::size_t word = 0; word < words.words; ++word) {
+    if (words.nodes[word] == 0) continue;
+    const std::size_t first = word * kWordBits;
+    HWY_ALIGN std::uint32_t whole[kWordBits];
+    Bits least = hn::Set(kBits, 1);
+    Bits clear = least;
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
+      hn::Store(hn::BitCast(kBits, scorer.at(first + i, clear)), kBits, whole + i);
+      least = hn::Min(least, clear);
+    }
+    for (std::size_t i = 0; i < kWordBits; ++i) scores[first + i] = static_cast<std::uint8_t>(whole[i] >> 16);
+    if (hn::AllFalse(kBits, hn::Eq(least, hn::Zero(kBits)))) continue;
+    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
+      scorer.at(first + i, clear);
+      words.unsure[word] |= lane_bits(kBits, hn::Eq(clear, hn::Zero(kBits))) << i;
+    }
+  }
 }
 
 void keep_with_room(const float* free, const float* least, std::int64_t request, const NodeWords& words) {
@@ -64,60 +84,64 @@ void keep_with_room(const float* free, const float* least, std::int64_t request,
 
 // `Count` is the number of resources, or 0 if that is not known when compiling.
 template <std::size_t Count>
-HWY_INLINE void allocation_scores_of(std::span<const Utilisation> given, bool most, const NodeWords& words,
-                                     std::uint8_t* scores) {
-  const std::size_t count = Count != 0 ? Count : given.size();
-  Utilisation resources[kMostKernelResources];  // A copy, which stores of bytes cannot alias.
-  float weights = 0;
-  for (std::size_t r = 0; r < count; ++r) weights += (resources[r] = given[r]).weight;
-  // Between whole numbers, what is left rounds down to 99 less what is used, rounded down.
-  const float cap = most ? 100.5F : 99.5F;
-  const Floats scale = hn::Set(kFloats, (most ? 1.0F : -1.0F) / weights);
-  const Floats offset = hn::Set(kFloats, (most ? 0.0F : 99.0F) + 0.5F / weights - 0.5F);
-  for (std::size_t word = 0; word < words.words; ++word) {
-    if (words.nodes[word] == 0) continue;
-    Word clear_bits = 0;
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
-      const std::size_t node = word * kWordBits + i;
-      Floats sum = hn::Zero(kFloats);
-      Floats clear = sum;
-      for (std::size_t r = 0; r < count; ++r) {
-        const Floats used = capped(percent_after(resources[r], node), cap);
-        const Floats floor = hn::Floor(used);
-        clear = r == 0 ? clearance(used, floor) : hn::Min(clear, clearance(used, floor));
-        sum = hn::MulAdd(floor, hn::Set(kFloats, resources[r].weight), sum);
-      }
-      clear_bits |= store_scores(hn::MulAdd(sum, scale, offset), clear, scores + node) << i;
+class AllocationScorer {
+ public:
+  AllocationScorer(std::span<const Utilisation> resources, bool most)
+      : count_(resources.size()), cap_(most ? 100.5F : 99.5F) {
+    float weights = 0;
+    for (const Utilisation& resource : resources) weights += resource.weight;
+    for (std::size_t r = 0; r < count(); ++r) {
+      resources_[r] = resources[r];
+      resources_[r].weight /= most ? weights : -weights;
     }
-    words.unsure[word] |= ~clear_bits;
+    // Between whole numbers, what is left rounds down to 99 less what is used, rounded down. A mean of whole
+    // numbers is a multiple of 1 / weights, so half of that keeps it clear of every boundary.
+    offset_ = (most ? 0.0F : 128 + 99 + 128) + 0.5F / weights;
   }
-}
+
+  HWY_INLINE Floats at(std::size_t node, Bits& clear) const {
+    Floats sum = hn::Set(kFloats, offset_);
+    for (std::size_t r = 0; r < count(); ++r) {
+      const Floats used = percent_after(resources_[r], node, cap_);
+      clear = r == 0 ? clearance(used) : hn::Min(clear, clearance(used));
+      sum = hn::MulAdd(whole_part(used), hn::Set(kFloats, resources_[r].weight), sum);
+    }
+    return sum;
+  }
+
+ private:
+  HWY_INLINE std::size_t count() const { return Count != 0 ? Count : count_; }
+
+  Utilisation resources_[Count != 0 ? Count : kMostKernelResources] = {};
+  std::size_t count_;
+  float cap_;
+  float offset_;
+};
 
 void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
                        std::uint8_t* scores) {
   if (resources.size() == 2) {
-    allocation_scores_of<2>(resources, most, words, scores);
+    score_words(AllocationScorer<2>(resources, most), words, scores);
   } else {
-    allocation_scores_of<0>(resources, most, words, scores);
+    score_words(AllocationScorer<0>(resources, most), words, scores);
   }
 }
 
-void balance_scores(Utilisation a, Utilisation b, const NodeWords& words, std::uint8_t* scores) {
-  for (std::size_t word = 0; word < words.words; ++word) {
-    if (words.nodes[word] == 0) continue;
-    Word clear_bits = 0;
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(kFloats)) {
-      const std::size_t node = word * kWordBits + i;
-      const Floats gap =
-          hn::AbsDiff(capped(percent_after(a, node), 100), capped(percent_after(b, node), 100));
-      const Floats score = hn::NegMulAdd(gap, hn::Set(kFloats, 0.5F), hn::Set(kFloats, 100.0F));
-      const Floats floor = hn::Floor(score);
-      clear_bits |= store_scores(floor, clearance(score, floor), scores + node) << i;
-    }
-    words.unsure[word] |= ~clear_bits;
+struct BalanceScorer {
+  HWY_INLINE Floats at(std::size_t node, Bits& clear) const {
+    const Floats gap = hn::AbsDiff(percent_after(a, node, 100), percent_after(b, node, 100));
+    const Floats score = hn::NegMulAdd(gap, hn::Set(kFloats, 0.5F), hn::Set(kFloats, Gauge::kBias + 100));
+    clear = clearance(score);
+    return score;
   }
+
+  Utilisation a;
+  Utilisation b;
+};
+
+void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words,
+                    std::uint8_t* scores) {
+  score_words(BalanceScorer{a, b}, words, scores);
 }
 
 }  // namespace stowage::plugins::HWY_NAMESPACE

@@ -1,7 +1,6 @@
 #include "plugins/pod_topology_spread/go_log.h"
 
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <numbers>
 
@@ -14,8 +13,10 @@ double go_log(double x) {
   constexpr double kL[] = {bits(0x3FE5555555555593), bits(0x3FD999999997FA04), bits(0x3FD2492494229359),
                            bits(0x3FCC71C51D8E78AF), bits(0x3FC7466496CB03DE), bits(0x3FC39A09D078C69F),
                            bits(0x3FC2F112DF3E5244)};
-  int exponent = 0;
-  double mantissa = std::frexp(x, &exponent);
+  // std::frexp for a positive normal number, without the call.
+  const auto pattern = std::bit_cast<std::uint64_t>(x);
+  int exponent = static_cast<int>(pattern >> 52) - 1022;
+  double mantissa = bits((pattern & 0x000F'FFFF'FFFF'FFFF) | 0x3FE0'0000'0000'0000);
   if (mantissa < std::numbers::sqrt2 / 2) {
     mantissa *= 2;
     --exponent;

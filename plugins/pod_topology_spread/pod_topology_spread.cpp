@@ -6,6 +6,7 @@
 
 #include "engine/cohorts.h"
 #include "engine/counters.h"
+#include "engine/footprint.h"
 #include "plugins/plugins.h"
 #include "plugins/pod_topology_spread/constraints.h"
 #include "plugins/pod_topology_spread/go_log.h"
@@ -122,6 +123,14 @@ class SpreadRule final : public engine::Rule {
       if (!soft.topology().is_complete()) cohorts.split(soft.topology().labelled());
       soft.counter->sums().split(cohorts);
     }
+  }
+  void list_memory(engine::Footprint& footprint) const override {
+    footprint.add(*this);
+    for (const Hard& hard : hard_) {
+      footprint.add(hard.counter);
+      hard.counter->list_memory(footprint);
+    }
+    for (const Soft& soft : soft_) soft.counter->list_memory(footprint);
   }
 
  private:

@@ -148,6 +148,7 @@ engine::PluginInfo node_volume_limits() {
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
           .prepared_each_attempt = true,
+          .skips_plain_pods = true,
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::NodeVolumeLimits>(); }};
 }
 

@@ -190,6 +190,7 @@ engine::PluginInfo volume_binding() {
           // Not for the pods: the pool enters a node in their journal when its local volumes change.
           .reads = engine::Reads::node_pods,
           .prepared_each_attempt = true,
+          .skips_plain_pods = true,
           .error_without_pre_filter = "not found",
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeBinding>(); }};
 }

@@ -167,6 +167,7 @@ engine::PluginInfo volume_restrictions() {
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
           .prepared_each_attempt = true,
+          .skips_plain_pods = true,
           .error_without_pre_filter = "cannot read \"PreFilterVolumeRestrictions\" from cycleState",
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeRestrictions>(); }};
 }

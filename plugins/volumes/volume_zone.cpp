@@ -115,6 +115,7 @@ engine::PluginInfo volume_zone() {
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_spec,
           .prepared_each_attempt = true,
+          .skips_plain_pods = true,
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeZone>(); }};
 }
 

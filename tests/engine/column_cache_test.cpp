@@ -30,6 +30,9 @@ ColumnCache::Lease<Stamp> read_stamp(ColumnCache& cache, const std::string& key,
 
 TEST_CASE("a column is filled once, then hit, then caught up") {
   ColumnCache cache(1000);
+  std::optional<ColumnCache::Alone> alone;
+  SUBCASE("under locks") {}
+  SUBCASE("by one thread alone") { alone.emplace(cache); }
   CHECK(read_stamp(cache, "a", 5)->since == std::nullopt);
   CHECK(read_stamp(cache, "a", 5)->version == 5);
   CHECK(read_stamp(cache, "a", 8)->since == 5);

@@ -66,6 +66,8 @@ TEST_CASE("the kernels for bit sets equal their scalar forms") {
       CHECK(out == either);
       CHECK(parallel::count_common_bits(a.data(), b.data(), words) == common);
       CHECK(parallel::count_bits(both.data(), words) == common);
+      CHECK(parallel::bits_within(both.data(), a.data(), words));
+      CHECK(parallel::bits_within(a.data(), b.data(), words) == (both == a));
 
       Bits rest = a;
       const parallel::Halves halves =
@@ -98,8 +100,13 @@ TEST_CASE("the kernels that search a column equal their scalar forms") {
         bits_where(words, [&](std::size_t i) { return has_bit(mask, i) && bytes[i] == expected.value; });
     const Bits equal =
         bits_where(words, [&](std::size_t i) { return has_bit(mask, i) && bytes[i] == floor; });
+    const std::size_t from_block = random.between(0, words - 1);
+    std::size_t next = from_block * kWordBits;
+    while (next < bytes.size() && !(has_bit(mask, next) && bytes[next] >= floor)) ++next;
 
     on_every_instruction_set([&] {
+      const parallel::Maximum later = parallel::first_at_least(column, mask.data(), floor, from_block);
+      CHECK((later.value == 0 ? bytes.size() : later.position) == next);
       const std::uint8_t ceiling = *std::max_element(bytes.begin(), bytes.end());
       const parallel::Maximum found = parallel::first_maximum(column, mask.data(), floor, ceiling);
       CHECK(found.value == expected.value);
@@ -117,20 +124,19 @@ TEST_CASE("the kernels that write a column equal their scalar forms") {
     CAPTURE(seed);
     Random random(seed);
     const std::size_t words = random.pick({8, 72});
-    const Bytes start = random_bytes(random, words, 0, 50);
+    const Bytes start = random_bytes(random, words, 0, 154);
     const Bytes scores = random_bytes(random, words, 0, 100);
     const Bits mask = random_bits(random, words);
-    const auto weight = static_cast<std::uint8_t>(random.between(1, 2));
     Bytes expected(start.size());
     for (std::size_t i = 0; i < start.size(); ++i)
-      expected[i] = has_bit(mask, i) ? start[i] + weight * scores[i] : 0;
+      expected[i] = has_bit(mask, i) ? start[i] + scores[i] + 1 : 0;
     const auto position = static_cast<std::uint32_t>(random.between(0, words * kWordBits - 1));
 
     on_every_instruction_set([&] {
-      Bytes bytes = start;
+      Bytes bytes(start.size(), 7);
       Bytes maxima(block_maxima(start).size());
-      parallel::add_weighted(bytes.data(), scores.data(), weight, words);
-      parallel::mask_and_summarise(bytes.data(), mask.data(), maxima.data(), words);
+      parallel::add_and_summarise(start.data(), scores.data(), mask.data(), bytes.data(), maxima.data(),
+                                  words);
       CHECK(bytes == expected);
       CHECK(maxima == block_maxima(expected));
       for (const std::uint8_t value : {255, 0}) {

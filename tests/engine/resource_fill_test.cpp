@@ -61,13 +61,12 @@ Answers plain_answers(const engine::Rule& rule, const engine::Cluster& cluster) 
   return answers;
 }
 
-Answers listed_answers(const engine::Rule& rule, const engine::Cluster& cluster) {
-  const std::vector<engine::NodeIndex> nodes = cluster.live().list();
-  std::vector<std::uint8_t> passed(nodes.size(), 1);
-  Answers answers(nodes.size());
-  rule.filter(cluster, nodes, passed.data());
-  rule.score({cluster, cluster.live(), nodes.size()}, nodes, answers.data());
-  for (std::size_t i = 0; i < nodes.size(); ++i) answers[i] = passed[i] != 0 ? answers[i] : -1;
+Answers ranked_answers(const engine::Rule& rule, const engine::Cluster& cluster) {
+  constexpr std::int64_t kStart = 1000;
+  constexpr std::int64_t kWeight = 3;
+  Answers answers(cluster.nodes().size(), kStart);
+  rule.rank(cluster.nodes(), kWeight, answers.data());
+  for (std::int64_t& sum : answers) sum = sum < 0 ? -1 : (sum - kStart) / kWeight;
   return answers;
 }
 
@@ -80,10 +79,39 @@ Answers filled_answers(const engine::Rule& rule, const engine::Cluster& cluster)
   return answers;
 }
 
+// With `request` added, each node's memory is up to 0.0002 off a whole percentage, and its cpu is on or
+// halfway between two. Both the allocation scores and the balance are then next to a boundary.
+void add_nodes_near_boundaries(Random& random, engine::Cluster& cluster, std::int64_t request) {
+  for (int i = 0; i < 1000; ++i) {
+    const std::string name = "node-" + std::to_string(i);
+    const std::int64_t percent = request + std::int64_t{random.between(0, 1 << 30)} * 16;
+    const std::int64_t off = percent / 1'000'000 * random.between(-200, 200);
+    cluster.put_node(TestNode(name).cpu("200").memory(std::to_string(100 * percent)).build());
+    TestPod resident(name);
+    resident.cpu(std::to_string(random.between(0, 199)));
+    resident.memory(std::to_string(percent * random.between(2, 100) + off - request));
+    cluster.put_pod(resident.on(Symbol(name)).build());
+  }
+  cluster.settle();
+}
+
+void check_fast_forms(const model::PluginArgs& args, const TestPod& pod, engine::Cluster& cluster) {
+  const engine::Registry registry = plugins::built_in();
+  const engine::PodRecord& record = cluster.pod(cluster.put_pod(pod.build()));
+  for (const std::string name : {"NodeResourcesFit", "NodeResourcesBalancedAllocation"}) {
+    CAPTURE(name);
+    const auto plugin = registry.find(name)->make(args);
+    const auto rule = plugin->prepare(record, cluster);
+    const Answers expected = plain_answers(*rule, cluster);
+    CHECK(ranked_answers(*rule, cluster) == expected);
+    if (!rule->before_fill(cluster)) continue;
+    on_every_instruction_set([&] { CHECK(filled_answers(*rule, cluster) == expected); });
+  }
+}
+
 }  // namespace
 
 TEST_CASE("the resource plugins' fast forms equal their plain ones") {
-  const engine::Registry registry = plugins::built_in();
   for (const std::uint64_t seed : seeds(12)) {
     CAPTURE(seed);
     Random random(seed);
@@ -94,16 +122,21 @@ TEST_CASE("the resource plugins' fast forms equal their plain ones") {
       TestPod pod("incoming");
       pod.cpu(near_round(random, 1000, 4) + "m").memory(near_round(random, 1 << 28, 25));
       if (random.percent(40)) pod.request(random.pick({kGpu, kGpu, kRareDevice}), "2");
-      const engine::PodRecord& record = cluster.pod(cluster.put_pod(pod.build()));
-      for (const std::string name : {"NodeResourcesFit", "NodeResourcesBalancedAllocation"}) {
-        CAPTURE(name);
-        const auto plugin = registry.find(name)->make(args);
-        const auto rule = plugin->prepare(record, cluster);
-        const Answers expected = plain_answers(*rule, cluster);
-        CHECK(listed_answers(*rule, cluster) == expected);
-        if (!rule->before_fill(cluster)) continue;
-        on_every_instruction_set([&] { CHECK(filled_answers(*rule, cluster) == expected); });
-      }
+      check_fast_forms(args, pod, cluster);
+    }
+  }
+}
+
+TEST_CASE("the resource plugins' fast forms are exact next to a rounding boundary") {
+  for (const std::uint64_t seed : seeds(6)) {
+    CAPTURE(seed);
+    Random random(seed);
+    engine::Cluster cluster;
+    const std::int64_t request = random.between(1 << 20, 1 << 30);
+    add_nodes_near_boundaries(random, cluster, request);
+    for (int round = 0; round < 4; ++round) {
+      check_fast_forms(random_resource_args(random),
+                       TestPod("incoming").cpu("1").memory(std::to_string(request)), cluster);
     }
   }
 }

@@ -1,0 +1,84 @@
+// The short cuts that the engine takes only after hundreds of pods, or along a run of replicas.
+#include <doctest/doctest.h>
+
+#include "tests/plain/twins.h"
+#include "tests/support/fixture.h"
+#include "tests/support/seeds.h"
+
+namespace stowage::plain {
+namespace {
+
+using testing::Random;
+using testing::TestPod;
+
+class LongBatch {
+ public:
+  LongBatch(Random& random, int nodes) {
+    twins_.add_engine("with its defaults", {});
+    for (int i = 0; i < nodes; ++i) {
+      testing::TestNode node("node-" + std::to_string(i));
+      node.zone(Symbol("zone-" + std::to_string(i % 3))).cpu(random.pick({"8", "16", "96"}));
+      twins_.put(node.memory(random.pick({"32Gi", "400Gi"})).build());
+    }
+  }
+
+  void add(TestPod pod) {
+    twins_.put(pod.name("pod-" + std::to_string(++serial_)).build());
+    pods_.push_back({pod.pod.ns, pod.pod.name});
+  }
+  std::size_t place() {
+    const Results results = twins_.place(std::exchange(pods_, {}), {}, false);
+    twins_.compare_states();
+    twins_.self_check();
+    return std::ranges::count_if(
+        results, [](const auto& entry) { return entry.second.status == engine::Status::placed; });
+  }
+
+ private:
+  Twins twins_{testing::default_configuration()};
+  std::vector<ObjectName> pods_;
+  int serial_ = 0;
+};
+
+TEST_CASE("the engine agrees with the plain model on pods that are nearly all different") {
+  for (const std::uint64_t seed : testing::seeds(2)) {
+    CAPTURE(seed);
+    Random random(seed);
+    LongBatch batch(random, 10);
+    for (const int pods : {330, 90}) {
+      for (int i = 0; i < pods; ++i) {
+        TestPod pod("pod");
+        // Some share their requests and differ in the rest, and some fit nowhere or only by preemption.
+        const int milli = random.percent(15) ? 500 : random.between(1, random.percent(4) ? 120'000 : 1'500);
+        pod.cpu(std::to_string(milli) + "m").memory("1Gi").priority(random.pick({0, 0, 0, 5}));
+        if (milli == 500) pod.tolerate(Symbol("key-" + std::to_string(i)));
+        batch.add(pod);
+      }
+      CHECK(batch.place() > 0);
+    }
+  }
+}
+
+TEST_CASE("the engine agrees with the plain model along runs of replicas that exclude nodes") {
+  for (const std::uint64_t seed : testing::seeds(2)) {
+    CAPTURE(seed);
+    Random random(seed);
+    LongBatch batch(random, 140);
+    // The apps have equal requests, so one column serves them all.
+    for (int run = 0; run < 8; ++run) {
+      const Symbol app = random.pick<Symbol>({"web", "db", "cache"});
+      TestPod pod("pod");
+      pod.cpu("250m").memory("1Gi").label("app", app);
+      if (app == "web") {
+        pod.spread(testing::TestSpread(testing::kZoneKey, testing::selector("app", app)));
+      } else {
+        pod.anti_affinity({testing::kHostKey, testing::selector("app", app)});
+      }
+      for (int replicas = random.between(1, 25); replicas > 0; --replicas) batch.add(pod);
+    }
+    CHECK(batch.place() > 0);
+  }
+}
+
+}  // namespace
+}  // namespace stowage::plain
