@@ -12,8 +12,6 @@ namespace {
 constexpr std::size_t kPodsPerShard = 256;
 // Pods are hashed in waves, so that later ones find the classes of earlier ones and keep no key.
 constexpr std::size_t kShardsPerWave = 16;
-// Past this many plans, a pod that is alone in its class gets none. Fresh memory costs more than planning.
-constexpr std::size_t kPlansKeptOnTrust = 256;
 constexpr std::size_t kPassedKeysRemembered = 4096;
 
 // A class key is the profile's number and then its parts, each a plugin's bytes followed by a trailer.
@@ -54,6 +52,7 @@ void prefetch_head(const Pod& pod) {
                            kCounts + sizeof(model::Object) + sizeof pod.spec);
 }
 
+// Of the spec, the members that plugins' keys read.
 void prefetch_spec_and_labels(const Pod& pod) {
   parallel::prefetch_bytes(&pod.spec->tolerations,
                            offsetof(model::PodSpec, priority) - offsetof(model::PodSpec, tolerations));
@@ -117,7 +116,7 @@ void Classes::hash_pods(std::span<const PodId> pods, std::size_t begin, std::siz
       });
 }
 
-// Null also if the pod is one of the shard's newcomers.
+// Null if no profile takes the pod, or if its class is new: it is then one of the shard's newcomers.
 PodClass* Classes::hash_pod(const PodRecord& pod, std::size_t position, Shard& shard) const {
   const Profile* profile = profiles_.find(pod.pod->spec->scheduler_name);
   if (profile == nullptr) return nullptr;
@@ -177,13 +176,13 @@ PodClass* Classes::intern(const Key& key) {
 
 Plan& Classes::plan_for_attempt(PodClass& pod_class, const PodRecord& pod) {
   const std::uint32_t earlier = pod_class.attempts++;
-  if (earlier == 0 && pod_class.plan == nullptr && !pod_class.has_replicas &&
-      plans_.size() >= kPlansKeptOnTrust) {
+  // Fresh memory costs more than planning twice.
+  if (earlier == 0 && pod_class.plan == nullptr && !pod_class.has_replicas)
     return arrange_spare(pod_class, pod);
-  }
   Plan& lasting = plan(pod_class, pod);
-  // The first attempt makes the counters, and later ones make them grow.
-  if (earlier == 1 || earlier == 8) {
+  // The first attempt makes the column and counters, and after a few more they have found their size.
+  constexpr std::uint32_t kFewAttempts = 8;
+  if (earlier == 1 || earlier == kFewAttempts) {
     pod_class.footprint.restart();
     lasting.list_memory(pod_class.footprint);
   }

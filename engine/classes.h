@@ -40,7 +40,7 @@ class Classes {
     if (pod_class.plan == nullptr || !pod_class.plan->is_settled) arrange(pod_class, pod);
     return *pod_class.plan;
   }
-  // The same, but for a pod that seems to be the only one of its kind it lasts only until the next call.
+  // As plan(). But the first attempt of a class with one pod gets a spare plan, good until the next call.
   Plan& plan_for_attempt(PodClass& pod_class, const PodRecord& pod);
 
   std::deque<PodClass>& all() { return classes_; }

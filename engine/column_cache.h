@@ -36,7 +36,6 @@ class ColumnCache {
   class Slot {
    public:
     bool is_resident() const { return column_ != nullptr; }
-    const Column* column() const { return column_.get(); }
 
    private:
     friend class ColumnCache;
@@ -50,7 +49,7 @@ class ColumnCache {
     std::shared_mutex mutex_;
   };
 
-  // A column that nobody changes while this lasts.
+  // A column that no other thread changes while this lasts.
   template <class T>
   class Lease {
    public:

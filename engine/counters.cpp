@@ -73,7 +73,7 @@ int Counter::shift_in(const NodeView& node) const {
 }
 
 void Counter::list_memory(Footprint& footprint) const {
-  footprint.add_bytes(this, reinterpret_cast<const char*>(&counted_) - reinterpret_cast<const char*>(this));
+  footprint.add_up_to(*this, counted_);
   sums_.list_memory(footprint);
   if (sets_.size() == 1) footprint.add(sets_[0]->counters);
 }

@@ -13,6 +13,7 @@
 namespace stowage::engine {
 
 class Cluster;
+class Footprint;
 
 // Which nodes a spreading constraint counts on.
 struct Inclusion {
@@ -80,6 +81,7 @@ class Counter {
   int copies_of(const PodRecord& pod) const;
   void follow(const PodRecord& pod, int delta);
 
+  // What an attempt reads comes first, up to `counted_`.
   const Scope& scope_;
   DomainSums sums_;
   std::optional<Symbol> only_ns_;  // If set, this is all that is left to test of a pod in `sets_`.

@@ -118,7 +118,7 @@ NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const Findings& 
     part->rule->prepare_scores(context_.cluster);
     part->rule->defers_scores = false;
   }
-  if (findings.ranks && !findings.bare && explanation == nullptr &&
+  if (findings.ranks && !findings.ranks->has_invalid_score() && !findings.bare && explanation == nullptr &&
       (context_.options.extenders.empty() || !is_prioritised(context_.options, *pod.pod))) {
     return selection_.choose(plan, pod, findings);
   }

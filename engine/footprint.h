@@ -14,7 +14,7 @@ class Footprint {
  public:
   void restart() {
     lines_.clear();
-    lines_.reserve(kMostLines / 2);
+    lines_.reserve(kMostLines);
   }
   void add_bytes(const void* start, std::size_t size) {
     const auto address = reinterpret_cast<std::uintptr_t>(start);
@@ -27,6 +27,10 @@ class Footprint {
   void add(const T& object) {
     add_bytes(&object, sizeof object);
   }
+  template <class T, class Member>
+  void add_up_to(const T& object, const Member& member) {
+    add_bytes(&object, reinterpret_cast<const char*>(&member) - reinterpret_cast<const char*>(&object));
+  }
   template <class Range>
   void add_items(const Range& items) {
     add_bytes(items.data(), items.size() * sizeof *items.data());
@@ -38,7 +42,7 @@ class Footprint {
   }
 
  private:
-  static constexpr std::size_t kMostLines = 64;
+  static constexpr std::size_t kMostLines = 40;
   std::vector<std::uintptr_t> lines_;
 };
 

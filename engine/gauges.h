@@ -18,7 +18,8 @@ class Cluster;
 struct Gauge {
   // Floats from 128 to 256 are fixed-point numbers: the third byte has the whole part less 128, and the two
   // below it the fraction. A percentage is stored with 128 added, and with kMargin steps of the last place,
-  // which is more than a kernel's roundings come to. A result is then sure if its fraction is twice that.
+  // which is more than a kernel's roundings come to. A result is then sure if its fraction is at least twice
+  // that.
   static constexpr std::uint32_t kMargin = 4;
   static constexpr float kBias = 128 + kMargin * 0x1p-16F;
   // The percentage where a node offers none. It has no fraction, so a kernel leaves the node to exact code.

@@ -113,14 +113,11 @@ void Plan::arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, K
 }
 
 void Plan::list_memory(Footprint& footprint) const {
-  footprint.add_bytes(this,
-                      reinterpret_cast<const char*>(&spec_filters) - reinterpret_cast<const char*>(this));
-  for (const Parts* list : {&other_filters, &other_scorers}) {
-    for (const Part* part : *list) {
-      if (part->plugin->info.reads != Reads::counts) continue;  // The others are few and shared.
-      footprint.add(*part);
-      part->rule->list_memory(footprint);
-    }
+  footprint.add_up_to(*this, spec_filters);
+  for (const Part* part : parts) {
+    if (!part->rule || part->plugin->info.reads != Reads::counts) continue;  // The others are few and shared.
+    footprint.add(*part);
+    part->rule->list_memory(footprint);
   }
 }
 

@@ -31,7 +31,7 @@ struct Plan {
   void arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, KeyWriter& scratch);
   void list_memory(Footprint& footprint) const;
 
-  // What every attempt reads comes first.
+  // What every attempt reads comes first, up to `spec_filters`.
   const Profile* profile = nullptr;
   const Part* refused_by = nullptr;
   ColumnCache::Slot* ranks = nullptr;  // Null if a part of the rank column is a passing one.
@@ -64,7 +64,7 @@ struct Plan {
   void divide(ColumnCache& cache, KeyWriter& scratch);
 };
 
-// Whether a part's filter() and score() go into the rank column.
+// Whether a part's verdicts and scores go into the rank column.
 inline bool is_ranking(const ActivePlugin& plugin) {
   return plugin.info.ranks && !plugin.info.prepared_each_attempt && !plugin.filter_fails() &&
          !plugin.score_fails();

@@ -2,7 +2,16 @@
 
 #include <algorithm>
 
+#include "engine/attempt_error.h"
+
 namespace stowage::engine {
+
+void require_valid_score(const ActivePlugin& plugin, std::int64_t score) {
+  if (is_valid_score(score)) return;
+  throw AttemptError("applying score defaultWeights on Score plugins: plugin \"" + plugin.info.name +
+                     "\" returns an invalid score " + std::to_string(score) +
+                     ", it should in the range of [0, 100] after normalizing");
+}
 
 Profile::Profile(const model::Profile& configured, const Registry& registry)
     : scheduler_name(configured.scheduler_name),

@@ -31,6 +31,9 @@ struct ActivePlugin {
   bool score_fails() const { return score && !pre_score && !info.error_without_pre_score.empty(); }
 };
 
+// Throws upstream's error unless a final score is within 0..100.
+void require_valid_score(const ActivePlugin& plugin, std::int64_t score);
+
 // A profile of the configuration, with its plugins made.
 struct Profile {
   // A plugin that has a part in class keys. These lie close together, as each pod visits them all.

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <array>
-
-#include "engine/attempt_error.h"
+#include <atomic>
 
 namespace stowage::engine {
 namespace {
@@ -21,19 +20,15 @@ RankColumn::Best best_from(const parallel::Maximum& found) {
 }
 
 // Rule::fill() for a rule that has none.
-void fill_plainly(const Part& part, const Cluster& cluster, const Tile& tile) {
-  const Scored all{cluster, cluster.live(), cluster.node_count()};
+void fill_plainly(const Rule& rule, const Cluster& cluster, const Tile& tile) {
   for (std::size_t word = 0; word < tile.words; ++word) {
     for (Word bits = tile.nodes[word]; bits != 0; bits &= bits - 1) {
       const std::size_t offset = word * kWordBits + std::countr_zero(bits);
-      const NodeIndex node = tile.node(offset);
-      if (tile.filter && !part.rule->check(NodeView(cluster.node(node))).passed()) {
+      const NodeView node(cluster.node(tile.node(offset)));
+      if (tile.filter && !rule.check(node).passed()) {
         tile.nodes[word] &= ~(bits & -bits);
       } else if (tile.scores != nullptr) {
-        std::int64_t score = 0;
-        part.rule->score(all, {&node, 1}, &score);
-        require_valid_score(*part.plugin, score);
-        tile.scores[offset] = static_cast<std::uint8_t>(score);
+        tile.set_score(offset, rule.score_node(node));
       }
     }
   }
@@ -41,14 +36,8 @@ void fill_plainly(const Part& part, const Cluster& cluster, const Tile& tile) {
 
 }  // namespace
 
-void require_valid_score(const ActivePlugin& plugin, std::int64_t score) {
-  if (is_valid_score(score)) return;
-  throw AttemptError("applying score defaultWeights on Score plugins: plugin \"" + plugin.info.name +
-                     "\" returns an invalid score " + std::to_string(score) +
-                     ", it should in the range of [0, 100] after normalizing");
-}
-
 void RankColumn::drop_ineligible() {
+  if (passed_.is_within(eligible)) return;
   for (std::size_t word = 0; word < passed_.words(); ++word) {
     for (Word bits = passed_.data()[word] & ~eligible.data()[word]; bits != 0; bits &= bits - 1) {
       const auto index = static_cast<std::uint32_t>(word * kWordBits + std::countr_zero(bits));
@@ -73,15 +62,16 @@ void RankColumn::update(const Plan& plan, const Refresh& refresh) {
 
 void RankColumn::list_steps(const Plan& plan) {
   steps_.clear();
-  for (const Part* part : plan.rank_filters) steps_.push_back({part, part->rule.get(), true, 0});
+  for (const Part* part : plan.rank_filters) steps_.push_back({part->rule.get(), true, 0});
   for (const Part* part : plan.rank_scorers) {
-    auto step = std::find_if(steps_.begin(), steps_.end(), [&](const Step& one) { return one.part == part; });
-    if (step == steps_.end()) step = steps_.insert(step, {part, part->rule.get(), false, 0});
+    auto step = std::find_if(steps_.begin(), steps_.end(),
+                             [&](const Step& one) { return one.rule == part->rule.get(); });
+    if (step == steps_.end()) step = steps_.insert(step, {part->rule.get(), false, 0});
     step->weight = part->plugin->weight;
   }
 }
 
-// Lists each changed node once, if it is eligible. The loop has no branch, since none would be predictable.
+// Lists each changed node once, if it is eligible.
 std::size_t RankColumn::list_due(const Refresh& refresh) const {
   Refresh::Scratch& scratch = refresh.scratch;
   const std::span<const NodeRecord* const> records = refresh.cluster.nodes();
@@ -97,6 +87,7 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
   std::uint8_t* const seen = scratch.seen.data();
   const Word* const words = eligible.data();
   std::size_t count = 0;
+  // No branch here would be predictable.
   for (const NodeIndex node : changed) {
     const std::uint32_t index = due[count] = raw(node);
     const Word is_eligible = words[index / kWordBits] >> index % kWordBits & 1;
@@ -104,6 +95,7 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
   }
   std::int64_t* const sums = scratch.sums.data();
   const std::uint8_t* const bytes = bytes_.data();
+  // Readies them for catch_up().
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = due[i];
     const NodeRecord* record = due_records[i] = records[index];
@@ -135,7 +127,7 @@ void RankColumn::catch_up(Refresh::Scratch& scratch, std::size_t count) {
 }
 
 // Nothing if the node fails. Unlike rank(), this runs only the halves of a rule that the profile enables.
-std::optional<std::int64_t> RankColumn::sum_carefully(const NodeRecord& node) const {
+std::optional<std::int64_t> RankColumn::sum_carefully(const NodeRecord& node) {
   for (const Step& step : steps_) {
     if (step.filters && !step.rule->check(NodeView(node)).passed()) return std::nullopt;
   }
@@ -143,8 +135,11 @@ std::optional<std::int64_t> RankColumn::sum_carefully(const NodeRecord& node) co
   for (const Step& step : steps_) {
     if (step.weight == 0) continue;
     const std::int64_t score = step.rule->score_node(NodeView(node));
-    require_valid_score(*step.part->plugin, score);
-    sum += score * step.weight;
+    if (is_valid_score(score)) {
+      sum += score * step.weight;
+    } else {
+      has_invalid_score_ = true;
+    }
   }
   return sum;
 }
@@ -173,15 +168,23 @@ void RankColumn::fill(const Refresh& refresh) {
   }
   for (shift_ = 0; largest_sum >> shift_ > kLargestExactSum;) ++shift_;
   const std::size_t words = eligible.words();
-  passed_ = eligible;
+  if (passed_.words() != words) passed_.reset(words * kWordBits);
   bytes_.resize(words * kWordBits);
   maxima_.assign((words + kWordBits - 1) / kWordBits * kWordBits, 0);
   sums_.resize(shift_ > 0 ? bytes_.size() : 0);
 
+  has_invalid_score_ = false;
+  std::atomic<std::size_t> count = 0;
   for_each_tile(refresh.workers, words, !fills_by_vector_, [&](std::size_t begin, std::size_t end) {
-    fill_tile(refresh.cluster, {.first_word = begin, .words = end - begin, .nodes = passed_.data() + begin});
+    const Tile tile{.first_word = begin,
+                    .words = end - begin,
+                    .nodes = passed_.data() + begin,
+                    .has_invalid_score = &has_invalid_score_};
+    std::copy_n(eligible.data() + begin, tile.words, tile.nodes);
+    fill_tile(refresh.cluster, tile);
+    count.fetch_add(parallel::count_bits(tile.nodes, tile.words), std::memory_order_relaxed);
   });
-  passed_count_ = passed_.count();
+  passed_count_ = count;
   ceiling_ = parallel::summarise_around(bytes_.data(), maxima_.data(), words, nullptr, 0);
 }
 
@@ -195,7 +198,10 @@ void RankColumn::fill_tile(const Cluster& cluster, Tile tile) {
   alignas(64) Bytes scores[2];  // What a step leaves unwritten is masked in the end.
   const std::uint8_t* terms[2] = {kZeros.data(), kZeros.data()};
   std::size_t term_count = 0;
-  if (shift_ > 0) std::fill_n(&sums_[first], size, 0);
+  if (shift_ > 0) {
+    std::fill_n(scores[0].data(), size, 0);
+    std::fill_n(&sums_[first], size, 0);
+  }
 
   for (const Step& step : steps_) {
     tile.filter = step.filters;
@@ -203,7 +209,7 @@ void RankColumn::fill_tile(const Cluster& cluster, Tile tile) {
     if (step.is_vectorised) {
       step.rule->fill(cluster, tile);
     } else {
-      fill_plainly(*step.part, cluster, tile);
+      fill_plainly(*step.rule, cluster, tile);
     }
     if (shift_ == 0) {
       for (std::int64_t n = 0; n < step.weight; ++n) terms[term_count++] = tile.scores;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -31,13 +32,17 @@ class RankColumn final : public Column {
 
   const NodeSet& passed() const { return passed_; }
   std::size_t passed_count() const { return passed_count_; }
+  // Amounts so large that they wrap may have given some node a score outside 0..100. That is an error only
+  // if the node is among those scored, so the sums are then of no use.
+  bool has_invalid_score() const { return has_invalid_score_.load(std::memory_order_relaxed); }
   // No sum is larger.
   std::int64_t bound() const { return (std::int64_t{ceiling_} << shift_) - 1; }
   // These take only nodes that passed.
   std::int64_t at(NodeIndex node) const { return sums_.empty() ? bytes_[raw(node)] - 1 : sums_[raw(node)]; }
   // The first node of the largest sum, if that is at least `floor`.
   Best best_of(const NodeSet& nodes, std::int64_t floor, NodeSet& scratch) const;
-  // The same, if `nodes` has none that is better than `last`, and no equal one before it. Finds only equals.
+  // The first node that ties with `last`, if `nodes` has no better one and none that ties before it.
+  // With sums wider than a byte it finds nothing.
   Best next_equal(const NodeSet& nodes, const Best& last) const;
   void find_equal(const NodeSet& nodes, std::int64_t sum, NodeSet& found) const;
 
@@ -46,7 +51,6 @@ class RankColumn final : public Column {
  private:
   // One plugin's share in the column.
   struct Step {
-    const Part* part;
     const Rule* rule;
     bool filters;
     std::int64_t weight;  // 0 unless it scores.
@@ -58,7 +62,7 @@ class RankColumn final : public Column {
   void fill_tile(const Cluster& cluster, Tile tile);
   std::size_t list_due(const Refresh& refresh) const;
   void catch_up(Refresh::Scratch& scratch, std::size_t count);
-  std::optional<std::int64_t> sum_carefully(const NodeRecord& node) const;
+  std::optional<std::int64_t> sum_carefully(const NodeRecord& node);
   void set(NodeIndex node, std::int64_t sum);
   void drop(NodeIndex node);
   std::uint8_t byte_of(std::int64_t sum) const { return static_cast<std::uint8_t>((sum >> shift_) + 1); }
@@ -73,9 +77,7 @@ class RankColumn final : public Column {
   std::vector<std::int64_t> sums_;  // Empty if the bytes are exact.
   int shift_ = 0;
   bool fills_by_vector_ = false;
+  std::atomic<bool> has_invalid_score_ = false;
 };
-
-// Throws upstream's error unless a final score is within 0..100.
-void require_valid_score(const ActivePlugin& plugin, std::int64_t score);
 
 }  // namespace stowage::engine

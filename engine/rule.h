@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -47,11 +48,17 @@ struct Tile {
 
   NodeIndex node(std::size_t offset) const { return static_cast<NodeIndex>(first_word * kWordBits + offset); }
 
+  void set_score(std::size_t offset, std::int64_t score) const {
+    if (!is_valid_score(score)) *has_invalid_score = true;
+    scores[offset] = static_cast<std::uint8_t>(is_valid_score(score) ? score : 0);
+  }
+
   std::size_t first_word;
   std::size_t words;     // A multiple of kWordPadding.
   Word* nodes;           // Those that matter.
   bool filter;           // Clear the nodes that fail.
   std::uint8_t* scores;  // Unless null, write the scores of the nodes that remain.
+  std::atomic<bool>* has_invalid_score;
 };
 
 struct Permit {
@@ -105,10 +112,10 @@ class Rule {
   virtual void rank(std::span<const NodeRecord* const> nodes, std::int64_t weight, std::int64_t* sums) const;
   // Brings what fill() reads up to date. False if the rule has no fill().
   virtual bool before_fill(Cluster& /*cluster*/) const { return false; }
-  // A faster filter() and score() over whole words, for a plugin that ranks.
+  // A faster check() and score_node() over whole words, for a plugin that ranks.
   virtual void fill(const Cluster& /*cluster*/, const Tile& /*tile*/) const {}
 
-  // Adds what narrow(), split() and score() read besides nodes, so that it can be fetched ahead.
+  // For a rule that reads counts: adds what an attempt reads of it, so that it can be fetched ahead.
   virtual void list_memory(Footprint& /*footprint*/) const {}
 
   // For a rule that reads counts: moves whenever a change on one node could alter check() on another.

@@ -56,7 +56,7 @@ RankColumn::Best Selection::fetch_runner_up(RankColumn::Best best) const {
 NodeIndex Selection::best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes) {
   const Journal& journal = context_.cluster.pods_journal();
   RankColumn::Best best;
-  if (plan.ranks != nullptr && plan.ranks == last_.slot) {
+  if (plan.ranks != nullptr && plan.ranks == last_.slot && context_.cache.is_enabled()) {
     const auto changed = journal.since(last_.version);
     if (changed && changed->size() == 1 && !nodes.contains(changed->front()) &&
         nodes.is_within(last_.nodes)) {

@@ -82,6 +82,7 @@ class ColumnCheck {
           !std::all_of(plan.rank_filters.begin(), plan.rank_filters.end(), passes_part)) {
         return !column->passed().contains(node);
       }
+      if (column->has_invalid_score()) return column->passed().contains(node);
       std::int64_t sum = 0;
       for (const Part* part : plan.rank_scorers) sum += score(*part, node) * part->plugin->weight;
       return column->passed().contains(node) && column->at(node) == sum && sum <= column->bound();

@@ -63,8 +63,7 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
     UnsureNodes unsure(tile);
     balance_scores(of(demands_[0]), of(demands_[1]), unsure.words(), tile.scores);
     unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
-      tile.scores[offset] =
-          static_cast<std::uint8_t>(std::clamp<std::int64_t>(score_node(node), 0, engine::kMaxScore));
+      tile.set_score(offset, score_node(node));
       return true;
     });
   }

@@ -168,10 +168,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
     unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
       if (tile.filter && !check(node).passed()) return false;
-      if (tile.scores != nullptr) {
-        tile.scores[offset] =
-            static_cast<std::uint8_t>(std::clamp<std::int64_t>(score_node(node), 0, engine::kMaxScore));
-      }
+      if (tile.scores != nullptr) tile.set_score(offset, score_node(node));
       return true;
     });
   }

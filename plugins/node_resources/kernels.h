@@ -20,9 +20,9 @@ struct NodeWords {
 
 // One resource, from the first node of the words on.
 struct Utilisation {
-  const float* percent;
+  const float* percent;  // With Gauge::kBias.
   const float* percent_per_unit;
-  float request;
+  float request;  // Not negative.
   float weight;
 };
 inline constexpr std::size_t kMostKernelResources = 8;

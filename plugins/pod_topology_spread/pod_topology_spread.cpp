@@ -127,7 +127,7 @@ class SpreadRule final : public engine::Rule {
   void list_memory(engine::Footprint& footprint) const override {
     footprint.add(*this);
     for (const Hard& hard : hard_) {
-      footprint.add(hard.counter);
+      footprint.add_up_to(hard, hard.selector);
       hard.counter->list_memory(footprint);
     }
     for (const Soft& soft : soft_) soft.counter->list_memory(footprint);

@@ -73,7 +73,9 @@ Answers ranked_answers(const engine::Rule& rule, const engine::Cluster& cluster)
 Answers filled_answers(const engine::Rule& rule, const engine::Cluster& cluster) {
   engine::NodeSet nodes = cluster.live();
   std::vector<std::uint8_t> scores(nodes.words() * engine::kWordBits);
-  rule.fill(cluster, {0, nodes.words(), nodes.data(), rule.filters, scores.data()});
+  std::atomic<bool> has_invalid_score = false;
+  rule.fill(cluster, {0, nodes.words(), nodes.data(), rule.filters, scores.data(), &has_invalid_score});
+  CHECK_FALSE(has_invalid_score.load());
   Answers answers(cluster.nodes().size(), -1);
   nodes.for_each([&](engine::NodeIndex node) { answers[raw(node)] = scores[raw(node)]; });
   return answers;

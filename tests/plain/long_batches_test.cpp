@@ -1,4 +1,4 @@
-// The short cuts that the engine takes only after hundreds of pods, or along a run of replicas.
+// The short cuts that the engine takes for pods that are all different, and along a run of replicas.
 #include <doctest/doctest.h>
 
 #include "tests/plain/twins.h"
@@ -11,9 +11,19 @@ namespace {
 using testing::Random;
 using testing::TestPod;
 
+// The sums of the second are too wide for a byte.
+model::Configuration two_profiles() {
+  model::Configuration configuration = testing::default_configuration();
+  model::Profile wide = configuration.profiles[0];
+  wide.scheduler_name = "wide";
+  for (model::WeightedPlugin& plugin : wide.score) plugin.weight = 3;
+  configuration.profiles.push_back(wide);
+  return configuration;
+}
+
 class LongBatch {
  public:
-  LongBatch(Random& random, int nodes) {
+  LongBatch(Random& random, int nodes) : twins_(two_profiles()) {
     twins_.add_engine("with its defaults", {});
     for (int i = 0; i < nodes; ++i) {
       testing::TestNode node("node-" + std::to_string(i));
@@ -35,7 +45,7 @@ class LongBatch {
   }
 
  private:
-  Twins twins_{testing::default_configuration()};
+  Twins twins_;
   std::vector<ObjectName> pods_;
   int serial_ = 0;
 };
@@ -45,13 +55,14 @@ TEST_CASE("the engine agrees with the plain model on pods that are nearly all di
     CAPTURE(seed);
     Random random(seed);
     LongBatch batch(random, 10);
-    for (const int pods : {330, 90}) {
+    for (const int pods : {280, 60}) {
       for (int i = 0; i < pods; ++i) {
         TestPod pod("pod");
         // Some share their requests and differ in the rest, and some fit nowhere or only by preemption.
         const int milli = random.percent(15) ? 500 : random.between(1, random.percent(4) ? 120'000 : 1'500);
         pod.cpu(std::to_string(milli) + "m").memory("1Gi").priority(random.pick({0, 0, 0, 5}));
         if (milli == 500) pod.tolerate(Symbol("key-" + std::to_string(i)));
+        if (random.percent(30)) pod.scheduler("wide");
         batch.add(pod);
       }
       CHECK(batch.place() > 0);
