@@ -136,5 +136,21 @@ TEST_CASE("NodeResourcesBalancedAllocation") {
                three);
 }
 
+TEST_CASE("a score that wraps is an error only if its node is among those scored") {
+  for (const bool use_cache : {true, false}) {
+    CAPTURE(use_cache);
+    Fixture fixture(default_configuration(), {.use_cache = use_cache});
+    // 100 times this is negative in 64 bits.
+    fixture.add(TestNode("a")).add(TestNode("b")).add(TestNode("huge").memory("100P").label("size", "huge"));
+    fixture.add(TestPod("resident").label("app", "shunned").on("huge"));
+    const TestPod pod = TestPod("pod").cpu("4").memory("1Gi");
+    const TestTerm shunned("size", selector("app", "shunned"));
+    for (int again = 0; again < 2; ++again) {
+      CHECK(fixture.trial(pod).message.find("returns an invalid score") != std::string::npos);
+      CHECK(fixture.trial(TestPod(pod).anti_affinity(shunned)).node == "a");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace stowage::testing
