@@ -51,8 +51,10 @@ class KeyWriter {
   void grow(std::size_t size);
 
   template <class T>
-  requires kIsPlain<T>
-  [[gnu::always_inline]] void put(T value) { std::memcpy(extend(sizeof value), &value, sizeof value); }
+    requires kIsPlain<T>
+  [[gnu::always_inline]] void put(T value) {
+    std::memcpy(extend(sizeof value), &value, sizeof value);
+  }
   void put(std::string_view text) {
     put(static_cast<std::uint32_t>(text.size()));
     if (!text.empty()) append(text.data(), text.size());
