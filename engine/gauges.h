@@ -9,6 +9,7 @@
 
 #include "engine/journal.h"
 #include "engine/key_map.h"
+#include "parallel/workers.h"
 
 namespace stowage::engine {
 
@@ -40,8 +41,8 @@ class Gauges {
   explicit Gauges(const Cluster& cluster) : cluster_(cluster) {}
 
   // These two are current until the cluster next changes.
-  const Gauge& read(const Symbol& resource);
-  const Gauge& pod_slots();  // Without percentages.
+  const Gauge& read(const Symbol& resource, const parallel::Workers& workers);
+  const Gauge& pod_slots(const parallel::Workers& workers);  // Without percentages.
   // In index order, all the nodes that offer a scalar resource, and perhaps some that used to.
   std::span<const NodeIndex> offering(const Symbol& scalar);
   void clear();

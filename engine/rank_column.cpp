@@ -163,7 +163,7 @@ void RankColumn::fill(const Refresh& refresh) {
   fills_by_vector_ = true;
   for (Step& step : steps_) {
     largest_sum += step.weight * kMaxScore;
-    step.is_vectorised = step.rule->before_fill(refresh.cluster);
+    step.is_vectorised = step.rule->before_fill(refresh.cluster, refresh.workers);
     fills_by_vector_ &= step.is_vectorised;
   }
   for (shift_ = 0; largest_sum >> shift_ > kLargestExactSum;) ++shift_;

@@ -12,6 +12,7 @@
 #include "engine/cluster.h"
 #include "engine/node_set.h"
 #include "engine/records.h"
+#include "parallel/workers.h"
 
 namespace stowage::engine {
 
@@ -111,7 +112,7 @@ class Rule {
   static constexpr std::int64_t kUnranked = std::numeric_limits<std::int64_t>::min();
   virtual void rank(std::span<const NodeRecord* const> nodes, std::int64_t weight, std::int64_t* sums) const;
   // Brings what fill() reads up to date. False if the rule has no fill().
-  virtual bool before_fill(Cluster& /*cluster*/) const { return false; }
+  virtual bool before_fill(Cluster& /*cluster*/, const parallel::Workers& /*workers*/) const { return false; }
   // A faster check() and score_node() over whole words, for a plugin that ranks.
   virtual void fill(const Cluster& /*cluster*/, const Tile& /*tile*/) const {}
 

@@ -30,10 +30,10 @@ struct Workers::Arena {
   explicit Arena(int limit)
       : threads(limit > 0 ? limit : std::max(2, static_cast<int>(std::thread::hardware_concurrency()))) {}
   int concurrency() const { return threads; }
-  void run(int copies, const std::function<void()>& job) const {
+  void run(int copies, const std::function<void(int copy)>& job) const {
     std::vector<std::jthread> others;
-    for (int i = 1; i < copies; ++i) others.emplace_back(job);
-    job();
+    for (int i = 1; i < copies; ++i) others.emplace_back(job, i);
+    job(0);
   }
   int threads;
 };
@@ -45,11 +45,9 @@ struct Workers::Arena {
   explicit Arena(int limit)
       : threads(std::min(limit, tbb::info::default_concurrency())), own(std::max(threads, 1)) {}
   int concurrency() const { return threads > 0 ? threads : tbb::this_task_arena::max_concurrency(); }
-  void run(int copies, const std::function<void()>& job) {
+  void run(int copies, const std::function<void(int copy)>& job) {
     // Isolation keeps a waiting caller, which may hold a lock, from taking up unrelated tasks.
-    const auto spread = [&] {
-      tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, copies, [&](int) { job(); }); });
-    };
+    const auto spread = [&] { tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, copies, job); }); };
     if (threads > 0) {
       own.execute(spread);
     } else {
@@ -74,17 +72,25 @@ void Workers::for_each_shard(std::size_t count, std::size_t grain, const Shard& 
     for (std::size_t index = 0; index < shards; ++index) run(index);
     return;
   }
-  std::atomic<std::size_t> next = 0;
+  // Each thread starts on a stretch of its own, and then helps with the others'. So from one call to the
+  // next a shard mostly meets the same core, whose cache has its data.
+  struct alignas(64) Stretch {
+    std::atomic<std::size_t> claimed = 0;
+  };
+  std::vector<Stretch> stretches(std::min<std::size_t>(shards, concurrency()));
+  const auto first_of = [&](std::size_t stretch) { return stretch * shards / stretches.size(); };
   std::mutex mutex;
-  std::size_t failed_shard = shards;
+  std::atomic<std::size_t> failed_shard = shards;
   std::exception_ptr error;
-  // Shards are claimed in order, so all before a failed one have started and will report too.
-  arena_->run(static_cast<int>(std::min<std::size_t>(shards, concurrency())), [&] {
-    for (std::size_t index = next++; index < shards; index = next++) {
+  const auto work_on = [&](std::size_t stretch) {
+    const std::size_t first = first_of(stretch);
+    const std::size_t end = first_of(stretch + 1);
+    // Shards before a failed one still run, since one of them may fail too.
+    for (std::size_t index = 0;
+         (index = first + stretches[stretch].claimed++) < std::min(end, failed_shard.load());) {
       try {
         run(index);
       } catch (...) {
-        next = shards;
         const std::lock_guard lock(mutex);
         if (index < failed_shard) {
           failed_shard = index;
@@ -92,6 +98,9 @@ void Workers::for_each_shard(std::size_t count, std::size_t grain, const Shard& 
         }
       }
     }
+  };
+  arena_->run(static_cast<int>(stretches.size()), [&](int own) {
+    for (std::size_t i = 0; i < stretches.size(); ++i) work_on((own + i) % stretches.size());
   });
   if (error) std::rethrow_exception(error);
 }

@@ -51,9 +51,9 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
     return score_of(deviation);
   }
 
-  bool before_fill(engine::Cluster& cluster) const override {
+  bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
     if (demands_.size() != 2) return false;
-    for (const Demand& demand : demands_) demand.gauge = &cluster.gauges().read(demand.name);
+    for (const Demand& demand : demands_) demand.gauge = &cluster.gauges().read(demand.name, workers);
     return true;
   }
   void fill(const engine::Cluster& cluster, const engine::Tile& tile) const override {

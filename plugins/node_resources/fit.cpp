@@ -139,7 +139,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     return sum / weights;
   }
 
-  bool before_fill(engine::Cluster& cluster) const override {
+  bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
     // A resource that few nodes offer gets no gauge: those few are checked exactly.
     constexpr std::size_t kRareShare = 16;
     rare_.reset();
@@ -150,9 +150,9 @@ class FitRule final : public engine::NodeRule<FitRule> {
       rare_ = nodes;
       return true;
     }
-    slots_ = &cluster.gauges().pod_slots();
+    slots_ = &cluster.gauges().pod_slots(workers);
     for (const Demands* demands : {&needed_, &scored_}) {
-      for (const Demand& demand : *demands) demand.gauge = &cluster.gauges().read(demand.name);
+      for (const Demand& demand : *demands) demand.gauge = &cluster.gauges().read(demand.name, workers);
     }
     return true;
   }

@@ -106,7 +106,7 @@ void check_fast_forms(const model::PluginArgs& args, const TestPod& pod, engine:
     const auto rule = plugin->prepare(record, cluster);
     const Answers expected = plain_answers(*rule, cluster);
     CHECK(ranked_answers(*rule, cluster) == expected);
-    if (!rule->before_fill(cluster)) continue;
+    if (!rule->before_fill(cluster, parallel::Workers(1))) continue;
     on_every_instruction_set([&] { CHECK(filled_answers(*rule, cluster) == expected); });
   }
 }

@@ -30,7 +30,8 @@ TEST_SUITE("concurrent") {
         if (begin >= 5) throw std::runtime_error("shard " + std::to_string(begin));
       };
       CHECK_THROWS_WITH(parallel::Workers(threads).for_each_shard(10'000, 1, shard), "shard 5");
-      CHECK(started <= 5 + static_cast<std::size_t>(threads));
+      // A thread may fail once in its own stretch, and once in the first.
+      CHECK(started <= 5 + 2 * static_cast<std::size_t>(threads));
     }
   }
 }
