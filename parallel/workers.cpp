@@ -73,7 +73,7 @@ void Workers::for_each_shard(std::size_t count, std::size_t grain, const Shard& 
     return;
   }
   // Each thread starts on a stretch of its own, and then helps with the others'. So from one call to the
-  // next a shard mostly meets the same core, whose cache has its data.
+  // next a shard tends to meet the core whose cache has its data, though TBB does not promise it.
   struct alignas(64) Stretch {
     std::atomic<std::size_t> claimed = 0;
   };
