@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <map>
 #include <thread>
 
@@ -233,6 +234,7 @@ std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
   api::Commit start;
   if (workers > 1) start = {.changes = call.cluster().contents(), .cursor = call.scheduler().cursor()};
   std::vector<Scenario> scenarios(domains.size());
+  std::vector<std::exception_ptr> errors(domains.size());
   std::atomic<std::size_t> next = 0;
   const std::thread::id caller = std::this_thread::get_id();
   call.setup().workers->for_each_shard(workers, 1, [&](std::size_t worker, std::size_t) {
@@ -240,17 +242,20 @@ std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
     std::optional<Workspace> copy;
     if (worker > 0) copy.emplace(call.setup()).apply(start);
     const Control& control = question.options.control;
-    try {
-      for (std::size_t i = next++; i < domains.size(); i = next++) {
+    for (std::size_t i = next++; i < domains.size(); i = next++) {
+      try {
         std::this_thread::get_id() == caller ? api::report_progress(control, i, domains.size())
                                              : api::check_control(control);
         scenarios[i] = fail_domain(copy ? *copy : call.workspace(), change, outage, domains[i]);
+      } catch (...) {
+        errors[i] = std::current_exception();
+        next = domains.size();
       }
-    } catch (...) {
-      next = domains.size();
-      throw;
     }
   });
+  // Domains are claimed in order, so the earliest error does not depend on which worker met it.
+  for (const std::exception_ptr& error : errors)
+    if (error) std::rethrow_exception(error);
   return scenarios;
 }
 

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <stop_token>
+
 #include "tests/questions/manifests.h"
 
 namespace stowage::questions_test {
@@ -201,6 +203,20 @@ TEST_CASE("each scenario equals deleting its nodes" * doctest::test_suite("concu
       }
     }
     CHECK(unplaced > 0);
+    CHECK(loaded.cluster.self_check().empty());
+  }
+}
+
+TEST_CASE("an error in a scenario reaches the caller and changes nothing" *
+          doctest::test_suite("concurrent")) {
+  std::stop_source stop;
+  stop.request_stop();
+  for (const int threads : {1, 4}) {
+    Loaded loaded(full_node() + node("b", 4) + node("c", 4), {}, {.threads = threads});
+    loaded.options.control.stop = stop.get_token();
+    CHECK_THROWS_WITH_AS(fail_each(loaded.cluster, "kubernetes.io/hostname", {.options = loaded.options}),
+                         "the question was stopped before it had an answer", Error);
+    CHECK(loaded.cluster.node_count() == 3);
     CHECK(loaded.cluster.self_check().empty());
   }
 }
