@@ -1,33 +1,33 @@
 #include "engine/scheduler.h"
 
-#include "engine/queue.h"
+#include "engine/batch_run.h"
 #include "engine/self_check.h"
 
 namespace stowage::engine {
 
-struct Scheduler::State {
-  State(const model::Configuration& configuration, const Registry& registry, SchedulerOptions options)
-      : context(configuration, registry, std::move(options)), cycle(context) {}
+struct Scheduler::Impl {
+  Impl(const model::Configuration& configuration, const Registry& registry, SchedulerOptions options)
+      : state(configuration, registry, std::move(options)), cycle(state) {}
 
-  Context context;
+  SchedulerState state;
   Cycle cycle;
 };
 
 Scheduler::Scheduler(const model::Configuration& configuration, const Registry& registry,
                      SchedulerOptions options)
-    : state_(std::make_unique<State>(configuration, registry, std::move(options))) {}
+    : impl_(std::make_unique<Impl>(configuration, registry, std::move(options))) {}
 
 Scheduler::~Scheduler() = default;
 
-Cluster& Scheduler::cluster() { return state_->context.cluster; }
-const Cluster& Scheduler::cluster() const { return state_->context.cluster; }
+Cluster& Scheduler::cluster() { return impl_->state.cluster; }
+const Cluster& Scheduler::cluster() const { return impl_->state.cluster; }
 
 std::vector<Decision> Scheduler::place(std::span<const PodId> pods, const PlaceOptions& options) {
-  return Queue(state_->context, state_->cycle, pods, options).run();
+  return BatchRun(impl_->state, impl_->cycle, pods, options).run();
 }
 
-Scheduler::Fit Scheduler::feasible_nodes(PodId pod) {
-  Cycle& cycle = state_->cycle;
+FeasibleNodes Scheduler::feasible_nodes(PodId pod) {
+  Cycle& cycle = impl_->cycle;
   cycle.begin_batch();
   PodClass* pod_class = nullptr;
   cycle.classes().classify({&pod, 1}, {&pod_class, 1}, [](std::size_t, const PodRecord&) {});
@@ -35,7 +35,7 @@ Scheduler::Fit Scheduler::feasible_nodes(PodId pod) {
 }
 
 bool Scheduler::handles(const Symbol& scheduler_name) const {
-  return state_->context.profiles.find(scheduler_name) != nullptr;
+  return impl_->state.profiles.find(scheduler_name) != nullptr;
 }
 
 Scheduler::Savepoint Scheduler::savepoint() { return {cluster().savepoint(), cursor()}; }
@@ -47,14 +47,14 @@ void Scheduler::rollback(Savepoint savepoint) {
 
 void Scheduler::release(Savepoint savepoint) { cluster().release(savepoint.cluster); }
 
-std::size_t Scheduler::cursor() const { return state_->context.cursor; }
-void Scheduler::set_cursor(std::size_t cursor) { state_->context.cursor = cursor; }
+std::size_t Scheduler::cursor() const { return impl_->state.cursor; }
+void Scheduler::set_cursor(std::size_t cursor) { impl_->state.cursor = cursor; }
 
-CacheStats Scheduler::cache_stats() const { return state_->context.cache.stats(); }
+CacheStats Scheduler::cache_stats() const { return impl_->state.cache.stats(); }
 
 std::vector<std::string> Scheduler::self_check() {
-  state_->cycle.begin_batch();
-  return find_differences(state_->context, state_->cycle.classes());
+  impl_->cycle.begin_batch();
+  return find_differences(impl_->state, impl_->cycle.classes());
 }
 
 }  // namespace stowage::engine

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/counters.h"
-#include "engine/image_index.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/image_index.h"
 
 namespace stowage::engine {
 namespace {
@@ -54,18 +54,18 @@ void check_node(const Cluster& cluster, const NodeRecord& record, Differences& d
 // Compares cached columns with the rules that they came from.
 class ColumnCheck {
  public:
-  ColumnCheck(Context& context, Differences& differences) : context_(context), differences_(differences) {}
+  ColumnCheck(SchedulerState& state, Differences& differences) : state_(state), differences_(differences) {}
 
   void check(const Plan& plan) {
     for (const Part* part : plan.parts) {
       if (!part->prepared) continue;  // Its rule may point at objects that are gone.
       if (is_due(part->verdicts)) {
-        const auto column = context_.verdicts(*part);
+        const auto column = state_.verdicts(*part);
         compare(part->plugin->info.name,
                 [&](NodeIndex node) { return column->passed().contains(node) == passes(*part, node); });
       }
       if (is_due(part->scores)) {
-        const auto column = context_.scores(*part);
+        const auto column = state_.scores(*part);
         compare(part->plugin->info.name,
                 [&](NodeIndex node) { return column->at(node) == score(*part, node); });
       }
@@ -75,7 +75,7 @@ class ColumnCheck {
 
  private:
   void check_ranks(const Plan& plan) {
-    const auto column = context_.ranks(plan);
+    const auto column = state_.ranks(plan);
     compare("resource", [&](NodeIndex node) {
       const auto passes_part = [&](const Part* part) { return passes(*part, node); };
       if (!std::all_of(plan.spec_filters.begin(), plan.spec_filters.end(), passes_part) ||
@@ -87,7 +87,7 @@ class ColumnCheck {
       for (const Part* part : plan.rank_scorers) sum += score(*part, node) * part->plugin->weight;
       return column->passed().contains(node) && column->at(node) == sum && sum <= column->bound();
     });
-    if (column->passed().count_common(context_.cluster.live()) != column->passed_count()) {
+    if (column->passed().count_common(state_.cluster.live()) != column->passed_count()) {
       differences_.emplace_back("a cached resource column has the wrong number of nodes");
     }
   }
@@ -96,38 +96,38 @@ class ColumnCheck {
     return slot != nullptr && slot->is_resident() && seen_.insert(slot).second;
   }
   bool passes(const Part& part, NodeIndex node) const {
-    return part.rule->check(NodeView(context_.cluster.node(node))).passed();
+    return part.rule->check(NodeView(state_.cluster.node(node))).passed();
   }
   std::int64_t score(const Part& part, NodeIndex node) const {
-    const Cluster& cluster = context_.cluster;
+    const Cluster& cluster = state_.cluster;
     std::int64_t value = 0;
     part.rule->score({cluster, cluster.live(), cluster.node_count()}, {&node, 1}, &value);
     return value;
   }
   void compare(const std::string& what, const std::function<bool(NodeIndex)>& is_right) {
-    context_.cluster.live().for_each([&](NodeIndex node) {
+    state_.cluster.live().for_each([&](NodeIndex node) {
       if (is_right(node)) return;
       differences_.push_back("a cached " + what + " column is wrong for node " +
-                             context_.cluster.node(node).name.str());
+                             state_.cluster.node(node).name.str());
     });
   }
 
-  Context& context_;
+  SchedulerState& state_;
   Differences& differences_;
   absl::flat_hash_set<const ColumnCache::Slot*> seen_;
 };
 
 }  // namespace
 
-std::vector<std::string> find_differences(Context& context, Classes& classes) {
+std::vector<std::string> find_differences(SchedulerState& state, Classes& classes) {
   Differences differences;
-  const Cluster& cluster = context.cluster;
+  const Cluster& cluster = state.cluster;
   check_pods(cluster, differences);
   cluster.live().for_each([&](NodeIndex node) { check_node(cluster, cluster.node(node), differences); });
   if (cluster.live().count() != cluster.node_count())
     differences.emplace_back("the number of nodes is wrong");
   cluster.counters().self_check(differences);
-  ColumnCheck columns(context, differences);
+  ColumnCheck columns(state, differences);
   for (const PodClass& pod_class : classes.all()) {
     try {
       if (pod_class.plan != nullptr) columns.check(*pod_class.plan);

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "engine/classes.h"
-#include "engine/context.h"
+#include "engine/cache/classes.h"
+#include "engine/cache/scheduler_state.h"
 
 namespace stowage::engine {
 
 // Works out afresh all that the engine keeps current, and names each difference.
-std::vector<std::string> find_differences(Context& context, Classes& classes);
+std::vector<std::string> find_differences(SchedulerState& state, Classes& classes);
 
 }  // namespace stowage::engine

@@ -61,6 +61,15 @@ struct Affinity {
   bool operator==(const Affinity&) const = default;
 };
 
+// Visits the required and preferred terms of pod affinity and anti-affinity.
+template <class MaybeConstAffinity, class Visit>
+void for_each_affinity_term(MaybeConstAffinity& affinity, Visit visit) {
+  for (auto* terms : {&affinity.pod.required, &affinity.pod.preferred, &affinity.pod_anti.required,
+                      &affinity.pod_anti.preferred}) {
+    for (auto& term : *terms) visit(term);
+  }
+}
+
 struct TopologySpreadConstraint {
   Symbol topology_key;
   std::int32_t max_skew = 1;
@@ -104,6 +113,9 @@ struct PodSpec {
   Symbol runtime_class_name;
   bool operator==(const PodSpec&) const = default;  // Affinities and claim templates compare by address.
 };
+
+// The keys whose values the create step copies from the pod's labels into its selectors.
+std::vector<Symbol> merged_label_keys(const PodSpec& spec);
 
 // Only for a container or init container whose status has `resources`.
 struct ContainerStatus {

@@ -141,4 +141,19 @@ bool is_scalar_resource(std::string_view resource) {
          resource.find("kubernetes.io/") != std::string_view::npos || is_extended_resource(resource);
 }
 
+std::string format_amount(const Symbol& resource, Quantity amount) {
+  if (amount.is_zero() || amount.exact_milli() % 1000 != 0) return amount.str();
+  std::int64_t units = amount.units();
+  std::size_t prefixes = 0;
+  for (; units % 1000 == 0; units /= 1000) ++prefixes;
+  std::string decimal = std::to_string(units);
+  if (prefixes > 0) decimal += "kMGTPE"[prefixes - 1];
+
+  const std::string_view name = resource.view();
+  const bool is_bytes = name.ends_with("memory") || name.ends_with("storage") ||
+                        name.find("hugepages-") != std::string_view::npos;
+  const std::string binary = amount.str();
+  return is_bytes && binary.ends_with('i') && binary.size() <= decimal.size() ? binary : decimal;
+}
+
 }  // namespace stowage::model

@@ -55,6 +55,10 @@ const Quantity* find(const ResourceList& list, const Symbol& name);
 // The amount under `name`, entered as zero if it was absent.
 Quantity& entry(ResourceList& list, const Symbol& name);
 
+// An amount in Kubernetes' canonical notation. Upstream remembers whether it was written in powers of
+// 1000 or 1024; the model does not, so bytes take whichever is shorter.
+std::string format_amount(const Symbol& resource, Quantity amount);
+
 bool is_huge_pages(std::string_view resource);
 bool is_extended_resource(std::string_view resource);
 // Whether the scheduler tracks it besides cpu, memory, ephemeral-storage and pods.

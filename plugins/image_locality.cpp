@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/image_index.h"
+#include "engine/cluster/image_index.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "engine/cohorts.h"
-#include "engine/counters.h"
-#include "engine/footprint.h"
+#include "engine/cluster/cohorts.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/prefetch_list.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
@@ -120,7 +120,7 @@ class InterPodAffinityRule final : public engine::Rule {
   void split(engine::Cohorts& cohorts) const override {
     for (const Credit& credit : credits_) credit.counter->sums().split(cohorts);
   }
-  void list_memory(engine::Footprint& footprint) const override {
+  void list_memory(engine::PrefetchList& footprint) const override {
     footprint.add(*this);
     for (const Counters* counters : {&needs_, &avoids_, &repelled_by_}) {
       footprint.add_items(*counters);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/attempt_error.h"
+#include "engine/framework/attempt_error.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {

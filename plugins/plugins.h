@@ -4,7 +4,7 @@
 #include <string>
 #include <type_traits>
 
-#include "engine/plugin.h"
+#include "engine/framework/plugin.h"
 
 // kube-scheduler's plugins, under their upstream names. Those about volumes are in volumes/plugins.h.
 namespace stowage::plugins {

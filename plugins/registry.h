@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plugin.h"
+#include "engine/framework/plugin.h"
 
 namespace stowage::plugins {
 

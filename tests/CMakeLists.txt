@@ -25,6 +25,7 @@ endfunction()
 
 stowage_test(model)
 stowage_test(kube stowage_kube)
+stowage_test(controllers stowage_controllers)
 stowage_test(engine)
 stowage_test(api stowage_api)
 stowage_test(questions stowage_api)

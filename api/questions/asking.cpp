@@ -2,8 +2,8 @@
 
 #include <exception>
 
-#include "kube/admission/admission.h"
-#include "kube/workloads/expansion.h"
+#include "controllers/admission/admission.h"
+#include "controllers/workloads/expansion.h"
 
 namespace stowage::api {
 
@@ -19,7 +19,7 @@ void report_progress(const Control& control, std::size_t done, std::size_t total
   check_control(control);
 }
 
-std::vector<engine::Decision> place_for_question(Workspace& workspace, std::span<const engine::PodId> pods,
+std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
                                                  const QuestionOptions& options, bool reports) {
   const Control& control = options.control;
   engine::PlaceOptions asked = {.preemption =
@@ -35,15 +35,15 @@ std::vector<engine::Decision> place_for_question(Workspace& workspace, std::span
       return !failure;
     };
   }
-  std::vector<engine::Decision> decisions = workspace.place(pods, asked);
+  std::vector<engine::Decision> decisions = replica.place(pods, asked);
   if (failure) std::rethrow_exception(failure);
   return decisions;
 }
 
 void renew_ephemeral_claims(engine::Cluster& cluster, const model::Pod& pod) {
   if (pod.spec->volumes.empty()) return;
-  for (std::shared_ptr<model::PersistentVolumeClaim>& claim : kube::ephemeral_claims(pod)) {
-    kube::admit_object(*claim, kube::Arrival::applied, cluster.objects());
+  for (std::shared_ptr<model::PersistentVolumeClaim>& claim : controllers::ephemeral_claims(pod)) {
+    controllers::admit_object(*claim, controllers::Arrival::applied, cluster.objects());
     cluster.put(std::move(claim));
   }
 }

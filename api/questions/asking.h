@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "api/workspace.h"
+#include "api/session/cluster_replica.h"
 #include "stowage/questions.h"
 
 // How every question places pods and follows its Control.
@@ -16,7 +16,7 @@ void check_control(const Control& control);
 void report_progress(const Control& control, std::size_t done, std::size_t total);
 
 // With `reports`, the Control also hears of the progress through these pods.
-std::vector<engine::Decision> place_for_question(Workspace& workspace, std::span<const engine::PodId> pods,
+std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
                                                  const QuestionOptions& options, bool reports = false);
 
 // Gives a pod new claims for its generic ephemeral volumes, as old ones go with the pod that owns them.

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <map>
 
-#include "api/access.h"
 #include "api/questions/asking.h"
 #include "api/questions/outage.h"
 #include "api/questions/set_of_pods.h"
 #include "api/questions/usage.h"
-#include "kube/admission/admission.h"
+#include "api/session/access.h"
+#include "controllers/admission/admission.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
 
@@ -23,7 +23,7 @@ namespace {
 class Filling {
  public:
   Filling(const Session& session, const CapacityQuestion& question)
-      : question_(question), call_(session, Intent::question), undo_(call_.workspace()) {
+      : question_(question), call_(session, Intent::question), undo_(call_.replica()) {
     if (question.limit && *question.limit < 0)
       throw Error(Error::Code::invalid_input, "the limit is negative");
     for (const model::Symbol& name : select_nodes(cluster(), {.names = question.excluded_nodes})) {
@@ -40,7 +40,7 @@ class Filling {
   // Takes the applied pods out of the cluster, to come back as the first set.
   std::vector<model::PodRef> take_applied_pods() {
     std::vector<model::PodRef> pods;
-    for (const engine::PodId id : Access::waiting(question_.options.batch, call_.workspace())) {
+    for (const engine::PodId id : Access::waiting(question_.options.batch, call_.replica())) {
       const model::PodRef pod = cluster().pod(id).pod;
       if (!pod->applied) continue;
       cluster().remove_pod(id);
@@ -51,7 +51,7 @@ class Filling {
 
   void fill(const SetOfPods& set) {
     if (question_.options.with_pending) {
-      place_for_question(call_.workspace(), cluster().waiting_pods(), question_.options);
+      place_for_question(call_.replica(), cluster().waiting_pods(), question_.options);
     }
     while (answer.sets != question_.limit) {
       report_progress(question_.options.control, answer.sets, question_.limit.value_or(0));
@@ -82,9 +82,9 @@ class Filling {
 
  private:
   bool place_next(const SetOfPods& set) {
-    Undo undo(call_.workspace());
+    Undo undo(call_.replica());
     const std::vector<engine::Decision> decisions =
-        place_for_question(call_.workspace(), set.add_copy(cluster(), answer.sets), question_.options);
+        place_for_question(call_.replica(), set.add_copy(cluster(), answer.sets), question_.options);
     for (std::size_t i = 0; i < decisions.size(); ++i) {
       if (decisions[i].has_node() && !decisions[i].details) continue;
       const Placement row = row_of(decisions[i]);
@@ -128,7 +128,7 @@ class Filling {
   absl::flat_hash_map<model::Symbol, std::size_t> positions_;  // In answer.nodes.
 };
 
-std::optional<std::int64_t> sets_allowed(const std::optional<kube::QuotaLedger>& quotas,
+std::optional<std::int64_t> sets_allowed(const std::optional<controllers::QuotaLedger>& quotas,
                                          const SetOfPods& set) {
   if (!quotas) return std::nullopt;
   std::vector<const model::Pod*> pods;
@@ -144,8 +144,8 @@ Capacity capacity_of_pod(const Session& cluster, const CapacityQuestion& questio
   filling.answer.pods_per_set = 1;
   pod.applied = true;
   pod.node_name = {};
-  if (kube::Rejection rejection =
-          kube::PodAdmission(filling.cluster().objects()).admit(pod, kube::Arrival::applied)) {
+  if (controllers::Rejection rejection =
+          controllers::PodAdmission(filling.cluster().objects()).admit(pod, controllers::Arrival::applied)) {
     filling.end_by(Status::rejected, pod, std::move(*rejection));
     return filling.finish();
   }

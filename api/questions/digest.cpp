@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "api/access.h"
+#include "api/session/access.h"
 #include "model/requests.h"
 #include "stowage/questions.h"
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "api/call.h"
 #include "api/questions/asking.h"
 #include "api/questions/outage.h"
 #include "api/questions/usage.h"
-#include "kube/admission/admission.h"
+#include "api/session/call.h"
+#include "controllers/admission/admission.h"
+#include "controllers/workloads/expansion.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
-#include "kube/workloads/expansion.h"
 
 namespace stowage::api {
 namespace {
@@ -34,17 +34,17 @@ struct DaemonPod {
 
 std::vector<DaemonPod> daemon_pods(const engine::Cluster& cluster, const std::vector<model::Symbol>& nodes) {
   std::vector<DaemonPod> pods;
-  kube::PodAdmission admission(cluster.objects());
+  controllers::PodAdmission admission(cluster.objects());
   for (const auto& [key, daemon_set] : cluster.objects().all(model::Kind::DaemonSet)) {
     if (daemon_set->terminating) continue;
     for (const model::Symbol& node : nodes) {
-      const std::shared_ptr<model::Pod> pod =
-          kube::daemon_pod(static_cast<const model::Workload&>(*daemon_set), *cluster.find_node(node)->node);
+      const std::shared_ptr<model::Pod> pod = controllers::daemon_pod(
+          static_cast<const model::Workload&>(*daemon_set), *cluster.find_node(node)->node);
       if (!pod) continue;
       pod->name = model::Symbol(fmt::format("{}-{}", key.name.view(), node.view()));
       // Admitted as if it ran already, so that it takes its room even if the dump lacks its PriorityClass.
       pod->node_name = node;
-      admission.admit(*pod, kube::Arrival::state);
+      admission.admit(*pod, controllers::Arrival::state);
       pod->node_name = {};
       pods.push_back({pod, node});
     }
@@ -92,8 +92,8 @@ void NodePattern::take_companions(const engine::Cluster& source) {
   }
 }
 
-std::vector<model::Symbol> NodePattern::add(Workspace& workspace, std::int64_t count) const {
-  engine::Cluster& cluster = workspace.cluster();
+std::vector<model::Symbol> NodePattern::add(ClusterReplica& replica, std::int64_t count) const {
+  engine::Cluster& cluster = replica.cluster();
   const std::uint64_t pods_each = residents_.size() + cluster.objects().all(model::Kind::DaemonSet).size();
   const kube::Limits limits;
   if (cluster.node_count() + count > limits.nodes || cluster.pod_count() + count * pods_each > limits.pods) {
@@ -109,7 +109,7 @@ std::vector<model::Symbol> NodePattern::add(Workspace& workspace, std::int64_t c
     add_node(cluster, name);
     names.push_back(name);
   }
-  start_daemons(workspace, names);
+  start_daemons(replica, names);
   return names;
 }
 
@@ -151,8 +151,8 @@ std::shared_ptr<model::Pod> NodePattern::copy_for(const model::Pod& pod, const m
 }
 
 // They come before any other pod. One that does not fit takes no room; one that cannot be judged does.
-void NodePattern::start_daemons(Workspace& workspace, const std::vector<model::Symbol>& names) const {
-  engine::Cluster& cluster = workspace.cluster();
+void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const {
+  engine::Cluster& cluster = replica.cluster();
   const std::vector<DaemonPod> pods = daemon_pods(cluster, names);
   std::vector<engine::PodId> ids;
   ids.reserve(pods.size());
@@ -161,7 +161,7 @@ void NodePattern::start_daemons(Workspace& workspace, const std::vector<model::S
     renew_ephemeral_claims(cluster, *daemon.pod);
   }
   const std::vector<engine::Decision> decisions =
-      workspace.place(ids, {.preemption = engine::Preemption::report, .messages = false});
+      replica.place(ids, {.preemption = engine::Preemption::report, .messages = false});
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (decisions[i].status == engine::Status::unschedulable) {
       cluster.remove_pod(ids[i]);

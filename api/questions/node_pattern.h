@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "api/workspace.h"
+#include "api/session/cluster_replica.h"
 #include "stowage/questions.h"
 
 namespace stowage::api {
@@ -18,13 +18,13 @@ class NodePattern {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Adds copies, and returns their names.
-  std::vector<model::Symbol> add(Workspace& workspace, std::int64_t count) const;
+  std::vector<model::Symbol> add(ClusterReplica& replica, std::int64_t count) const;
 
  private:
   const model::Symbol& name() const { return node_->name; }
   void take_companions(const engine::Cluster& source);
   void add_node(engine::Cluster& cluster, const model::Symbol& name) const;
-  void start_daemons(Workspace& workspace, const std::vector<model::Symbol>& names) const;
+  void start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const;
   std::shared_ptr<model::Pod> copy_for(const model::Pod& pod, const model::Symbol& node) const;
 
   model::NodeRef node_;

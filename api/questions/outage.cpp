@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "api/call.h"
-#include "api/loading.h"
 #include "api/questions/asking.h"
 #include "api/questions/usage.h"
+#include "api/session/call.h"
+#include "api/session/loading.h"
 #include "kube/input/error.h"
 #include "kube/input/selector.h"
 #include "model/policy.h"
@@ -69,43 +69,43 @@ std::vector<model::Symbol> select_nodes(engine::Cluster& cluster, const WhatIfQu
   return names;
 }
 
-void Outage::drain(Workspace& workspace, const model::Symbol& name) {
-  const engine::NodeRecord* record = workspace.cluster().find_node(name);
+void Outage::drain(ClusterReplica& replica, const model::Symbol& name) {
+  const engine::NodeRecord* record = replica.cluster().find_node(name);
   if (record == nullptr) return;
-  vacate(workspace, *record, true);
+  vacate(replica, *record, true);
   auto cordoned = std::make_shared<model::Node>(*record->node);
   cordoned->unschedulable = true;
   const model::Taint taint = {.key = "node.kubernetes.io/unschedulable"};
   if (std::ranges::find(cordoned->taints, taint) == cordoned->taints.end()) cordoned->taints.push_back(taint);
-  workspace.cluster().put_node(std::move(cordoned));
+  replica.cluster().put_node(std::move(cordoned));
 }
 
 // The pods that stay count nowhere once their node is gone.
-void Outage::remove(Workspace& workspace, const model::Symbol& name) {
-  const engine::NodeRecord* record = workspace.cluster().find_node(name);
+void Outage::remove(ClusterReplica& replica, const model::Symbol& name) {
+  const engine::NodeRecord* record = replica.cluster().find_node(name);
   if (record == nullptr) return;
-  vacate(workspace, *record, false);
-  workspace.cluster().remove_node(name);
+  vacate(replica, *record, false);
+  replica.cluster().remove_node(name);
 }
 
-void Outage::vacate(Workspace& workspace, const engine::NodeRecord& node, bool evicts) {
+void Outage::vacate(ClusterReplica& replica, const engine::NodeRecord& node, bool evicts) {
   for (const engine::PodRecord* record : in_arrival_order(node)) {
     const model::PodRef pod = record->pod;
     if (is_daemon_pod(*pod) || is_static_pod(*pod) || pod->is_finished()) continue;
     if (pod->terminating) {  // It is leaving anyway, and its controller has already replaced it.
-      workspace.remove(*record);
+      replica.remove(*record);
       continue;
     }
     if (evicts) evicted_.push_back(pod);
     if (!pod->controller) {
       lost.push_back(pod);
-      workspace.remove(*record);
+      replica.remove(*record);
       continue;
     }
-    if (Workspace::is_assumed(*record)) workspace.forget(*record);
+    if (ClusterReplica::is_assumed(*record)) replica.forget(*record);
     origins.push_back(node.name);
-    displaced.push_back(workspace.cluster().put_pod(replacement_for(*pod)));
-    renew_ephemeral_claims(workspace.cluster(), *pod);
+    displaced.push_back(replica.cluster().put_pod(replacement_for(*pod)));
+    renew_ephemeral_claims(replica.cluster(), *pod);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "api/workspace.h"
+#include "api/session/cluster_replica.h"
 #include "stowage/questions.h"
 
 namespace stowage::api {
@@ -14,13 +14,13 @@ bool is_static_pod(const model::Pod& pod);
 // none.
 std::vector<model::Symbol> select_nodes(engine::Cluster& cluster, const WhatIfQuestion::Nodes& nodes);
 
-// Takes nodes out of a workspace, and remembers what became of their pods. It costs as much as they have
+// Takes nodes out of a replica, and remembers what became of their pods. It costs as much as they have
 // pods.
 class Outage {
  public:
   // These two do nothing for a node that is already deleted.
-  void drain(Workspace& workspace, const model::Symbol& name);
-  void remove(Workspace& workspace, const model::Symbol& name);
+  void drain(ClusterReplica& replica, const model::Symbol& name);
+  void remove(ClusterReplica& replica, const model::Symbol& name);
 
   std::vector<WhatIf::Blocker> blockers(const model::ObjectStore& objects) const;
 
@@ -29,7 +29,7 @@ class Outage {
   std::vector<model::PodRef> lost;
 
  private:
-  void vacate(Workspace& workspace, const engine::NodeRecord& node, bool evicts);
+  void vacate(ClusterReplica& replica, const engine::NodeRecord& node, bool evicts);
 
   std::vector<model::PodRef> evicted_;
 };

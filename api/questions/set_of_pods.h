@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 
 namespace stowage::api {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/call.h"
+#include "api/session/call.h"
 
 namespace stowage {
 namespace api {
@@ -66,7 +66,7 @@ Usage::NodeUsage node_usage(const engine::NodeRecord& record) {
 }  // namespace
 
 std::vector<const engine::NodeRecord*> live_nodes(engine::Cluster& cluster) {
-  cluster.settle();
+  cluster.renumber();
   std::vector<const engine::NodeRecord*> nodes;
   std::ranges::copy_if(cluster.nodes(), std::back_inserter(nodes), &engine::NodeRecord::live);
   return nodes;

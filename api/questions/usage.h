@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 #include "stowage/questions.h"
 
 namespace stowage::api {

@@ -6,36 +6,36 @@
 #include <map>
 #include <thread>
 
-#include "api/access.h"
 #include "api/questions/asking.h"
 #include "api/questions/node_pattern.h"
 #include "api/questions/outage.h"
 #include "api/questions/usage.h"
+#include "api/session/access.h"
 #include "kube/input/error.h"
 
 namespace stowage {
 namespace {
 
 using api::Access;
+using api::ClusterReplica;
 using api::Outage;
-using api::Workspace;
 using Decisions = std::vector<engine::Decision>;
 
-// A what-if question with its names resolved. It serves any copy of the workspace that it was made from.
+// A what-if question with its names resolved. It serves any copy of the replica that it was made from.
 class Change {
  public:
-  Change(Workspace& workspace, const WhatIfQuestion& question)
+  Change(ClusterReplica& replica, const WhatIfQuestion& question)
       : options_(question.options),
-        deleted_(api::select_nodes(workspace.cluster(), question.deleted)),
-        drained_(api::select_nodes(workspace.cluster(), question.drained)) {
+        deleted_(api::select_nodes(replica.cluster(), question.deleted)),
+        drained_(api::select_nodes(replica.cluster(), question.drained)) {
     if (question.count && *question.count < 0)
       throw Error(Error::Code::invalid_input, "the count is negative");
     std::erase_if(drained_, [&](const model::Symbol& name) {
       return std::binary_search(deleted_.begin(), deleted_.end(), name);
     });
-    if (question.like_input || !question.like_node.empty()) pattern_.emplace(workspace.cluster(), question);
-    const engine::Cluster& cluster = workspace.cluster();
-    waiting_ = options_.with_pending ? cluster.waiting_pods() : Access::waiting(options_.batch, workspace);
+    if (question.like_input || !question.like_node.empty()) pattern_.emplace(replica.cluster(), question);
+    const engine::Cluster& cluster = replica.cluster();
+    waiting_ = options_.with_pending ? cluster.waiting_pods() : Access::waiting(options_.batch, replica);
     std::erase_if(waiting_, [&](engine::PodId id) { return !is_asked_about(*cluster.pod(id).pod); });
     for (const api::RejectedPod& row : Access::data(options_.batch).rejected) {
       if (is_asked_about(*row.pod)) rejected_.push_back(row);
@@ -47,20 +47,20 @@ class Change {
   std::size_t drained() const { return drained_.size(); }
   std::size_t deleted() const { return deleted_.size(); }
 
-  Outage take_nodes_out(Workspace& workspace) const {
+  Outage take_nodes_out(ClusterReplica& replica) const {
     Outage outage;
-    for (const model::Symbol& name : deleted_) outage.remove(workspace, name);
-    for (const model::Symbol& name : drained_) outage.drain(workspace, name);
+    for (const model::Symbol& name : deleted_) outage.remove(replica, name);
+    for (const model::Symbol& name : drained_) outage.drain(replica, name);
     return outage;
   }
 
   // The displaced pods come first.
-  Decisions place(Workspace& workspace, const Outage& outage, bool reports = false) const {
+  Decisions place(ClusterReplica& replica, const Outage& outage, bool reports = false) const {
     std::vector<engine::PodId> pods = outage.displaced;
     std::ranges::copy_if(waiting_, std::back_inserter(pods), [&](engine::PodId id) {
-      return !api::is_for_missing_node(*workspace.cluster().pod(id).pod, workspace.cluster());
+      return !api::is_for_missing_node(*replica.cluster().pod(id).pod, replica.cluster());
     });
-    return api::place_for_question(workspace, pods, options_, reports);
+    return api::place_for_question(replica, pods, options_, reports);
   }
 
  private:
@@ -81,8 +81,8 @@ std::string message_of(const engine::Decision& decision) {
 // Finds how many nodes to add: doubles the count until it is enough or more cannot help, then halves the gap.
 class CountSearch {
  public:
-  CountSearch(Workspace& workspace, const Change& change, const Outage& outage)
-      : workspace_(workspace), change_(change), outage_(outage) {}
+  CountSearch(ClusterReplica& replica, const Change& change, const Outage& outage)
+      : replica_(replica), change_(change), outage_(outage) {}
 
   void run(WhatIf& answer) {
     std::map<std::int64_t, std::size_t> unplaced;  // By count.
@@ -113,13 +113,13 @@ class CountSearch {
   };
 
   Outcome attempt(std::int64_t count) {
-    const api::Undo undo(workspace_);
-    const std::vector<model::Symbol> added = change_.pattern()->add(workspace_, count);
+    const api::Undo undo(replica_);
+    const std::vector<model::Symbol> added = change_.pattern()->add(replica_, count);
     Outcome outcome;
     std::vector<model::Symbol> used;
     std::int64_t wanted_at_once = 1;  // A pod that fails may need that many empty nodes before any helps.
     std::int64_t gang_members = 0;
-    for (const engine::Decision& decision : change_.place(workspace_, outage_, true)) {
+    for (const engine::Decision& decision : change_.place(replica_, outage_, true)) {
       if (decision.has_node()) used.push_back(decision.node);
       if (decision.status != engine::Status::unschedulable) continue;
       if (outcome.unplaced++ == 0) outcome.first = decision;
@@ -138,7 +138,7 @@ class CountSearch {
 
   static constexpr std::int32_t kMostDomains = 10'000;
 
-  Workspace& workspace_;
+  ClusterReplica& replica_;
   const Change& change_;
   const Outage& outage_;
 };
@@ -162,9 +162,9 @@ std::vector<Domain> domains_of(engine::Cluster& cluster, std::string_view label)
   return domains;
 }
 
-Scenario fail_domain(Workspace& workspace, const Change& change, Outage outage, const Domain& domain) {
-  const api::Undo undo(workspace);
-  for (const model::Symbol& node : domain.nodes) outage.remove(workspace, node);
+Scenario fail_domain(ClusterReplica& replica, const Change& change, Outage outage, const Domain& domain) {
+  const api::Undo undo(replica);
+  for (const model::Symbol& node : domain.nodes) outage.remove(replica, node);
   Scenario scenario = {.value = domain.value.str(),
                        .nodes = domain.nodes.size(),
                        .displaced = outage.displaced.size(),
@@ -174,7 +174,7 @@ Scenario fail_domain(Workspace& workspace, const Change& change, Outage outage, 
     scenario.pod = pod.full_name();
     scenario.message = message;
   };
-  const Decisions decisions = change.place(workspace, outage);
+  const Decisions decisions = change.place(replica, outage);
   for (std::size_t i = 0; i < decisions.size(); ++i) {
     const engine::Decision& decision = decisions[i];
     if (decision.has_node() || (i >= scenario.displaced && !decision.pod->applied)) continue;
@@ -191,10 +191,10 @@ Scenario fail_domain(Workspace& workspace, const Change& change, Outage outage, 
 
 WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
   const api::Call call(cluster, api::Intent::question);
-  Workspace& workspace = call.workspace();
-  const api::Undo undo(workspace);
-  const Change change(workspace, question);
-  const Outage outage = change.take_nodes_out(workspace);
+  ClusterReplica& replica = call.replica();
+  const api::Undo undo(replica);
+  const Change change(replica, question);
+  const Outage outage = change.take_nodes_out(replica);
 
   WhatIf answer = {.blocked_by = outage.blockers(call.cluster().objects()),
                    .nodes_drained = change.drained(),
@@ -203,12 +203,12 @@ WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
     if (question.count) {
       answer.nodes_added = *question.count;
     } else {
-      CountSearch(workspace, change, outage).run(answer);
+      CountSearch(replica, change, outage).run(answer);
     }
-    change.pattern()->add(workspace, answer.nodes_added);
+    change.pattern()->add(replica, answer.nodes_added);
     answer.warnings = change.pattern()->warnings();
   }
-  answer.pods = Access::placements(change.place(workspace, outage, true), change.rejected());
+  answer.pods = Access::placements(change.place(replica, outage, true), change.rejected());
   for (const model::Symbol& node : outage.origins) answer.displaced_from.push_back(node.str());
   for (const model::PodRef& pod : outage.lost) answer.lost.push_back(pod->full_name());
   if (question.options.usage) answer.usage = api::usage_of(call.cluster());
@@ -218,17 +218,17 @@ WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
 std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
                                 const WhatIfQuestion& question) {
   const api::Call call(cluster, api::Intent::question);
-  const api::Undo undo(call.workspace());
-  const Change change(call.workspace(), question);
-  const Outage outage = change.take_nodes_out(call.workspace());
+  const api::Undo undo(call.replica());
+  const Change change(call.replica(), question);
+  const Outage outage = change.take_nodes_out(call.replica());
   if (change.pattern()) {
     if (!question.count)
       throw Error(Error::Code::invalid_input, "failing each domain needs a fixed count of nodes");
-    change.pattern()->add(call.workspace(), *question.count);
+    change.pattern()->add(call.replica(), *question.count);
   }
   const std::vector<Domain> domains = domains_of(call.cluster(), label);
 
-  // The first worker has the call's own workspace. Each other one copies it once, and then no scenario
+  // The first worker has the call's own replica. Each other one copies it once, and then no scenario
   // costs more than its own pods.
   const std::size_t workers = std::min<std::size_t>(call.setup().workers->concurrency(), domains.size());
   api::Commit start;
@@ -239,14 +239,14 @@ std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
   const std::thread::id caller = std::this_thread::get_id();
   call.setup().workers->for_each_shard(workers, 1, [&](std::size_t worker, std::size_t) {
     if (next >= domains.size()) return;
-    std::optional<Workspace> copy;
+    std::optional<ClusterReplica> copy;
     if (worker > 0) copy.emplace(call.setup()).apply(start);
     const Control& control = question.options.control;
     for (std::size_t i = next++; i < domains.size(); i = next++) {
       try {
         std::this_thread::get_id() == caller ? api::report_progress(control, i, domains.size())
                                              : api::check_control(control);
-        scenarios[i] = fail_domain(copy ? *copy : call.workspace(), change, outage, domains[i]);
+        scenarios[i] = fail_domain(copy ? *copy : call.replica(), change, outage, domains[i]);
       } catch (...) {
         errors[i] = std::current_exception();
         next = domains.size();

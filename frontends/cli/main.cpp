@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "frontends/cli/commands.h"
-#include "frontends/cli/help.h"
-#include "frontends/cli/output.h"
-#include "frontends/cli/parser.h"
+#include "frontends/cli/arguments/help.h"
+#include "frontends/cli/arguments/parser.h"
+#include "frontends/cli/commands/commands.h"
+#include "frontends/cli/output/output.h"
 
 namespace stowage::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/plugin.h"
+#include "engine/framework/plugin.h"
 #include "model/configuration.h"
 
 namespace stowage::kube {

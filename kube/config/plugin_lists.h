@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/plugin.h"
+#include "engine/framework/plugin.h"
 #include "kube/input/value.h"
 
 namespace stowage::kube {

@@ -14,7 +14,7 @@
 #include "kube/input/causes.h"
 #include "kube/input/json_kernels.h"
 #include "kube/input/json_parser.h"
-#include "kube/workloads/names.h"
+#include "model/names.h"
 
 namespace stowage::kube {
 namespace {
@@ -217,7 +217,7 @@ struct Decoder::State {
       if (context.options.allow_unnamed) return;
       context.root.required("metadata").fail_at("name", "is required");
     }
-    model::Symbol name = generate_name(prefix.string(), serial);
+    model::Symbol name = model::generate_name(prefix.string(), serial);
     decode::check_syntax(context, decode::Syntax::dns_subdomain, name.view(), prefix);
     if (!context.options.generate_names) return;
     if (object.kind == Kind::Namespace) model::set(object.labels, "kubernetes.io/metadata.name", name);

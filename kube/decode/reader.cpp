@@ -13,7 +13,7 @@
 #include "kube/decode/census.h"
 #include "kube/input/selector.h"
 #include "kube/input/splitter.h"
-#include "kube/workloads/names.h"
+#include "model/names.h"
 
 namespace stowage::kube {
 namespace {
@@ -118,7 +118,7 @@ class FileReading {
     for (const DecodedBatch::Unnamed& unnamed : decoded.unnamed) {
       if (unnamed.prefix.empty()) continue;
       model::Object& object = *decoded.entries[unnamed.entry].object;
-      object.name = generate_name(unnamed.prefix, totals_.generated_names++);
+      object.name = model::generate_name(unnamed.prefix, totals_.generated_names++);
       if (object.kind == model::Kind::Namespace)
         model::set(object.labels, "kubernetes.io/metadata.name", object.name);
     }

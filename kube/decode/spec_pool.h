@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "engine/key_map.h"
+#include "engine/cluster/key_map.h"
 #include "model/key_writer.h"
 #include "model/pod.h"
 

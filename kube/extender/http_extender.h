@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/extender.h"
+#include "engine/framework/extender.h"
 #include "kube/http/client.h"
 #include "model/configuration.h"
 

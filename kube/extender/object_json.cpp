@@ -1,11 +1,9 @@
 #include "kube/extender/object_json.h"
 
-#include "kube/admission/messages.h"
-#include "kube/admission/pod_defaults.h"
 #include "kube/extender/affinity_json.h"
 #include "kube/extender/json_text.h"
 #include "kube/extender/overlay.h"
-#include "kube/workloads/names.h"
+#include "model/names.h"
 
 namespace stowage::kube {
 namespace {
@@ -23,7 +21,7 @@ JsonObject labels_json(const model::Labels& labels) {
 
 JsonObject amounts_json(const model::ResourceList& list) {
   JsonObject json;
-  for (const auto& [name, amount] : list) json.string(name.view(), format_amount(name, amount));
+  for (const auto& [name, amount] : list) json.string(name.view(), model::format_amount(name, amount));
   return json;
 }
 
@@ -36,7 +34,7 @@ JsonObject requirements_json(const model::ResourceRequirements& resources) {
 std::string name_json(const model::Symbol& name) { return JsonObject().string("name", name.view()).json(); }
 
 std::string uid_of(const model::Object& object) {
-  return object.uid.empty() ? made_up_uid(object) : object.uid.str();
+  return object.uid.empty() ? model::made_up_uid(object) : object.uid.str();
 }
 
 JsonObject metadata_json(const model::Object& object) {
@@ -103,7 +101,7 @@ void add_placement_rules(const model::Pod& pod, JsonObject& json) {
   const model::PodSpec& spec = *pod.spec;
   // The model turns matchLabels into expressions, so the original is better unless the create step changed
   // it.
-  const bool writes_selectors = !pod.json || !merged_label_keys(spec).empty();
+  const bool writes_selectors = !pod.json || !model::merged_label_keys(spec).empty();
   if (writes_selectors)
     json.list("topologySpreadConstraints", spec.topology_spread_constraints, spread_constraint_json);
   if (!spec.affinity) return;

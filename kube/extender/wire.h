@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/extender.h"
+#include "engine/framework/extender.h"
 
 // The bodies of an extender's requests and replies. `by_name` is its nodeCacheCapable.
 // A reply that cannot be used throws InputError.

@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "api/call.h"
+#include "api/session/call.h"
 #include "perf/benchmarks/shapes.h"
 
 namespace stowage::perf {
@@ -20,7 +20,7 @@ class RunningCluster {
     for (const model::ObjectRef& object : scenario_.objects) call.cluster().put(object);
     for (const model::NodeRef& node : scenario_.nodes) call.cluster().put_node(node);
     for (const model::PodRef& pod : scenario_.running) call.cluster().put_pod(pod);
-    call.cluster().settle();
+    call.cluster().renumber();
   }
 
   // Adds waiting replicas of pods that run, and returns their names.

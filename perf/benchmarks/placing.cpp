@@ -44,7 +44,7 @@ std::vector<engine::PodId> load(const Scenario& scenario, engine::Cluster& clust
   for (const model::NodeRef& node : scenario.nodes) cluster.put_node(node);
   for (const model::PodRef& pod : scenario.running) cluster.put_pod(pod);
   for (const model::PodRef& pod : scenario.waiting) waiting.push_back(cluster.put_pod(pod));
-  cluster.settle();
+  cluster.renumber();
   return waiting;
 }
 

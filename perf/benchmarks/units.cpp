@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/classes.h"
-#include "engine/selection.h"
+#include "engine/cache/classes.h"
+#include "engine/search/selection.h"
 #include "perf/benchmarks/placing.h"
 #include "plugins/registry.h"
 
@@ -34,7 +34,7 @@ struct Workbench {
   }
 
   engine::Registry registry = plugins::built_in();
-  engine::Context context;
+  engine::SchedulerState context;
   std::vector<engine::PodId> waiting;
   std::vector<engine::PodClass*> class_of;
   engine::Classes classes{context.cluster, context.profiles, context.cache, context.workers()};
@@ -84,7 +84,7 @@ void selection(benchmark::State& state, Shape shape) {
   engine::Search search(bench.context);
   engine::Selection chooser(bench.context);
   const engine::Plan& plan = bench.plan(0);
-  engine::Findings findings;
+  engine::FilterResult findings;
   search.run(plan, bench.pod(0), findings);
   time_steps(state,
              [&](std::size_t) { benchmark::DoNotOptimize(chooser.choose(plan, bench.pod(0), findings)); });

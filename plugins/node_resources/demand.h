@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstdint>
 
-#include "engine/gauges.h"
-#include "engine/rule.h"
+#include "engine/cluster/resource_floats.h"
+#include "engine/framework/rule.h"
 #include "plugins/node_resources/kernels.h"
 
 namespace stowage::plugins {

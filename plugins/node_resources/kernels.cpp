@@ -1,6 +1,6 @@
 #include "plugins/node_resources/kernels.h"
 
-#include "engine/gauges.h"
+#include "engine/cluster/resource_floats.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE

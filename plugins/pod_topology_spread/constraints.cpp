@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/service_index.h"
+#include "engine/cluster/service_index.h"
 
 namespace stowage::plugins {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 
 namespace stowage::plugins {
 

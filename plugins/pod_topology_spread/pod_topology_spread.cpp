@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/cohorts.h"
-#include "engine/counters.h"
-#include "engine/footprint.h"
+#include "engine/cluster/cohorts.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/prefetch_list.h"
 #include "plugins/plugins.h"
 #include "plugins/pod_topology_spread/constraints.h"
 #include "plugins/pod_topology_spread/go_log.h"
@@ -124,7 +124,7 @@ class SpreadRule final : public engine::Rule {
       soft.counter->sums().split(cohorts);
     }
   }
-  void list_memory(engine::Footprint& footprint) const override {
+  void list_memory(engine::PrefetchList& footprint) const override {
     footprint.add(*this);
     for (const Hard& hard : hard_) {
       footprint.add_up_to(hard, hard.selector);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/rule.h"
+#include "engine/framework/rule.h"
 #include "model/object_store.h"
 
 namespace stowage::plugins::volumes {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 #include "plugins/volumes/claims.h"
 
 namespace stowage::plugins::volumes {

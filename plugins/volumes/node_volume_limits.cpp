@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/attempt_error.h"
+#include "engine/framework/attempt_error.h"
 #include "plugins/volumes/attachments.h"
 #include "plugins/volumes/plugins.h"
 

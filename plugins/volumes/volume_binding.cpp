@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "engine/attempt_error.h"
+#include "engine/framework/attempt_error.h"
 #include "plugins/volumes/delayed_claims.h"
 #include "plugins/volumes/migration.h"
 #include "plugins/volumes/plugins.h"

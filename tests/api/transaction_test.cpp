@@ -85,7 +85,7 @@ TEST_CASE("a trial keeps its state however far the cluster moves on, and even ou
   }
   cluster->remove("Node", "", "a");
   CHECK(cluster->trial().nodes() == NodeNames{"b"});
-  SUBCASE("its workspace is not used again") {
+  SUBCASE("its replica is not used again") {
     trial.rollback();
     const Transaction other = cluster->trial();
     CHECK(cluster->nodes() == NodeNames{"b"});

@@ -1,4 +1,4 @@
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 
 #include <doctest/doctest.h>
 
@@ -44,15 +44,15 @@ TEST_CASE("pods on a node that is gone count again when it comes back") {
 TEST_CASE("removing a node and bringing it back keeps the epoch, and a new name ends it") {
   engine::Cluster cluster;
   cluster.put_node(TestNode("b").build());
-  cluster.settle();
+  cluster.renumber();
   const std::uint64_t epoch = cluster.epoch();
   cluster.remove_node("b");
   cluster.put_node(TestNode("b").taint("new").build());
-  cluster.settle();
+  cluster.renumber();
   CHECK(cluster.epoch() == epoch);
 
   cluster.put_node(TestNode("a").build());
-  cluster.settle();
+  cluster.renumber();
   CHECK(cluster.epoch() != epoch);
   CHECK(cluster.nodes()[0]->name == "a");
 }

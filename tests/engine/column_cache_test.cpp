@@ -1,4 +1,4 @@
-#include "engine/column_cache.h"
+#include "engine/cache/column_cache.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "engine/domain_sums.h"
+#include "engine/cluster/domain_sums.h"
 
 #include <doctest/doctest.h>
 
@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
-#include "engine/cluster.h"
-#include "engine/cohorts.h"
+#include "engine/cluster/cluster.h"
+#include "engine/cluster/cohorts.h"
 #include "tests/support/builders.h"
 #include "tests/support/seeds.h"
 
@@ -72,7 +72,7 @@ TEST_CASE("sums by domain stay right in each of their forms") {
       if (!random.percent(unlabelled_percent)) node.zone(Symbol(std::to_string(i / nodes_per_domain)));
       cluster.put_node(node.build());
     }
-    cluster.settle();
+    cluster.renumber();
     const engine::Topology topology(cluster.nodes(), kZoneKey, engine::Topology::Form::plain);
     engine::DomainSums sums(topology);
     std::vector<int> expected(topology.domain_count());

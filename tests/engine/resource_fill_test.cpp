@@ -34,7 +34,7 @@ void add_random_nodes(Random& random, engine::Cluster& cluster) {
     if (random.percent(70))
       cluster.put_pod(resident.request(kGpu, random.pick({"0", "2"})).on(Symbol(name)).build());
   }
-  cluster.settle();
+  cluster.renumber();
 }
 
 model::PluginArgs random_resource_args(Random& random) {
@@ -94,7 +94,7 @@ void add_nodes_near_boundaries(Random& random, engine::Cluster& cluster, std::in
     resident.memory(std::to_string(percent * random.between(2, 100) + off - request));
     cluster.put_pod(resident.on(Symbol(name)).build());
   }
-  cluster.settle();
+  cluster.renumber();
 }
 
 void check_fast_forms(const model::PluginArgs& args, const TestPod& pod, engine::Cluster& cluster) {

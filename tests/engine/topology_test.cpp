@@ -1,8 +1,8 @@
-#include "engine/topology.h"
+#include "engine/cluster/topology.h"
 
 #include <doctest/doctest.h>
 
-#include "engine/cluster.h"
+#include "engine/cluster/cluster.h"
 #include "tests/support/builders.h"
 
 namespace stowage::testing {
@@ -17,7 +17,7 @@ std::string host_domains(std::string_view labels,
     node.label(kHostKey, Symbol(labels.substr(i, 1)));
     cluster.put_node((labels[i] == ' ' ? node.without_label(kHostKey) : node).build());
   }
-  cluster.settle();
+  cluster.renumber();
   const engine::Topology topology(cluster.nodes(), kHostKey, form);
   std::string domains;
   for (const engine::NodeRecord* record : cluster.nodes()) {

@@ -1,6 +1,6 @@
 #include "kube/config/configuration.h"
-#include "perf/runner/object_template.h"
-#include "perf/runner/suite.h"
+#include "perf/scheduler_perf/object_template.h"
+#include "perf/scheduler_perf/suite.h"
 #include "plugins/registry.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,4 +1,4 @@
-#include "frontends/live/mirror.h"
+#include "live/watch/mirror.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "frontends/live/queue.h"
+#include "live/queue.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "frontends/live/settings.h"
+#include "live/settings.h"
 
 #include <doctest/doctest.h>
 

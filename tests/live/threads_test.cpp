@@ -3,9 +3,9 @@
 #include <atomic>
 #include <thread>
 
-#include "frontends/live/metrics.h"
-#include "frontends/live/status_server.h"
 #include "kube/client/api_client.h"
+#include "live/observe/metrics.h"
+#include "live/observe/status_server.h"
 #include "tests/live/scratch.h"
 
 namespace stowage::live {

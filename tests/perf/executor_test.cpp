@@ -1,9 +1,9 @@
-#include "perf/runner/executor.h"
+#include "perf/scheduler_perf/executor.h"
 
 #include <doctest/doctest.h>
 
-#include "engine/pod_index.h"
-#include "perf/runner/failure.h"
+#include "engine/cluster/pod_index.h"
+#include "perf/scheduler_perf/failure.h"
 #include "tests/perf/test_case.h"
 
 namespace stowage::perf {

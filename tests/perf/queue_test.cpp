@@ -1,11 +1,11 @@
-#include "perf/runner/queue.h"
+#include "perf/scheduler_perf/queue.h"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "perf/runner/hints.h"
+#include "perf/scheduler_perf/hints.h"
 #include "tests/support/builders.h"
 
 namespace stowage::perf {

@@ -1,4 +1,4 @@
-#include "perf/runner/run.h"
+#include "perf/scheduler_perf/run.h"
 
 #include <doctest/doctest.h>
 

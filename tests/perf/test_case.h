@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "perf/runner/suite.h"
+#include "perf/scheduler_perf/suite.h"
 
 namespace stowage::perf {
 

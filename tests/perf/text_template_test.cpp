@@ -1,4 +1,4 @@
-#include "perf/runner/text_template.h"
+#include "perf/scheduler_perf/text_template.h"
 
 #include <doctest/doctest.h>
 

@@ -1,0 +1,76 @@
+#include "api/session/input_limits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controllers/admission/admission.h"
+#include "controllers/workloads/expansion.h"
+
+namespace stowage::api {
+namespace {
+
+template <class Visit>
+void for_each_entry(const Manifests& manifests, Visit visit) {
+  for (const auto* role : {&manifests.state, &manifests.applied}) {
+    for (const kube::Manifest& manifest : *role) {
+      for (const kube::Manifest::Entry& entry : manifest.entries) visit(manifest, entry);
+    }
+  }
+}
+
+std::string with_commas(std::uint64_t number) {
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+}  // namespace
+
+std::vector<const model::Node*> nodes_after(engine::Cluster& cluster, const Manifests& manifests) {
+  std::vector<const model::Node*> nodes;
+  cluster.renumber();
+  for (const engine::NodeRecord* record : cluster.nodes()) {
+    if (record->live) nodes.push_back(record->node.get());
+  }
+  for_each_entry(manifests, [&](const kube::Manifest& /*manifest*/, const kube::Manifest::Entry& entry) {
+    if (entry.object->kind != model::Kind::Node) return;
+    nodes.push_back(static_cast<const model::Node*>(entry.object.get()));
+  });
+  // Of nodes with one name, the last stays.
+  std::reverse(nodes.begin(), nodes.end());
+  std::stable_sort(nodes.begin(), nodes.end(),
+                   [](const auto* a, const auto* b) { return a->name < b->name; });
+  nodes.erase(std::unique(nodes.begin(), nodes.end(), [](auto* a, auto* b) { return a->name == b->name; }),
+              nodes.end());
+  return nodes;
+}
+
+void check_limits(const engine::Cluster& cluster, const Manifests& manifests,
+                  const std::vector<const model::Node*>& nodes, const kube::Limits& limits) {
+  std::uint64_t node_total = cluster.node_count();
+  std::uint64_t pod_total = cluster.pod_count();
+  model::ObjectStore state_workloads;  // An applied workload without `replicas` takes theirs.
+  for_each_entry(manifests, [&](const kube::Manifest& manifest, const kube::Manifest::Entry& entry) {
+    const model::Object& object = *entry.object;
+    if (object.kind == model::Kind::Node) {
+      node_total += cluster.find_node(object.name) == nullptr ? 1 : 0;
+    } else if (object.kind == model::Kind::Pod) {
+      pod_total += cluster.pod_count() == 0 || cluster.find_pod(object.ns, object.name) == nullptr ? 1 : 0;
+    } else if (object.applied && model::is_workload(object.kind)) {
+      model::Workload admitted = static_cast<const model::Workload&>(object);
+      controllers::admit_object(admitted, controllers::Arrival::applied, state_workloads);
+      controllers::admit_object(admitted, controllers::Arrival::applied, cluster.objects());
+      pod_total += controllers::count_pods(admitted, nodes);
+    } else if (model::is_workload(object.kind)) {
+      state_workloads.put(entry.object);
+    }
+    if (node_total <= limits.nodes && pod_total <= limits.pods) return;
+    throw kube::InputError(
+        manifest.origin(entry), kube::describe(object), {},
+        node_total > limits.nodes
+            ? fmt::format("this passes the limit of {} nodes", with_commas(limits.nodes))
+            : fmt::format("this passes the limit of {} pods, replicas included", with_commas(limits.pods)));
+  });
+}
+
+}  // namespace stowage::api

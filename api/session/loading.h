@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/session/cluster_replica.h"
+#include "api/session/setup.h"
+#include "kube/decode/reader.h"
+#include "stowage/cluster.h"
+
+namespace stowage::api {
+
+// Inputs that are read, but neither admitted nor in a cluster.
+struct Manifests {
+  std::vector<kube::Manifest> state;
+  std::vector<kube::Manifest> applied;
+  std::vector<std::string> warnings;
+};
+
+// Throws Error.
+Manifests read_inputs(const Setup& setup, std::span<const Input> inputs);
+
+// Adds the state, then applies the rest to it. Past a limit it throws Error, before any change.
+Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limits& limits = {});
+
+// Calls `read`, and turns what it says of bad input into the public Error.
+template <class Read>
+auto refusing_bad_input(Read read) {
+  try {
+    return read();
+  } catch (const kube::InputError& error) {
+    throw Error(Error::Code::invalid_input, error.what());
+  }
+}
+
+}  // namespace stowage::api

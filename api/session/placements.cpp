@@ -1,0 +1,220 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/session/access.h"
+#include "controllers/workloads/ownership.h"
+#include "engine/cluster/gang_index.h"
+#include "model/storage.h"
+
+// Batches, and the rows that are made from the engine's decisions when someone asks for them.
+namespace stowage {
+namespace {
+
+Status status_of(engine::Status status) {
+  switch (status) {
+    case engine::Status::placed:
+      return Status::placed;
+    case engine::Status::held:
+      return Status::held;
+    case engine::Status::unschedulable:
+      return Status::unschedulable;
+    case engine::Status::gated:
+      return Status::gated;
+    case engine::Status::skipped:
+      return Status::skipped;
+    case engine::Status::unknown:
+      return Status::unknown;
+    case engine::Status::untried:
+      break;
+  }
+  return Status::untried;
+}
+
+PodName name_of(const model::Pod& pod) { return {pod.ns.view(), pod.name.view(), pod.uid.view()}; }
+
+std::string_view gang_name(const model::Pod& pod) {
+  const model::Symbol* name = engine::declared_gang(pod).name;
+  return name != nullptr ? name->view() : std::string_view();
+}
+
+Placement row_for_pod(const model::Pod& pod) {
+  Placement row{.pod = name_of(pod), .applied = pod.applied, .gang = gang_name(pod)};
+  if (!pod.controller) return row;
+  row.workload_kind = pod.controller->kind.view();
+  row.workload_name = pod.controller->name.view();
+  // A Deployment's name begins that of its ReplicaSet, so the view can point into the pod.
+  const std::optional<controllers::WorkloadName> top = controllers::top_workload(pod, {});
+  if (top && row.workload_name.starts_with(top->name.view())) {
+    row.workload_kind = model::info(top->kind).name;
+    row.workload_name = row.workload_name.substr(0, top->name.view().size());
+  }
+  return row;
+}
+
+Placement::Reservation reservation_of(const model::Object& taken) {
+  if (taken.kind != model::Kind::PersistentVolume) return {.claim = taken.name.view()};
+  const auto& volume = static_cast<const model::PersistentVolume&>(taken);
+  return {.claim = volume.claim_ref ? volume.claim_ref->name.view() : "", .volume = volume.name.view()};
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::placed:
+      return "placed";
+    case Status::held:
+      return "held";
+    case Status::unschedulable:
+      return "unschedulable";
+    case Status::gated:
+      return "gated";
+    case Status::rejected:
+      return "rejected";
+    case Status::skipped:
+      return "skipped";
+    case Status::unknown:
+      return "unknown";
+    case Status::untried:
+      break;
+  }
+  return "untried";
+}
+
+std::size_t Batch::size() const { return data_ ? data_->pods.size() + data_->rejected.size() : 0; }
+const std::vector<std::string>& Batch::warnings() const { return api::Access::data(*this).warnings; }
+
+std::size_t Placements::size() const { return data_ ? data_->decisions.size() + data_->rejected.size() : 0; }
+
+Placement Placements::operator[](std::size_t row) const {
+  const Data& data = api::Access::data(*this);
+  if (row < data.decisions.size()) return api::row_of(data.decisions[row]);
+  return api::row_of(data.rejected.at(row - data.decisions.size()));
+}
+
+std::size_t Placements::count(Status status) const {
+  const Data& data = api::Access::data(*this);
+  if (status == Status::rejected) return data.rejected.size();
+  return std::count_if(data.decisions.begin(), data.decisions.end(), [&](const engine::Decision& decision) {
+    return status_of(decision.status) == status;
+  });
+}
+
+bool Placements::stopped() const { return data_ && data_->stopped; }
+
+const Explanation* Placements::explanation() const {
+  return data_ && data_->explanation ? &*data_->explanation : nullptr;
+}
+
+namespace api {
+
+Placement row_of(const engine::Decision& decision) {
+  Placement row = row_for_pod(*decision.pod);
+  row.status = status_of(decision.status);
+  row.node = decision.node.view();
+  row.evaluated_nodes = decision.evaluated_nodes;
+  row.feasible_nodes = decision.feasible_nodes;
+  if (!decision.details) return row;
+
+  const engine::Decision::Details& details = *decision.details;
+  row.message = details.message;
+  row.is_error = details.is_error;
+  for (const model::PodRef& victim : details.victims) row.victims.push_back(name_of(*victim));
+  row.nominated_node = details.nominated_node.view();
+  if (details.evicted_by) row.evicted_by = name_of(*details.evicted_by);
+  for (const auto& taken : details.reserved) row.reservations.push_back(reservation_of(*taken.after));
+  return row;
+}
+
+Placement row_of(const RejectedPod& rejected) {
+  Placement row = row_for_pod(*rejected.pod);
+  row.status = Status::rejected;
+  row.message = rejected.message;
+  return row;
+}
+
+void refuse_unless_answered(const engine::Decision& decision) {
+  const Placement row = row_of(decision);
+  if (row.status != Status::unknown && row.status != Status::skipped && !row.is_error) return;
+  throw Error(Error::Code::unanswerable,
+              fmt::format("pod {} is {}: {}", row.pod.str(), to_string(row.status), row.message));
+}
+
+Batch Access::batch(BatchData data) {
+  Batch batch;
+  batch.data_ = std::make_shared<const BatchData>(std::move(data));
+  return batch;
+}
+
+const Access::BatchData& Access::data(const Batch& batch) {
+  static const BatchData kEmpty;
+  return batch.data_ ? *batch.data_ : kEmpty;
+}
+
+std::vector<engine::PodId> Access::waiting(const Batch& batch, ClusterReplica& replica) {
+  const BatchData& entries = data(batch);
+  const bool same_workspace = entries.replica.lock().get() == &replica;
+  std::vector<engine::PodId> ids;
+  ids.reserve(entries.pods.size());
+  for (const auto& [pod, known] : entries.pods) {
+    const engine::PodRecord* record = known;
+    if (!same_workspace || known->pod != pod) {
+      record = replica.find_version_of(*pod);
+      if (record != nullptr && record->pod->uid != pod->uid) continue;  // Only a namesake.
+    }
+    if (record != nullptr && record->is_waiting()) ids.push_back(record->id);
+  }
+  return ids;
+}
+
+Placements Access::placements(PlacementsData data) {
+  Placements placements;
+  placements.data_ = std::make_shared<const PlacementsData>(std::move(data));
+  return placements;
+}
+
+Placements Access::placements(std::vector<engine::Decision> decisions, std::vector<RejectedPod> rejected) {
+  return placements(PlacementsData{.decisions = std::move(decisions), .rejected = std::move(rejected)});
+}
+
+const Access::PlacementsData& Access::data(const Placements& placements) {
+  static const PlacementsData kEmpty;
+  return placements.data_ ? *placements.data_ : kEmpty;
+}
+
+Explanation Access::explanation(Attempt attempt, const Placement& outcome) {
+  Explanation result;
+  result.pod = outcome.pod.str();
+  result.status = outcome.status;
+  result.node = outcome.node;
+  result.message = outcome.message;
+  result.filters = attempt.explanation.filters;
+  for (const engine::Explanation::NodeReport& node : attempt.explanation.nodes) {
+    Explanation::NodeReport& report = result.nodes.emplace_back();
+    report.name = node.node->name.str();
+    report.feasible = node.feasible;
+    report.total = node.total;
+    for (const auto& failure : node.failures) {
+      report.failures.push_back({failure.plugin, failure.reasons, failure.unresolvable});
+    }
+    for (const auto& score : node.scores) {
+      report.scores.push_back({score.plugin, score.raw, score.normalised, score.weight});
+    }
+  }
+  for (const engine::Explanation::Candidate& candidate : attempt.explanation.preemption) {
+    result.preemption.push_back({candidate.node.str(), {}, candidate.budget_violations});
+    for (const model::PodRef& victim : candidate.victims) {
+      result.preemption.back().victims.push_back(victim->full_name());
+    }
+  }
+  result.attempt_ = std::make_shared<const Attempt>(std::move(attempt));
+  return result;
+}
+
+const Attempt& Access::attempt(const Explanation& explanation) {
+  return *static_cast<const Attempt*>(explanation.attempt_.get());
+}
+
+}  // namespace api
+}  // namespace stowage

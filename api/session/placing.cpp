@@ -1,0 +1,230 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "api/questions/set_of_pods.h"
+#include "api/session/access.h"
+#include "engine/cluster/gang_index.h"
+#include "kube/input/limits.h"
+
+// The calls of a Session that give pods a node or take it away again.
+namespace stowage {
+namespace {
+
+using api::Access;
+using api::Call;
+using api::Intent;
+
+engine::Preemption to_engine(Preemption preemption) {
+  switch (preemption) {
+    case Preemption::nominate:
+      return engine::Preemption::nominate;
+    case Preemption::report:
+      return engine::Preemption::report;
+    case Preemption::evict:
+      break;
+  }
+  return engine::Preemption::evict;
+}
+
+// Follows a Control through one call.
+class Supervisor {
+ public:
+  Supervisor(const Control& control, std::size_t pods) : control_(control), pods_(pods) {}
+
+  bool is_needed() const { return control_.stop.stop_possible() || control_.deadline || control_.progress; }
+  bool stopped() const { return stopped_; }
+
+  bool proceed(std::size_t attempts) {
+    try {
+      if (control_.progress) control_.progress(attempts, pods_);
+    } catch (...) {  // It must not unwind through the engine in the middle of a batch.
+      failure_ = std::current_exception();
+    }
+    stopped_ = failure_ || control_.stop.stop_requested() ||
+               (control_.deadline && std::chrono::steady_clock::now() >= *control_.deadline);
+    return !stopped_;
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const Control& control_;
+  std::size_t pods_;
+  bool stopped_ = false;
+  std::exception_ptr failure_;
+};
+
+// For a pod that the call will not try.
+Explanation explain_untried(const Call& call, const std::vector<api::RejectedPod>& rejected,
+                            std::string_view name) {
+  for (const api::RejectedPod& row : rejected) {
+    if (row.pod->uid == name || row.pod->full_name() == name) {
+      return Access::explanation({.pod = row.pod}, api::row_of(row));
+    }
+  }
+  const engine::PodRecord& record = call.pod(name);
+  engine::Decision standing{.pod = record.pod};
+  if (record.node != nullptr) {
+    standing.status = engine::Status::placed;
+    standing.node = record.node->name;
+  }
+  const std::string why =
+      record.is_waiting() ? "it is not among the pods placed" : api::why_not_waiting(record);
+  const std::string message = "not tried: " + why;
+  Placement row = api::row_of(standing);
+  row.message = message;
+  return Access::explanation({.pod = record.pod}, row);
+}
+
+Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
+                     const std::vector<api::RejectedPod>& rejected, const PlaceOptions& options) {
+  Access::PlacementsData result{.rejected = rejected};
+  engine::PlaceOptions asked{
+      .preemption = to_engine(options.preemption), .retry = options.retry, .messages = options.messages};
+
+  api::Attempt attempt;
+  auto explained = pods.end();
+  if (!options.explain.empty()) {
+    const engine::PodRecord* record = call.replica().find_pod(options.explain);
+    if (record != nullptr) explained = std::find(pods.begin(), pods.end(), record->id);
+    if (explained == pods.end()) {
+      result.explanation = explain_untried(call, rejected, options.explain);
+    } else {
+      attempt.pod = record->pod;
+      asked.explanation = &attempt.explanation;
+      asked.explained = *explained;
+    }
+  }
+
+  Supervisor supervisor(options.control, pods.size());
+  if (supervisor.is_needed())
+    asked.proceed = [&](std::size_t attempts) { return supervisor.proceed(attempts); };
+  if (!supervisor.is_needed() || supervisor.proceed(0)) {
+    result.decisions = call.replica().place(pods, asked);
+  } else {
+    for (const engine::PodId id : pods) result.decisions.push_back({.pod = call.cluster().pod(id).pod});
+  }
+  supervisor.rethrow_failure();
+  result.stopped = supervisor.stopped();
+
+  if (explained != pods.end()) {
+    const Placement row = api::row_of(result.decisions[explained - pods.begin()]);
+    result.explanation = Access::explanation(std::move(attempt), row);
+  }
+  return Access::placements(std::move(result));
+}
+
+// In no order: the engine's queue gives them one.
+std::vector<engine::PodId> with_its_gang(const engine::Cluster& cluster, const engine::PodRecord& waiting) {
+  const std::optional<engine::GangName> gang = engine::gang_of(*waiting.pod);
+  if (!gang) return {waiting.id};
+  std::vector<engine::PodId> pods;
+  for (const engine::PodRecord* member : cluster.gangs().members(*gang)) {
+    if (member->is_waiting()) pods.push_back(member->id);
+  }
+  return pods;
+}
+
+const engine::PodRecord* find_assumed(const Call& call, std::string_view pod) {
+  const engine::PodRecord* record = call.replica().find_pod(pod);
+  return record != nullptr && api::ClusterReplica::is_assumed(*record) ? record : nullptr;
+}
+
+}  // namespace
+
+Placements Session::place(const PlaceOptions& options) {
+  const Call call(*this, Intent::change);
+  return place_ids(call, call.cluster().waiting_pods(), {}, options);
+}
+
+Placements Session::place(const Batch& batch, const PlaceOptions& options) {
+  const Call call(*this, Intent::change);
+  return place_ids(call, Access::waiting(batch, call.replica()), Access::data(batch).rejected, options);
+}
+
+Placements Session::place(std::span<const std::string> pods, const PlaceOptions& options) {
+  const Call call(*this, Intent::change);
+  std::vector<engine::PodId> ids;
+  ids.reserve(pods.size());
+  for (const std::string& pod : pods) ids.push_back(call.waiting_pod(pod).id);
+
+  std::vector<engine::PodId> sorted = ids;
+  std::sort(sorted.begin(), sorted.end());
+  if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
+    throw Error(Error::Code::invalid_input,
+                fmt::format("pod {} is named twice", call.cluster().pod(*twice).pod->full_name()));
+  }
+  return place_ids(call, ids, {}, options);
+}
+
+Placements Session::place(std::string_view pod, const PlaceOptions& options) {
+  const Call call(*this, Intent::change);
+  return place_ids(call, {call.waiting_pod(pod).id}, {}, options);
+}
+
+Explanation Session::explain(std::string_view pod) const {
+  const Call call(*this, Intent::question);
+  const std::vector<engine::PodId> pods = with_its_gang(call.cluster(), call.waiting_pod(pod));
+  const api::Undo undo(call.replica());
+  return *place_ids(call, pods, {}, {.explain = std::string(pod)}).explanation();
+}
+
+std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const Control& control) const {
+  const Call call(*this, Intent::question);
+  auto pattern = std::make_shared<model::Pod>(*call.pod(pod).pod);
+  pattern->node_name = {};
+  pattern->status = {};
+  pattern->terminating = false;
+  const api::SetOfPods set({pattern}, {}, call.cluster().objects());
+
+  const api::Undo undo(call.replica());
+  Supervisor supervisor(control, limit);
+  std::size_t copies = 0;
+  for (; copies < limit && supervisor.proceed(copies); ++copies) {
+    if (call.cluster().pod_count() >= kube::Limits().pods) {
+      throw Error(Error::Code::invalid_input, "more copies fit than the limit of 10,000,000 pods allows");
+    }
+    const std::vector<engine::PodId> copy =
+        set.add_copy(call.cluster(), static_cast<std::int64_t>(copies) + 1);
+    engine::Decision decision =
+        call.replica().place(copy, {.preemption = engine::Preemption::report, .retry = false}).front();
+    if (decision.has_node()) continue;
+    decision.pod = pattern;
+    api::refuse_unless_answered(decision);
+    break;
+  }
+  supervisor.rethrow_failure();
+  return copies;
+}
+
+void Session::assume(std::string_view pod, std::string_view node) {
+  const Call call(*this, Intent::change);
+  const engine::PodId id = call.waiting_pod(pod).id;
+  call.cluster().bind(id, call.node(node).name);
+}
+
+bool Session::confirm(std::string_view pod) {
+  const Call call(*this, Intent::change);
+  const engine::PodRecord* record = find_assumed(call, pod);
+  if (record != nullptr) call.replica().confirm(*record);
+  return record != nullptr;
+}
+
+bool Session::forget(std::string_view pod) {
+  const Call call(*this, Intent::change);
+  const engine::PodRecord* record = find_assumed(call, pod);
+  if (record != nullptr) call.replica().forget(*record);
+  return record != nullptr;
+}
+
+void Session::nominate(std::string_view pod, std::string_view node) {
+  const Call call(*this, Intent::change);
+  const engine::PodId id = call.waiting_pod(pod).id;
+  call.cluster().nominate(id, node.empty() ? model::Symbol() : call.node(node).name);
+}
+
+}  // namespace stowage

@@ -1,0 +1,44 @@
+#include "api/session/setup.h"
+
+#include <fmt/format.h>
+
+#include "api/session/loading.h"
+#include "kube/config/configuration.h"
+#include "kube/extender/http_extender.h"
+#include "plugins/registry.h"
+
+namespace stowage::api {
+
+Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
+  if (options.threads < 0)
+    throw Error(Error::Code::invalid_input, "the number of threads cannot be negative");
+
+  ReserveLog unused(false);
+  const engine::Registry known = registry(unused);
+  configuration = refusing_bad_input([&] {
+    if (options.configuration.empty()) return known.default_configuration();
+    return kube::read_configuration(options.configuration, options.configuration_name, known);
+  });
+  for (const model::Profile& profile : configuration.profiles) {
+    if (profile.missing.empty()) continue;
+    warnings.push_back(fmt::format("profile {} enables {}, which stowage lacks, so its pods are unknown",
+                                   profile.scheduler_name.view(), fmt::join(profile.missing, ", ")));
+  }
+  custom_plugins.configure(configuration, warnings);
+
+  workers = std::make_shared<const parallel::Workers>(options.threads);
+  scheduler.workers = workers;
+  scheduler.use_cache = options.cache;
+  scheduler.seed = options.seed;
+  scheduler.warn = options.warn;
+  for (const std::string& name : options.adopt) scheduler.adopted.emplace_back(name);
+  scheduler.extenders = refusing_bad_input([&] { return kube::make_extenders(configuration); });
+}
+
+engine::Registry Setup::registry(ReserveLog& reserves) const {
+  engine::Registry all = plugins::built_in();
+  custom_plugins.add_to(all, reserves);
+  return all;
+}
+
+}  // namespace stowage::api

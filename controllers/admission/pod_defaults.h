@@ -1,0 +1,22 @@
+#pragma once
+
+#include "controllers/admission/admission.h"
+#include "model/pod.h"
+
+// What the API server does to a pod's spec without reading any other object.
+namespace stowage::controllers {
+
+// Enters each resource of `defaults` that `list` does not name. An explicit zero stays.
+void fill_missing(model::ResourceList& list, const model::ResourceList& defaults);
+
+// Defaulting, which comes before admission.
+void default_pod(model::Pod& pod);
+
+// The part of validation that a LimitRange's defaults can make a sound manifest fail: no request may pass
+// its limit, and the containers may not pass what the pod as a whole asks for.
+Rejection validate_resources(const model::Pod& pod);
+
+// The create step: copies the values of model::merged_label_keys() into the selectors.
+void merge_label_keys(model::PodSpec& spec, const model::Labels& labels);
+
+}  // namespace stowage::controllers

@@ -1,0 +1,125 @@
+#include "controllers/admission/quota.h"
+
+#include <algorithm>
+
+#include "controllers/admission/messages.h"
+#include "controllers/admission/quota_usage.h"
+
+namespace stowage::controllers {
+namespace {
+
+void append_item(std::string& list, std::string_view separator, const std::string& item) {
+  if (!list.empty()) list += separator;
+  list += item;
+}
+
+}  // namespace
+
+QuotaLedger::QuotaLedger(const model::ObjectStore& objects) {
+  for (const auto& [name, object] : objects.all(model::Kind::ResourceQuota)) {
+    Account account{std::static_pointer_cast<const model::ResourceQuota>(object)};
+    for (const auto& [resource, hard] : account.quota->hard) {
+      const model::Quantity* used = find(account.quota->used, resource);
+      account.lines.push_back({resource, hard, used != nullptr ? *used : model::Quantity{}, used != nullptr});
+    }
+    std::sort(account.lines.begin(), account.lines.end(),
+              [](const Line& a, const Line& b) { return a.resource < b.resource; });
+    accounts_[name.ns].push_back(std::move(account));
+  }
+}
+
+template <class Change>
+void QuotaLedger::for_each_line(const model::Pod& pod, Change change) {
+  const auto home = accounts_.find(pod.ns);
+  if (home == accounts_.end()) return;
+  const QuotaUsage usage(pod);
+  for (Account& account : home->second) {
+    if (!is_in_quota_scope(*account.quota, pod)) continue;
+    for (Line& line : account.lines) change(line, usage.of(line.resource.view()));
+  }
+}
+
+void QuotaLedger::count_existing(const model::Pod& pod) {
+  for_each_line(pod, [](Line& line, model::Quantity amount) {
+    if (!line.from_status) line.used += amount;
+  });
+}
+
+void QuotaLedger::give_back(const model::Pod& pod) {
+  for_each_line(pod, [](Line& line, model::Quantity amount) {
+    line.used = std::max(line.used - amount, model::Quantity{});
+  });
+}
+
+Rejection QuotaLedger::Account::check_stated(const model::Pod& pod) const {
+  std::string missing;
+  for (const Line& line : lines) {
+    std::string names;
+    for (const auto& name : containers_without(line.resource.view(), *pod.spec))
+      append_item(names, ",", name);
+    if (!names.empty()) append_item(missing, "; ", line.resource.str() + " for: " + names);
+  }
+  if (missing.empty()) return std::nullopt;
+  return "failed quota: " + quota->name.str() + ": must specify " + missing;
+}
+
+Rejection QuotaLedger::Account::check_room(const QuotaUsage& usage) const {
+  std::string requested, used, limited;
+  for (const Line& line : lines) {
+    const model::Quantity amount = usage.of(line.resource.view());
+    if (amount.is_zero() || line.used + amount <= line.hard) continue;
+    const auto append = [&](std::string& list, model::Quantity value) {
+      append_item(list, ",", line.resource.str() + '=' + model::format_amount(line.resource, value));
+    };
+    append(requested, amount);
+    append(used, line.used);
+    append(limited, line.hard);
+  }
+  if (requested.empty()) return std::nullopt;
+  return "exceeded quota: " + quota->name.str() + ", requested: " + requested + ", used: " + used +
+         ", limited: " + limited;
+}
+
+Rejection QuotaLedger::charge(const model::Pod& pod) {
+  const auto home = accounts_.find(pod.ns);
+  if (home == accounts_.end()) return std::nullopt;
+  std::vector<Account*> covering;
+  for (Account& account : home->second) {
+    if (!is_in_quota_scope(*account.quota, pod)) continue;
+    if (Rejection rejection = account.check_stated(pod)) return rejection;
+    covering.push_back(&account);
+  }
+  const QuotaUsage usage(pod);
+  for (const Account* account : covering) {
+    if (Rejection rejection = account->check_room(usage)) return rejection;
+  }
+  for (Account* account : covering) {
+    for (Line& line : account->lines) line.used += usage.of(line.resource.view());
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> QuotaLedger::copies_allowed(std::span<const model::Pod* const> pods) const {
+  std::map<const Line*, model::Quantity> needs;
+  for (const model::Pod* pod : pods) {
+    const auto home = accounts_.find(pod->ns);
+    if (home == accounts_.end()) continue;
+    const QuotaUsage usage(*pod);
+    for (const Account& account : home->second) {
+      if (!is_in_quota_scope(*account.quota, *pod)) continue;
+      if (account.check_stated(*pod)) return 0;
+      for (const Line& line : account.lines) needs[&line] += usage.of(line.resource.view());
+    }
+  }
+  std::optional<std::int64_t> fewest;
+  for (const auto& [line, need] : needs) {
+    if (need.exact_milli() <= 0) continue;
+    const auto copies = static_cast<std::int64_t>(
+        std::clamp<__int128_t>((line->hard - line->used).exact_milli() / need.exact_milli(), 0,
+                               std::numeric_limits<std::int64_t>::max()));
+    fewest = std::min(copies, fewest.value_or(copies));
+  }
+  return fewest;
+}
+
+}  // namespace stowage::controllers

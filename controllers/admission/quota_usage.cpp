@@ -1,0 +1,113 @@
+#include "controllers/admission/quota_usage.h"
+
+#include <algorithm>
+
+#include "model/requests.h"
+
+namespace stowage::controllers {
+namespace {
+
+struct QuotaResource {
+  explicit QuotaResource(std::string_view text) : name(text) {
+    is_limit = text.starts_with("limits.");
+    has_prefix = is_limit || text.starts_with("requests.");
+    if (has_prefix) name.remove_prefix(text.find('.') + 1);
+  }
+  bool is_cpu_or_memory() const { return name == "cpu" || name == "memory"; }
+
+  std::string_view name;
+  bool is_limit;
+  bool has_prefix;
+};
+
+const model::Quantity* amount_named(const model::ResourceList& list, std::string_view name) {
+  const auto at =
+      std::find_if(list.begin(), list.end(), [&](const auto& entry) { return entry.name == name; });
+  return at == list.end() ? nullptr : &at->amount;
+}
+
+bool has_pod_level_resources(const model::PodSpec& spec) {
+  return !spec.resources.requests.empty() || !spec.resources.limits.empty();
+}
+
+bool asks_for_cpu_or_memory(const model::ResourceRequirements& resources) {
+  for (const auto* list : {&resources.requests, &resources.limits}) {
+    for (const auto& [name, amount] : *list) {
+      if ((name == "cpu" || name == "memory") && !amount.is_zero()) return true;
+    }
+  }
+  return false;
+}
+
+bool is_best_effort(const model::PodSpec& spec) {
+  if (has_pod_level_resources(spec)) return !asks_for_cpu_or_memory(spec.resources);
+  const auto asks = [](const model::Container& one) { return asks_for_cpu_or_memory(one.resources); };
+  return std::none_of(spec.containers.begin(), spec.containers.end(), asks) &&
+         std::none_of(spec.init_containers.begin(), spec.init_containers.end(), asks);
+}
+
+bool has_cross_namespace_affinity(const model::PodSpec& spec) {
+  if (!spec.affinity) return false;
+  const model::Affinity& all = *spec.affinity;
+  for (const auto* terms :
+       {&all.pod.required, &all.pod.preferred, &all.pod_anti.required, &all.pod_anti.preferred}) {
+    for (const model::PodAffinityTerm& term : *terms) {
+      if (!term.namespaces.empty() || term.namespace_selector) return true;
+    }
+  }
+  return false;
+}
+
+bool matches_quota_scope(const model::Requirement& scope, const model::PodSpec& spec) {
+  if (scope.key == "Terminating") return spec.has_active_deadline;
+  if (scope.key == "NotTerminating") return !spec.has_active_deadline;
+  if (scope.key == "BestEffort") return is_best_effort(spec);
+  if (scope.key == "NotBestEffort") return !is_best_effort(spec);
+  if (scope.key == "CrossNamespacePodAffinity") return has_cross_namespace_affinity(spec);
+  if (scope.key != "PriorityClass") return false;
+  if (spec.priority_class_name.empty()) return scope.matches({});
+  return scope.matches({{scope.key, spec.priority_class_name}});
+}
+
+}  // namespace
+
+bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Pod& pod) {
+  return std::all_of(quota.scopes.begin(), quota.scopes.end(),
+                     [&](const model::Requirement& scope) { return matches_quota_scope(scope, *pod.spec); });
+}
+
+QuotaUsage::QuotaUsage(const model::Pod& pod)
+    : finished_(pod.is_finished()),
+      requests_(model::pod_requests(pod, {.use_status = true})),
+      limits_(model::pod_limits(pod)) {}
+
+model::Quantity QuotaUsage::of(std::string_view resource) const {
+  constexpr model::Quantity kOne = model::Quantity::from_units(1);
+  if (resource == "count/pods") return kOne;
+  if (finished_) return {};
+  if (resource == "pods") return kOne;
+
+  const QuotaResource parsed(resource);
+  const bool is_counted =
+      parsed.is_cpu_or_memory() || parsed.name == "ephemeral-storage" ||
+      (!parsed.is_limit && (model::is_huge_pages(parsed.name) ||
+                            (parsed.has_prefix && model::is_extended_resource(parsed.name))));
+  const model::Quantity* amount = amount_named(parsed.is_limit ? limits_ : requests_, parsed.name);
+  return is_counted && amount != nullptr ? *amount : model::Quantity{};
+}
+
+std::vector<std::string> containers_without(std::string_view resource, const model::PodSpec& spec) {
+  const QuotaResource parsed(resource);
+  std::vector<std::string> names;
+  if (!parsed.is_cpu_or_memory() || has_pod_level_resources(spec)) return names;
+  for (const auto* containers : {&spec.containers, &spec.init_containers}) {
+    for (const model::Container& container : *containers) {
+      const auto& list = parsed.is_limit ? container.resources.limits : container.resources.requests;
+      if (amount_named(list, parsed.name) == nullptr) names.push_back(container.name.str());
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace stowage::controllers

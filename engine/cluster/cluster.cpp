@@ -1,0 +1,188 @@
+// The cluster's nodes and other objects. Pods are in cluster_pods.cpp, trials and copies in cluster_log.cpp.
+#include "engine/cluster/cluster.h"
+
+#include <algorithm>
+
+#include "engine/cluster/cluster_tables.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/gang_index.h"
+#include "engine/cluster/image_index.h"
+#include "engine/cluster/pod_table.h"
+#include "engine/cluster/resource_floats.h"
+#include "engine/cluster/service_index.h"
+
+namespace stowage::engine {
+namespace {
+
+bool same_labels(const Labels& a, const Labels& b) {
+  return a.size() == b.size() && model::contains_all(a, b);
+}
+
+}  // namespace
+
+Cluster::Cluster()
+    : tables_(std::make_unique<Tables>()),
+      pods_(std::make_unique<PodTable>()),
+      pod_index_(std::make_unique<PodIndex>(*pods_)),
+      counters_(std::make_unique<Counters>(*this, *pods_, *pod_index_)),
+      gauges_(std::make_unique<Gauges>(*this)),
+      gangs_(std::make_unique<GangIndex>()),
+      images_(std::make_unique<ImageIndex>()),
+      services_(std::make_unique<ServiceIndex>()) {}
+
+Cluster::~Cluster() = default;
+
+void Cluster::put(ObjectRef object) {
+  if (object->kind == Kind::Node) {
+    put_node(std::static_pointer_cast<const Node>(std::move(object)));
+  } else if (object->kind == Kind::Pod) {
+    put_pod(std::static_pointer_cast<const Pod>(std::move(object)));
+  } else {
+    set(ObjectChange{object->kind, {object->ns, object->name}, object});
+  }
+}
+
+bool Cluster::remove(Kind kind, const Symbol& ns, const Symbol& name) {
+  if (kind == Kind::Node) return remove_node(name);
+  if (kind == Kind::Pod) {
+    const PodRecord* record = find_pod(ns, name);
+    if (record != nullptr) remove_pod(record->id);
+    return record != nullptr;
+  }
+  if (objects_.find(kind, ns, name) == nullptr) return false;
+  set(ObjectChange{kind, {ns, name}, nullptr});
+  return true;
+}
+
+void Cluster::put_node(NodeRef node) {
+  const Symbol name = node->name;
+  set(NodeChange{name, std::move(node)});
+}
+
+bool Cluster::remove_node(const Symbol& name) {
+  if (find_node(name) == nullptr) return false;
+  set(NodeChange{name, nullptr});
+  return true;
+}
+
+const NodeRecord* Cluster::find_node(const Symbol& name) const {
+  const auto at = tables_->nodes.find(name);
+  return at != tables_->nodes.end() && at->second->live ? at->second.get() : nullptr;
+}
+
+void Cluster::set(const ObjectChange& change) {
+  const bool reads_labels = change.kind == Kind::Namespace && counters_->reads_namespace_labels();
+  const Labels labels = reads_labels ? objects_.namespace_labels(change.name.name) : Labels{};
+  ObjectRef before = objects_.set(change.kind, change.name, change.object);
+  if (reads_labels && !same_labels(labels, objects_.namespace_labels(change.name.name)))
+    require_renumbering();
+  if (change.kind == Kind::Service) {
+    if (before) services_->remove(static_cast<const model::Service&>(*before));
+    if (change.object) services_->add(static_cast<const model::Service&>(*change.object));
+  }
+  if (in_trial()) undo_.emplace_back(ObjectChange{change.kind, change.name, std::move(before)});
+  if (feed_ != nullptr) feed_->emplace_back(change);
+}
+
+void Cluster::set(const NodeChange& change) {
+  NodeRecord& record = *record_named(change.name);
+  if (in_trial()) undo_.emplace_back(NodeChange{change.name, record.live ? record.node : nullptr});
+  if (feed_ != nullptr) feed_->emplace_back(change);
+
+  // Indices follow names and domains follow labels, so a change to either starts everything afresh.
+  if (change.node && (record.index == kNoNode || !same_labels(record.node->labels, change.node->labels))) {
+    require_renumbering();
+  }
+  const bool same_images = record.live && change.node && record.node->images == change.node->images;
+  if (record.live) {
+    if (!same_images) images_->remove(record);
+    set_live(record, false);
+  }
+  if (change.node) {
+    record.node = change.node;
+    record.usage.set_allocatable(record.node->allocatable);
+    for (NodeUsage::Scalar& scalar : record.usage.scalars)
+      scalar.name = tables_->scalar_names.intern(scalar.name.view());
+    if (!same_images) images_->add(record);
+    set_live(record, true);
+  }
+  if (is_numbered_ && record.index != kNoNode) spec_journal_.append(record.index);
+  touch(record);
+  drop_if_unused(&record);
+}
+
+void Cluster::set_live(NodeRecord& record, bool live) {
+  record.live = live;
+  live_count_ += live ? 1 : -1;
+  if (record.index == kNoNode) {
+    if (live) {
+      tables_->unnumbered.insert(&record);
+    } else {
+      tables_->unnumbered.erase(&record);
+    }
+  } else if (is_numbered_) {
+    live_.assign(record.index, live);
+    if (live) {
+      counters_->add_node(record);
+    } else {
+      counters_->remove_node(record);
+    }
+  }
+}
+
+NodeRecord* Cluster::record_named(const Symbol& name) {
+  if (name.empty()) return nullptr;
+  std::unique_ptr<NodeRecord>& record = tables_->nodes[name];
+  if (!record) {
+    record = std::make_unique<NodeRecord>();
+    record->name = name;
+  }
+  return record.get();
+}
+
+void Cluster::drop_if_unused(NodeRecord* record) {
+  if (record->live || record->index != kNoNode || !record->pods.empty() || !record->nominees.empty()) return;
+  tables_->nodes.erase(tables_->nodes.find(record->name));
+}
+
+void Cluster::require_renumbering() {
+  if (!is_numbered_) return;
+  is_numbered_ = false;
+  counters_->clear();
+  gauges_->clear();
+}
+
+void Cluster::forget_derived() {
+  require_renumbering();
+  renumber();
+}
+
+void Cluster::renumber() {
+  if (is_numbered_) return;
+  std::vector<NodeRecord*>& order = tables_->numbered;
+  std::erase_if(order, [&](NodeRecord* record) {
+    if (record->live) return false;
+    record->index = kNoNode;
+    drop_if_unused(record);
+    return true;
+  });
+  const auto by_name = [](const NodeRecord* a, const NodeRecord* b) { return a->name < b->name; };
+  const auto added = order.insert(order.end(), tables_->unnumbered.begin(), tables_->unnumbered.end());
+  std::sort(added, order.end(), by_name);
+  std::inplace_merge(order.begin(), added, order.end(), by_name);
+  tables_->unnumbered.clear();
+
+  nodes_.assign(order.begin(), order.end());
+  live_.reset(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    order[i]->index = static_cast<NodeIndex>(i);
+    live_.insert(order[i]->index);
+  }
+  spec_journal_.restart(order.size());
+  pods_journal_.restart(order.size());
+  pod_index_->sweep();
+  ++epoch_;
+  is_numbered_ = true;
+}
+
+}  // namespace stowage::engine

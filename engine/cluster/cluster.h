@@ -1,0 +1,182 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/cluster/change.h"
+#include "engine/cluster/journal.h"
+#include "engine/cluster/node_set.h"
+#include "engine/cluster/records.h"
+#include "model/object_store.h"
+
+namespace stowage::engine {
+
+class Counters;
+class GangIndex;
+class Gauges;
+class ImageIndex;
+class PodIndex;
+class PodTable;
+class ServiceIndex;
+
+// Nodes, pods and the other objects, with all that is kept current as they change.
+//
+// It has one writer. While nothing changes it, any number of threads may call its const functions.
+class Cluster {
+ public:
+  Cluster();
+  ~Cluster();
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  // ---- Changes. Objects come defaulted and admitted.
+
+  // Adds or replaces an object of any kind.
+  void put(ObjectRef object);
+  // Removes an object of any kind; of pods with that name, the newest. False if there is none.
+  bool remove(Kind kind, const Symbol& ns, const Symbol& name);
+
+  // A node's pods stay when it goes. They count nowhere until a node of that name comes back.
+  void put_node(NodeRef node);
+  bool remove_node(const Symbol& name);
+
+  // Replaces the pod that has its UID or, if it has none, its name. The pod is on its `node_name`, or waits.
+  PodId put_pod(PodRef pod);
+  // Adds a waiting pod without a UID beside those of its name. Unlike put_pod(), it is safe within a batch.
+  const PodRecord& add_namesake(PodRef pod);
+  void remove_pod(PodId id);
+  // Makes it quicker to add this many.
+  void expect_pods(std::size_t count);
+
+  // Puts a waiting pod on a node, unchecked, and drops its nomination.
+  void bind(PodId id, NodeIndex node);
+  void bind(PodId id, const Symbol& node_name);
+  // Makes a pod wait again.
+  void unbind(PodId id);
+  // An empty name drops the nomination.
+  void nominate(PodId id, const Symbol& node_name);
+
+  // ---- Trials. Savepoints nest; closing one closes those opened after it.
+
+  struct Savepoint {
+    std::size_t depth = 0;
+    std::size_t undo_size = 0;
+  };
+  Savepoint savepoint();
+  // Undoes every change since, at the cost of making them. Pods come back under their old ids.
+  void rollback(Savepoint savepoint);
+  // Keeps the changes.
+  void release(Savepoint savepoint);
+
+  // ---- Copies.
+
+  // The changes that turn an empty cluster into this one, pod ids included.
+  std::vector<Change> contents() const;
+  // From now on appends every change, those of rollbacks too, to `feed`. Null stops that.
+  void feed_changes_to(std::vector<Change>* feed) { feed_ = feed; }
+  void apply(const Change& change);
+  // Applied last to first, these take a copy back to before the outermost open savepoint.
+  std::span<const Change> undo_log() const { return undo_; }
+
+  // ---- Reading by name or id.
+
+  const model::ObjectStore& objects() const { return objects_; }
+  // Null unless the node is live.
+  const NodeRecord* find_node(const Symbol& name) const;
+  std::size_t node_count() const { return live_count_; }
+
+  const PodRecord& pod(PodId id) const;
+  const PodRecord* find_pod(const Symbol& ns, const Symbol& name) const;  // The newest of that name.
+  const PodRecord* find_pod_by_uid(const Symbol& uid) const;
+  std::size_t pod_count() const;
+  // These two are in input order, and cost as much as the cluster has pods.
+  std::vector<const PodRecord*> pods() const;
+  std::vector<PodId> waiting_pods() const;
+
+  // ---- Reading by index. Call renumber() first, after any change to nodes or namespaces.
+
+  // Renumbers the nodes if that is due, which starts a new epoch.
+  void renumber();
+  // Starts a new epoch, to free what has piled up for pods that are gone.
+  void forget_derived();
+  // Indices, counters and whatever else is derived from the nodes last for one epoch.
+  std::uint64_t epoch() const { return epoch_; }
+
+  // Every index, in name order. A node that was removed keeps its index to the end of the epoch.
+  std::span<const NodeRecord* const> nodes() const { return nodes_; }
+  const NodeRecord& node(NodeIndex index) const { return *nodes_[raw(index)]; }
+  const NodeSet& live() const { return live_; }
+  // The nodes that have nominees, live or not.
+  std::span<const NodeRecord* const> nominated_nodes() const { return nominated_nodes_; }
+  // Whether some pod on a node has a lower priority than this.
+  bool has_pod_below(std::int32_t priority) const;
+
+  // Nodes that were edited, removed or brought back.
+  const Journal& spec_journal() const { return spec_journal_; }
+  // Those, and nodes that gained or lost a pod or a nominee.
+  const Journal& pods_journal() const { return pods_journal_; }
+  // Enters a node in the pods journal. A plugin calls it when another object changes its answer there.
+  void touch(const NodeRecord& record) {
+    if (is_numbered_ && record.index != kNoNode) pods_journal_.append(record.index);
+  }
+
+  Counters& counters() { return *counters_; }
+  const Counters& counters() const { return *counters_; }
+  Gauges& gauges() { return *gauges_; }
+  const PodIndex& pod_index() const { return *pod_index_; }
+  const GangIndex& gangs() const { return *gangs_; }
+  const ImageIndex& images() const { return *images_; }
+  const ServiceIndex& services() const { return *services_; }
+
+ private:
+  struct Tables;
+
+  void set(const PodChange& change);
+  void set(const NodeChange& change);
+  void set(const ObjectChange& change);
+  void set(const PortsChange& change);
+
+  static PodChange state_of(const PodRecord& record);
+  void remember(const PodRecord& record, const NodeRecord* destination, const Pod* next);
+  void bind_to(PodRecord& record, NodeRecord* node);
+  void move_to(PodRecord& record, NodeRecord* node);
+  void set_nomination(PodRecord& record, NodeRecord* node);
+  void set_live(NodeRecord& record, bool live);
+  NodeRecord* record_named(const Symbol& name);
+  void drop_if_unused(NodeRecord* record);
+  void require_renumbering();
+  void sweep_if_littered();
+  bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
+
+  model::ObjectStore objects_;
+  std::unique_ptr<Tables> tables_;
+  std::unique_ptr<PodTable> pods_;
+  std::unique_ptr<PodIndex> pod_index_;
+  std::unique_ptr<Counters> counters_;
+  std::unique_ptr<Gauges> gauges_;
+  std::unique_ptr<GangIndex> gangs_;
+  std::unique_ptr<ImageIndex> images_;
+  std::unique_ptr<ServiceIndex> services_;
+
+  std::vector<const NodeRecord*> nodes_;
+  std::vector<const NodeRecord*> nominated_nodes_;
+  NodeSet live_;
+  std::size_t live_count_ = 0;
+  bool is_numbered_ = true;
+  std::uint64_t epoch_ = 0;
+  Journal spec_journal_;
+  Journal pods_journal_;
+
+  model::Time last_start_ = model::kNoTime;
+  std::uint64_t last_arrival_ = 0;
+
+  std::vector<Change> undo_;
+  std::size_t open_savepoints_ = 0;
+  bool undoing_ = false;
+  std::vector<Change>* feed_ = nullptr;
+};
+
+}  // namespace stowage::engine

@@ -1,0 +1,182 @@
+// The cluster's pods.
+#include <algorithm>
+
+#include "engine/cluster/cluster_tables.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/gang_index.h"
+#include "engine/cluster/pod_table.h"
+
+namespace stowage::engine {
+
+PodId Cluster::put_pod(PodRef pod) {
+  sweep_if_littered();
+  const PodRecord* old = pod->uid.empty() ? find_pod(pod->ns, pod->name) : find_pod_by_uid(pod->uid);
+  PodChange change{.id = old != nullptr ? old->id : pods_->free_id(),
+                   .start_time = pod->status.start_time,
+                   .arrival = old != nullptr ? old->arrival : last_arrival_ + 1};
+  if (!pod->is_finished()) {
+    change.node = pod->node_name;
+    if (pod->node_name.empty() && !pod->terminating && pod->spec->scheduling_gates.empty()) {
+      change.nominated_node = pod->status.nominated_node_name;
+    }
+  }
+  if (change.start_time == model::kNoTime && old != nullptr && old->node != nullptr &&
+      old->node->name == change.node) {
+    change.start_time = old->start_time;
+  }
+  change.pod = std::move(pod);
+  set(change);
+  return change.id;
+}
+
+const PodRecord& Cluster::add_namesake(PodRef pod) {
+  const PodId id = pods_->free_id();
+  set(PodChange{.id = id, .pod = std::move(pod), .arrival = last_arrival_ + 1});
+  return pods_->at(id);
+}
+
+// Not for rollbacks, which happen in the middle of a batch, while rules point at terms.
+void Cluster::sweep_if_littered() {
+  if (!pod_index_->is_littered()) return;
+  require_renumbering();
+  pod_index_->sweep();
+}
+
+void Cluster::expect_pods(std::size_t count) { pods_->reserve(pods_->size() + count); }
+
+void Cluster::remove_pod(PodId id) { set(PodChange{.id = id}); }
+
+void Cluster::bind(PodId id, NodeIndex node) { bind_to(pods_->at(id), tables_->numbered[raw(node)]); }
+
+void Cluster::bind(PodId id, const Symbol& node_name) { bind_to(pods_->at(id), record_named(node_name)); }
+
+void Cluster::bind_to(PodRecord& record, NodeRecord* node) {
+  if (in_trial()) remember(record, node, record.pod.get());
+  move_to(record, node);
+  set_nomination(record, nullptr);
+  record.start_time = node != nullptr ? ++last_start_ : model::kNoTime;
+  if (feed_ != nullptr) feed_->emplace_back(state_of(record));
+}
+
+void Cluster::unbind(PodId id) { bind_to(pods_->at(id), nullptr); }
+
+void Cluster::nominate(PodId id, const Symbol& node_name) {
+  PodChange change = state_of(pods_->at(id));
+  if (change.nominated_node == node_name) return;
+  change.nominated_node = node_name;
+  set(change);
+}
+
+void Cluster::set(const PodChange& change) {
+  PodRecord& record = pods_->slot(change.id);
+  if (in_trial()) remember(record, record_named(change.node), change.pod.get());
+  if (feed_ != nullptr) feed_->emplace_back(change);
+  if (record.pod != change.pod || record.arrival != change.arrival) {
+    if (record.pod) {
+      move_to(record, nullptr);
+      set_nomination(record, nullptr);
+      pod_index_->remove(record);
+      gangs_->remove(record);
+      pods_->withdraw(record);
+    }
+    record.read(change.pod);
+    for (ScalarRequest& scalar : record.requests.scalars)
+      scalar.name = tables_->scalar_names.intern(scalar.name.view());
+    record.arrival = change.arrival;
+    if (record.pod) {
+      pods_->enter(record);
+      pod_index_->add(record);
+      gangs_->add(record);
+    }
+  }
+  move_to(record, record_named(change.node));
+  set_nomination(record, record_named(change.nominated_node));
+  record.start_time = change.start_time;
+  last_start_ = std::max(last_start_, change.start_time);
+  last_arrival_ = std::max(last_arrival_, change.arrival);
+}
+
+void Cluster::move_to(PodRecord& record, NodeRecord* node) {
+  if (record.node == node) return;
+  auto& priorities = tables_->bound_pods_by_priority;
+  if (NodeRecord* old = record.node) {
+    if (is_numbered_ && old->live) counters_->follow(record, -1);
+    old->usage.remove(record);
+    pods_->at(old->pods.back()->id).position = record.position;
+    old->pods[record.position] = old->pods.back();
+    old->pods.pop_back();
+    if (--priorities[record.priority] == 0) priorities.erase(record.priority);
+    touch(*old);
+    drop_if_unused(old);
+  }
+  record.node = node;
+  if (node == nullptr) return;
+  record.position = static_cast<std::uint32_t>(node->pods.size());
+  node->pods.push_back(&record);
+  node->usage.add(record);
+  ++priorities[record.priority];
+  if (is_numbered_ && node->live) counters_->follow(record, 1);
+  touch(*node);
+}
+
+void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
+  if (record.nominated == node) return;
+  if (NodeRecord* old = record.nominated) {
+    std::erase(old->nominees, &record);
+    if (old->nominees.empty()) std::erase(nominated_nodes_, old);
+    touch(*old);
+    drop_if_unused(old);
+  }
+  record.nominated = node;
+  if (node == nullptr) return;
+  if (node->nominees.empty()) nominated_nodes_.push_back(node);
+  node->nominees.push_back(&record);
+  touch(*node);
+}
+
+const PodRecord& Cluster::pod(PodId id) const { return pods_->at(id); }
+
+const PodRecord* Cluster::find_pod(const Symbol& ns, const Symbol& name) const {
+  return pods_->find(ns, name);
+}
+
+const PodRecord* Cluster::find_pod_by_uid(const Symbol& uid) const { return pods_->find_by_uid(uid); }
+
+std::size_t Cluster::pod_count() const { return pods_->size(); }
+
+namespace {
+
+void sort_by_arrival(std::vector<const PodRecord*>& records) {
+  const auto earlier = [](const PodRecord* a, const PodRecord* b) { return a->arrival < b->arrival; };
+  if (!std::is_sorted(records.begin(), records.end(), earlier))
+    std::sort(records.begin(), records.end(), earlier);
+}
+
+}  // namespace
+
+std::vector<const PodRecord*> Cluster::pods() const {
+  std::vector<const PodRecord*> records;
+  records.reserve(pods_->size());
+  pods_->for_each([&](const PodRecord& record) { records.push_back(&record); });
+  sort_by_arrival(records);
+  return records;
+}
+
+std::vector<PodId> Cluster::waiting_pods() const {
+  std::vector<const PodRecord*> records;
+  pods_->for_each([&](const PodRecord& record) {
+    if (record.is_waiting()) records.push_back(&record);
+  });
+  sort_by_arrival(records);
+  std::vector<PodId> ids;
+  ids.reserve(records.size());
+  for (const PodRecord* record : records) ids.push_back(record->id);
+  return ids;
+}
+
+bool Cluster::has_pod_below(std::int32_t priority) const {
+  const auto& priorities = tables_->bound_pods_by_priority;
+  return !priorities.empty() && priorities.begin()->first < priority;
+}
+
+}  // namespace stowage::engine

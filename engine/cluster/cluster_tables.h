@@ -1,0 +1,24 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "engine/cluster/cluster.h"
+#include "engine/cluster/key_map.h"
+
+namespace stowage::engine {
+
+// The part of Cluster that would bring Abseil into its header.
+struct Cluster::Tables {
+  SymbolMap<std::unique_ptr<NodeRecord>> nodes;
+  std::vector<NodeRecord*> numbered;
+  absl::flat_hash_set<NodeRecord*> unnumbered;  // Live, and waiting for an index.
+  model::SymbolPool scalar_names;               // Long names compare quickly only if they share their text.
+  std::map<std::int32_t, std::size_t> bound_pods_by_priority;
+};
+
+}  // namespace stowage::engine

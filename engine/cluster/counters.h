@@ -1,0 +1,139 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/cluster/domain_sums.h"
+#include "engine/cluster/journal.h"
+#include "engine/cluster/key_map.h"
+#include "engine/cluster/pod_index.h"
+
+namespace stowage::engine {
+
+class Cluster;
+class PrefetchList;
+
+// Which nodes a spreading constraint counts on.
+struct Inclusion {
+  const model::PodSpec* affinity_of = nullptr;     // Only those that this pod's node affinity allows.
+  const model::PodSpec* tolerations_of = nullptr;  // Only those whose taints it tolerates.
+  std::vector<Symbol> keys;                        // Only those with all these labels.
+};
+
+// The included nodes of one topology, and the domains that they make present, empty or not.
+class Scope {
+ public:
+  Scope(const Cluster& cluster, const Topology& topology, const Inclusion& inclusion);
+
+  const Topology& topology() const { return topology_; }
+  // Only live nodes in a domain are included.
+  bool includes(NodeIndex node) const { return included_.contains(node); }
+  std::size_t present_domains() const { return present_; }
+
+  void add(const NodeRecord& record);
+  void remove(const NodeRecord& record);
+  bool is_current(const Cluster& cluster) const;
+
+ private:
+  bool admits(const NodeRecord& record) const;
+
+  const Topology& topology_;
+  std::optional<model::RequiredNodeAffinity> affinity_;
+  std::optional<std::vector<model::Toleration>> tolerations_;
+  std::vector<Symbol> keys_;
+  NodeSet included_;
+  std::vector<std::uint32_t> included_by_domain_;
+  std::size_t present_ = 0;
+};
+
+// Which pods a counter counts: those that every selector matches.
+struct Counted {
+  std::vector<PodSelector> selectors;
+  bool terminating = true;  // Also pods that are being deleted.
+};
+
+// How many pods of one kind each domain of a scope holds. It is always current.
+class Counter {
+ public:
+  Counter(const Scope& scope, const model::ObjectStore& objects)
+      : scope_(scope), sums_(scope.topology()), objects_(objects) {}
+
+  const Scope& scope() const { return scope_; }
+  const DomainSums& sums() const { return sums_; }
+  // The least sum among the present domains, leaving one of them out.
+  std::int32_t minimum(Domain except = kNoDomain) const;
+  // How much a private view moves the sum of its node's domain.
+  int shift_in(const NodeView& node) const;
+
+  // Grows with every change of a sum.
+  Version version() const { return version_; }
+  // Grows when the total becomes 0 or stops being 0.
+  Version emptiness_version() const { return emptiness_version_; }
+
+  // What reading it and following a pod touch.
+  void list_memory(PrefetchList& footprint) const;
+
+ private:
+  friend class Counters;
+
+  int copies_of(const PodRecord& pod) const;
+  void follow(const PodRecord& pod, int delta);
+
+  // What an attempt reads comes first, up to `counted_`.
+  const Scope& scope_;
+  DomainSums sums_;
+  std::optional<Symbol> only_ns_;  // If set, this is all that is left to test of a pod in `sets_`.
+  Version version_ = 0;
+  Version emptiness_version_ = 0;
+  const OwnedTerm* owners_of_ = nullptr;  // Then it counts these, and `counted_` is empty.
+  Counted counted_;
+  const model::ObjectStore& objects_;
+  std::vector<PodSet*> sets_;
+};
+
+// Makes topologies, scopes and counters on first use, and keeps them current for the epoch.
+class Counters {
+ public:
+  Counters(const Cluster& cluster, const PodTable& pods, PodIndex& index)
+      : cluster_(cluster), pods_(pods), index_(index) {}
+
+  const Topology& topology(const Symbol& key, Topology::Form form = Topology::Form::plain);
+  const Scope& scope(const Topology& topology, const Inclusion& inclusion = {});
+  const Counter& counter(const Scope& scope, Counted counted);
+  const Counter& counter_of_owners(const OwnedTerm& term);
+
+  // A pod has come to a live node (1), or is about to leave one (-1).
+  void follow(const PodRecord& pod, int delta) {
+    for (const PodRecord::Membership& membership : pod.sets) {
+      for (Counter* counter : membership.set->counters) counter->follow(pod, delta);
+    }
+    for (Counter* counter : unindexed_) counter->follow(pod, delta);
+  }
+  // A node has become live, or is about to stop. An edit is both.
+  void add_node(const NodeRecord& record);
+  void remove_node(const NodeRecord& record);
+
+  std::size_t size() const { return counters_.size() + scopes_.size(); }
+  bool reads_namespace_labels() const { return reads_namespace_labels_; }
+  void clear();
+  // Counts afresh, and names each difference.
+  void self_check(std::vector<std::string>& differences) const;
+
+ private:
+  const model::Requirement* narrowest_requirement(const Counted& counted);
+  static void attach(Counter& counter, PodSet& set);
+
+  const Cluster& cluster_;
+  const PodTable& pods_;
+  PodIndex& index_;
+  KeyMap<std::unique_ptr<Topology>> topologies_;
+  KeyMap<std::unique_ptr<Scope>> scopes_;
+  KeyMap<std::unique_ptr<Counter>> counters_;
+  std::vector<Counter*> unindexed_;  // Their selectors require no label value.
+  bool reads_namespace_labels_ = false;
+  KeyWriter key_;
+};
+
+}  // namespace stowage::engine

@@ -1,0 +1,172 @@
+#include "engine/cluster/domain_sums.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/cluster/cohorts.h"
+#include "engine/cluster/prefetch_list.h"
+
+namespace stowage::engine {
+
+DomainSums::DomainSums(const Topology& topology) : topology_(topology) {
+  if (topology.is_coarse()) sums_.resize(topology.domain_count());
+}
+
+void DomainSums::add(Domain domain, int delta) {
+  if (sums_.empty() && few_.size() == kMostListed) {
+    sums_.resize(topology_.domain_count());
+    for (const Entry& entry : std::exchange(few_, {})) {
+      sums_[entry.domain] = entry.sum;
+      for (std::int32_t level = 0; level < entry.sum; ++level) mark(entry.domain, level, true);
+    }
+  }
+  const std::int32_t sum = sums_.empty() ? add_listed(domain, delta) : sums_[domain] += delta;
+  const std::int32_t lower = std::min(sum, sum - delta);
+  total_ += delta;
+  if (lower == 0) occupied_ += delta;
+  if (!sums_.empty() && !topology_.is_coarse()) mark(domain, lower, delta > 0);
+}
+
+std::int32_t DomainSums::add_listed(Domain domain, int delta) {
+  for (Entry& entry : few_) {
+    if (entry.domain != domain) continue;
+    const std::int32_t sum = entry.sum += delta;
+    if (sum == 0) {
+      entry = few_.back();
+      few_.pop_back();
+    }
+    return sum;
+  }
+  if (few_.empty()) few_.reserve(kMostListed / 2);
+  few_.push_back({domain, delta});
+  return delta;
+}
+
+void DomainSums::mark(Domain domain, std::size_t level, bool above) {
+  if (level >= kMostLevels) return;
+  if (level == above_.size()) above_.push_back({NodeSet(topology_.labelled().words() * kWordBits)});
+  above_[level].domains += above ? 1 : -1;
+  topology_.for_each_in(domain, [&](NodeIndex node) { above_[level].nodes.assign(node, above); });
+}
+
+std::int32_t DomainSums::least_occupied(Domain except) const {
+  if (except == kNoDomain && occupied_ > 0) {
+    for (std::size_t level = 1; level < above_.size(); ++level) {
+      if (above_[level].domains < occupied_) return static_cast<std::int32_t>(level);
+    }
+    if (!above_.empty() && above_.size() < kMostLevels) return static_cast<std::int32_t>(above_.size());
+  }
+  std::int32_t least = std::numeric_limits<std::int32_t>::max();
+  for (const Entry& entry : few_) {
+    if (entry.domain != except) least = std::min(least, entry.sum);
+  }
+  for (Domain domain = 0; domain < sums_.size(); ++domain) {
+    if (sums_[domain] != 0 && domain != except) least = std::min(least, sums_[domain]);
+  }
+  return least;
+}
+
+void DomainSums::add_listed_to(std::span<std::int64_t> by_node, std::int64_t weight) const {
+  for (const Entry& entry : few_) {
+    topology_.for_each_in(entry.domain, [&](NodeIndex node) { by_node[raw(node)] += weight * entry.sum; });
+  }
+}
+
+void DomainSums::keep_at_most(std::int64_t limit, NodeSet& nodes) const {
+  if (total_ <= limit) return;
+  const auto level = static_cast<std::size_t>(limit);
+  if (topology_.is_coarse()) {
+    for (Domain domain = 0; domain < sums_.size(); ++domain) {
+      if (sums_[domain] > limit) nodes.subtract(topology_.set_of(domain));
+    }
+  } else if (sums_.empty()) {
+    for (const Entry& entry : few_) {
+      if (entry.sum > limit) topology_.for_each_in(entry.domain, [&](NodeIndex node) { nodes.erase(node); });
+    }
+  } else if (level < above_.size()) {
+    nodes.subtract(above_[level].nodes);
+  } else if (above_.size() == kMostLevels) {
+    nodes.for_each_common(above_.back().nodes,
+                          [&](NodeIndex node) { nodes.assign(node, at(node) <= limit); });
+  }
+}
+
+void DomainSums::keep_occupied(NodeSet& nodes) const {
+  if (!above_.empty()) {
+    nodes.intersect(above_[0].nodes);
+    return;
+  }
+  NodeSet vacant = nodes;
+  keep_at_most(0, vacant);
+  nodes.subtract(vacant);
+}
+
+void DomainSums::split(Cohorts& cohorts) const {
+  if (total_ == 0) return;
+  if (topology_.is_coarse()) {
+    split_coarse(cohorts);
+    return;
+  }
+  if (!few_.empty()) split_listed(cohorts);
+  std::size_t previous = cohorts.node_count();
+  for (const Level& level : above_) {
+    const std::size_t count = cohorts.nodes().count_common(level.nodes);
+    if (count <= Cohorts::kFewNodes || (&level == &above_.back() && above_.size() == kMostLevels)) {
+      if (count != 0) cohorts.isolate(level.nodes);
+      return;
+    }
+    if (count != previous) cohorts.split(level.nodes);
+    previous = count;
+  }
+}
+
+void DomainSums::list_memory(PrefetchList& footprint) const {
+  if (topology_.is_coarse()) footprint.add_items(sums_);
+  footprint.add_bytes(few_.data(), std::min(2 * few_.size(), few_.capacity()) * sizeof(Entry));
+}
+
+void DomainSums::split_listed(Cohorts& cohorts) const {
+  // Most of these sums are 1. Where sets are short, one more split is cheaper than scoring each such node.
+  NodeSet* ones = nullptr;
+  if (few_.size() > Cohorts::kFewNodes / 2 && few_.size() * 16 > cohorts.nodes().words()) {
+    ones = &cohorts.scratch();
+    ones->clear();
+    cohorts.split(*ones);
+  }
+  for (const Entry& entry : few_) {
+    if (ones != nullptr && entry.sum == 1) {
+      topology_.for_each_in(entry.domain, [&](NodeIndex node) { ones->insert(node); });
+    } else {
+      topology_.for_each_in(entry.domain, [&](NodeIndex node) { cohorts.isolate(node); });
+    }
+  }
+}
+
+void DomainSums::split_coarse(Cohorts& cohorts) const {
+  absl::InlinedVector<Entry, 16> entries;
+  for (Domain domain = 0; domain < sums_.size(); ++domain) {
+    if (sums_[domain] != 0) entries.push_back({domain, sums_[domain]});
+  }
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.sum > b.sum; });
+  // The nodes that are left over need no set. They are those of sum 0 or, if there are none, of the least.
+  if (occupied_ == sums_.size() && topology_.is_complete()) {
+    const std::int32_t least = entries.back().sum;
+    while (!entries.empty() && entries.back().sum == least) entries.pop_back();
+  }
+  cohorts.begin_partition();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const NodeSet* group = &topology_.set_of(entries[i].domain);
+    if (i + 1 < entries.size() && entries[i + 1].sum == entries[i].sum) {
+      NodeSet& equals = cohorts.scratch() = *group;
+      while (i + 1 < entries.size() && entries[i + 1].sum == entries[i].sum) {
+        equals.unite(topology_.set_of(entries[++i].domain));
+      }
+      group = &equals;
+    }
+    cohorts.add_part(*group);
+  }
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/cluster/node_set.h"
+#include "engine/cluster/topology.h"
+
+namespace stowage::engine {
+
+class Cohorts;
+class PrefetchList;
+
+// A count for each domain of a topology, with the set operations that filters and scores need.
+//
+// Zones get an array. Hosts start as a short list, since most selectors match few pods; past that they get
+// an array and, for each count, the set of nodes above it.
+class DomainSums {
+ public:
+  explicit DomainSums(const Topology& topology);
+
+  // `delta` is 1 or -1.
+  void add(Domain domain, int delta);
+
+  const Topology& topology() const { return topology_; }
+  std::int64_t total() const { return total_; }
+  std::size_t occupied_domains() const { return occupied_; }
+  std::int32_t of(Domain domain) const {
+    if (!sums_.empty()) return domain == kNoDomain ? 0 : sums_[domain];
+    for (const Entry& entry : few_) {
+      if (entry.domain == domain) return entry.sum;
+    }
+    return 0;
+  }
+  // 0 for a node in no domain.
+  std::int32_t at(NodeIndex node) const { return of(topology_.domain_of(node)); }
+  // The least of the sums that are not 0, leaving one domain out. The largest int32 if there is none.
+  std::int32_t least_occupied(Domain except = kNoDomain) const;
+
+  // While the sums are a list, at() is slow for many nodes. Then add_listed_to() adds `weight` times each
+  // node's sum to the element of its index.
+  bool is_listed() const { return sums_.empty(); }
+  void add_listed_to(std::span<std::int64_t> by_node, std::int64_t weight) const;
+
+  // `limit` is not negative.
+  void keep_at_most(std::int64_t limit, NodeSet& nodes) const;
+  void keep_occupied(NodeSet& nodes) const;
+  // Splits until the nodes of a cohort have equal sums.
+  void split(Cohorts& cohorts) const;
+
+  void list_memory(PrefetchList& footprint) const;
+
+ private:
+  struct Entry {
+    Domain domain;
+    std::int32_t sum;
+  };
+  struct Level {
+    NodeSet nodes;
+    std::size_t domains = 0;
+  };
+  static constexpr std::size_t kMostListed = 64;
+  static constexpr std::size_t kMostLevels = 256;
+
+  std::int32_t add_listed(Domain domain, int delta);
+  void mark(Domain domain, std::size_t level, bool above);
+  void split_listed(Cohorts& cohorts) const;
+  void split_coarse(Cohorts& cohorts) const;
+
+  const Topology& topology_;
+  std::vector<std::int32_t> sums_;  // Empty while `few_` serves.
+  std::vector<Entry> few_;
+  std::vector<Level> above_;  // Element k holds the sums greater than k.
+  std::int64_t total_ = 0;
+  std::size_t occupied_ = 0;
+};
+
+}  // namespace stowage::engine

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/cluster/types.h"
+#include "model/object_store.h"
+
+namespace stowage::engine {
+
+// Picks pods by their labels and namespace.
+struct PodSelector {
+  // `owner_ns` stands in if the term names no namespace.
+  static PodSelector of(const model::PodAffinityTerm& term, const Symbol& owner_ns);
+
+  bool matches(const Pod& pod, const model::ObjectStore& objects) const {
+    return covers(pod.ns, objects) && model::matches(labels, pod.labels);
+  }
+  bool covers(const Symbol& ns, const model::ObjectStore& objects) const;
+  void write(KeyWriter& key) const { key.write(labels, namespaces, namespace_selector); }
+
+  std::optional<LabelSelector> labels;  // Null matches nothing.
+  std::vector<Symbol> namespaces;
+  std::optional<LabelSelector> namespace_selector;  // Selects further namespaces.
+};
+
+}  // namespace stowage::engine

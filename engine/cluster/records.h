@@ -1,0 +1,147 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/cluster/types.h"
+#include "parallel/prefetch.h"
+
+namespace stowage::engine {
+
+struct NodeRecord;
+struct PodSet;
+
+struct ScalarRequest {
+  Symbol name;
+  std::int64_t amount = 0;
+  bool operator==(const ScalarRequest&) const = default;
+};
+
+// A pod's effective request, rounded as the scheduler rounds it.
+struct Requests {
+  std::int64_t cpu_milli = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t ephemeral_bytes = 0;
+  std::vector<ScalarRequest> scalars;
+
+  static Requests from(const model::ResourceList& list);
+  // Any tracked resource; 0 for the others.
+  std::int64_t of(const Symbol& name) const;
+};
+
+// A pod that the cluster holds, waiting or on a node. Its address is stable.
+struct alignas(64) PodRecord {
+  struct Membership {
+    PodSet* set;
+    std::uint32_t position;
+  };
+
+  // Indexing and counting read only these three, which fill one cache line.
+  PodRef pod;                               // Null while the id is free.
+  NodeRecord* node = nullptr;               // Placing a pod sets this and leaves `pod` as it was.
+  absl::InlinedVector<Membership, 2> sets;  // Its indexed labels, and the affinity terms that it owns.
+
+  NodeRecord* nominated = nullptr;  // Only while it waits.
+  PodId id{};
+  std::int32_t priority = 0;
+  model::Time start_time = model::kNoTime;  // Past kNoTime for pods placed here, in order of placement.
+  std::uint64_t arrival = 0;                // Input order.
+  Requests requests;                        // What it adds to its node's Requested.
+  std::int64_t non_zero_cpu_milli = 0;
+  std::int64_t non_zero_memory_bytes = 0;
+  std::uint32_t position = 0;  // In its node's list.
+  bool has_host_ports = false;
+  bool in_gang = false;
+  bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
+  PodRecord* older_namesake = nullptr;
+
+  // Sets `pod` and what follows from it alone.
+  void read(PodRef next);
+  bool is_waiting() const { return node == nullptr && !pod->terminating && !pod->is_finished(); }
+};
+
+// What a node offers and what its pods take of it. The second cache line answers most questions.
+struct NodeUsage {
+  struct Amounts {
+    std::int64_t allocatable = 0;
+    std::int64_t requested = 0;
+    bool operator==(const Amounts&) const = default;
+  };
+  struct Scalar {
+    Symbol name;
+    Amounts amounts;
+    bool operator==(const Scalar&) const = default;
+  };
+
+  Amounts ephemeral_bytes;
+  std::vector<Scalar> scalars;  // In order of the names' hashes.
+  // A set, as upstream: when two pods hold the same port, removing either frees it.
+  std::vector<model::ContainerPort> host_ports;
+
+  Amounts cpu_milli;
+  Amounts memory_bytes;
+  std::int64_t non_zero_cpu_milli = 0;
+  std::int64_t non_zero_memory_bytes = 0;
+  Amounts pods;
+
+  Amounts scalar(const Symbol& name) const;
+  // Any tracked resource but `pods`.
+  Amounts of(const Symbol& name) const;
+
+  void set_allocatable(const model::ResourceList& allocatable);
+  void add(const PodRecord& pod);
+  void remove(const PodRecord& pod);
+  bool operator==(const NodeUsage&) const = default;
+
+ private:
+  void book(const PodRecord& pod, std::int64_t sign);
+  Amounts& scalar_entry(const Symbol& name);
+};
+
+// A node name and the pods that refer to it. Its address is stable.
+struct alignas(64) NodeRecord {
+  NodeUsage usage;
+  NodeRef node;  // As last known, if it is not live; null if it never was.
+  NodeIndex index = kNoNode;
+  bool live = false;  // Pods on a node that is not live count nowhere.
+  Symbol name;
+  std::vector<const PodRecord*> nominees;
+  absl::InlinedVector<const PodRecord*, 15> pods;  // Inline, it can be fetched together with the rest.
+
+  // These fetch what a rule reads, and what placing a plain pod does.
+  void prefetch_to_read() const {
+    parallel::prefetch_line(&usage.cpu_milli);
+    parallel::prefetch_line(&node);
+    parallel::prefetch_line(&pods);
+  }
+  void prefetch_to_bind() const {
+    prefetch_to_read();
+    parallel::prefetch_line(reinterpret_cast<const char*>(&pods) + parallel::kLineBytes);
+  }
+};
+
+// A node as a plugin sees it: the real one, or a private view with pods added or removed.
+struct NodeView {
+  using Pods = std::span<const PodRecord* const>;
+
+  explicit NodeView(const NodeRecord& real) : record(real), usage(real.usage), pods(real.pods) {}
+  NodeView(const NodeRecord& real, const NodeUsage& own_usage, Pods own_pods, Pods own_added,
+           Pods own_removed)
+      : record(real), usage(own_usage), pods(own_pods), added(own_added), removed(own_removed) {}
+
+  const Node& node() const { return *record.node; }
+  NodeIndex index() const { return record.index; }
+  bool is_private() const { return !added.empty() || !removed.empty(); }
+
+  const NodeRecord& record;
+  const NodeUsage& usage;  // These two already reflect the next two.
+  Pods pods;
+  Pods added;  // Shared counters know nothing of these, so a plugin adjusts its counts by them.
+  Pods removed;
+  bool bare = false;  // An extender returned the node as an object: it has no pods and no images.
+};
+
+}  // namespace stowage::engine

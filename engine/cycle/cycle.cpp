@@ -1,0 +1,203 @@
+#include "engine/cycle/cycle.h"
+
+#include "engine/cluster/counters.h"
+#include "engine/cycle/explainer.h"
+#include "engine/cycle/reservation.h"
+#include "engine/failure/messages.h"
+
+namespace stowage::engine {
+namespace {
+
+void conclude(Decision& decision, Status status, std::string message, bool is_error = false) {
+  decision.status = status;
+  decision.details = std::make_shared<Decision::Details>(
+      Decision::Details{.message = std::move(message), .is_error = is_error});
+}
+
+std::string missing_plugins_message(const Profile& profile) {
+  std::string names;
+  for (const std::string& name : profile.missing) names += (names.empty() ? "" : ", ") + name;
+  return "profile " + profile.scheduler_name.str() + " enables " +
+         (profile.missing.size() == 1 ? "a plugin" : "plugins") + " that stowage does not have: " + names;
+}
+
+// If not, the decision says why. A pod that no profile takes has no plan.
+bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
+  if (plan == nullptr) {
+    conclude(decision, Status::skipped, "no profile is named " + pod.pod->spec->scheduler_name.str());
+    return false;
+  }
+  const Rule::Refusal* refusal = plan->refused_by != nullptr ? &*plan->refused_by->rule->refusal : nullptr;
+  if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::gated) {
+    conclude(decision, Status::gated, refusal->message);
+  } else if (!plan->profile->missing.empty()) {
+    conclude(decision, Status::unknown, missing_plugins_message(*plan->profile));
+  } else if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::unknown) {
+    conclude(decision, Status::unknown, refusal->message);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Cycle::begin_batch() {
+  Cluster& cluster = state_.cluster;
+  // What pods that are gone have left behind must not outgrow the cluster.
+  const std::size_t derived = classes_.all().size() + cluster.counters().size() + state_.cache.slot_count();
+  if (derived > 8192 + 4 * cluster.pod_count()) cluster.forget_derived();
+  cluster.renumber();
+  if (std::exchange(epoch_, cluster.epoch()) == cluster.epoch()) return;
+  post_filter_.clear();
+  classes_.clear();
+  state_.cache.clear();
+}
+
+void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& options, Decision& decision) {
+  decision.details.reset();
+  decision.evaluated_nodes = decision.feasible_nodes = 0;
+  if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
+  const ColumnCache::Alone alone(state_.cache);
+  try {
+    const Plan* plan = pod_class != nullptr ? &classes_.plan_for_attempt(*pod_class, pod) : nullptr;
+    if (may_try(pod, plan, decision)) {
+      run(options.domain_filter != nullptr ? options.domain_filter->confine(*plan) : *plan, pod, options,
+          decision);
+    }
+  } catch (const AttemptError& error) {
+    conclude(decision, Status::unschedulable, error.what(), true);
+    if (options.preemption != Preemption::report) state_.cluster.nominate(pod.id, {});
+  }
+  state_.cache.trim();
+}
+
+Status Cycle::screen(const PodRecord& pod, PodClass* pod_class) {
+  Decision decision;
+  try {
+    may_try(pod, pod_class != nullptr ? &classes_.plan(*pod_class, pod) : nullptr, decision);
+  } catch (const AttemptError&) {
+    return Status::untried;  // The attempt will report it.
+  }
+  return decision.status;
+}
+
+void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision) {
+  if (state_.cluster.node_count() == 0) {
+    conclude(decision, Status::unschedulable, "no nodes available to schedule pods");
+    if (options.preemption != Preemption::report) state_.cluster.nominate(pod.id, {});
+    return;
+  }
+  FilterResult filtered;
+  if (plan.refused_by == nullptr) {
+    search_.run(plan, pod, filtered);
+  } else {
+    filtered.is_whole = false;
+    filtered.nominated_node_is_hopeless = true;
+  }
+  decision.feasible_nodes = static_cast<std::uint32_t>(filtered.feasible_count);
+  decision.evaluated_nodes = static_cast<std::uint32_t>(filtered.feasible_count + filtered.failed_count);
+  if (options.explanation != nullptr) explain_filters(state_, plan, pod, filtered, *options.explanation);
+  if (filtered.feasible_count == 0) {
+    decision.status = Status::unschedulable;
+    if (!options.post_filter) return;
+    if (options.domain_filter != nullptr && !options.message)
+      options.domain_filter->forget_outsiders(filtered);
+    fail(plan, pod, filtered, options, decision);
+    return;
+  }
+  const NodeIndex node = choose(plan, pod, filtered, options.explanation);
+  state_.cluster.node(node).prefetch_to_bind();  // All lines at once, not one after another.
+  if (admit(plan, pod, node, options, decision)) state_.cluster.bind(pod.id, node);
+}
+
+NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const FilterResult& filtered,
+                        Explanation* explanation) {
+  if (filtered.feasible_count == 1) return filtered.feasible->first();
+  for (const Part* part : plan.other_scorers) {
+    if (!part->rule->defers_scores) continue;
+    part->rule->prepare_scores(state_.cluster);
+    part->rule->defers_scores = false;
+  }
+  if (filtered.ranks && !filtered.ranks->has_invalid_score() && !filtered.bare && explanation == nullptr &&
+      (state_.options.extenders.empty() || !is_prioritised(state_.options, *pod.pod))) {
+    return selection_.choose(plan, pod, filtered);
+  }
+  const ScoreSheet sheet(state_, plan, pod, filtered);
+  if (explanation != nullptr) explain_scores(state_.cluster, sheet, *explanation);
+  return sheet.best(state_.options, *pod.pod);
+}
+
+void Cycle::fail(const Plan& plan, const PodRecord& pod, const FilterResult& filtered, const Options& options,
+                 Decision& decision) {
+  const PostFilter::Request request{.message = options.message && options.preemption != Preemption::evict,
+                                    .message_if_none = options.message,
+                                    .all_candidates = options.explanation != nullptr};
+  PostFilter::Outcome outcome = post_filter_.run(plan, pod, filtered, request);
+  decision.details = std::move(outcome.details);
+  if (options.explanation != nullptr)
+    explain_preemption(state_.cluster, outcome.candidates, *options.explanation);
+  if (!outcome.candidates.empty()) {
+    preempt(plan, pod, outcome.candidates[0], options, decision);
+  } else if (outcome.clears_nomination && pod.nominated != nullptr &&
+             options.preemption != Preemption::report) {
+    state_.cluster.nominate(pod.id, {});
+  }
+}
+
+void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
+                    Decision& decision) {
+  Cluster& cluster = state_.cluster;
+  auto details = std::make_shared<Decision::Details>();
+  if (decision.details) details->message = decision.details->message;
+  details->nominated_node = cluster.node(chosen.node).name;
+  for (const PodRecord* victim : chosen.victims) details->victims.push_back(victim->pod);
+
+  if (options.preemption == Preemption::evict) {
+    // The plugins have their say first, so that nobody is evicted in vain.
+    if (!admit(plan, pod, chosen.node, options, decision)) return;
+    if (decision.details) {
+      details->message = decision.details->message;
+      details->reserved = decision.details->reserved;
+    }
+    evict(cluster, chosen.victims);
+    cluster.bind(pod.id, chosen.node);
+  } else if (options.preemption == Preemption::nominate) {
+    cluster.nominate(pod.id, details->nominated_node);
+  }
+  if (options.preemption != Preemption::report) drop_lower_nominations(cluster, chosen.node, pod);
+  decision.details = std::move(details);
+}
+
+bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
+                  Decision& decision) {
+  Cluster& cluster = state_.cluster;
+  decision.status = Status::placed;
+  if (!plan.reservers.empty() && options.reserves) reserve_and_permit(cluster, plan, pod, node, decision);
+  if (decision.has_node()) {
+    decision.node = cluster.node(node).name;
+  } else {
+    cluster.nominate(pod.id, {});
+  }
+  return decision.has_node();
+}
+
+FeasibleNodes Cycle::feasible_nodes(const PodRecord& pod, PodClass* pod_class) {
+  FeasibleNodes fit;
+  Decision refusal{.pod = pod.pod};
+  try {
+    const Plan* plan = pod_class != nullptr ? &classes_.plan(*pod_class, pod) : nullptr;
+    if (may_try(pod, plan, refusal) && plan->refused_by == nullptr && state_.cluster.node_count() > 0) {
+      search_.run_everywhere(*plan, pod).feasible->for_each([&](NodeIndex node) {
+        fit.nodes.push_back(state_.cluster.node(node).name);
+      });
+    }
+  } catch (const AttemptError& error) {
+    conclude(refusal, Status::unschedulable, error.what(), true);
+  }
+  state_.cache.trim();
+  if (refusal.status != Status::untried) fit.refusal = std::move(refusal);
+  return fit;
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,104 @@
+#include "engine/cycle/explainer.h"
+
+#include <algorithm>
+
+#include "engine/failure/messages.h"
+
+namespace stowage::engine {
+namespace {
+
+Explanation::NodeReport& report_of(const Cluster& cluster, NodeIndex node, Explanation& explanation) {
+  const Symbol& name = cluster.node(node).name;
+  return *std::partition_point(
+      explanation.nodes.begin(), explanation.nodes.end(),
+      [&](const Explanation::NodeReport& report) { return report.node->name < name; });
+}
+
+// The filter that kube-scheduler reports comes first. Nominees can make that a later one.
+void list_failures(const Plan& plan, NodeFilter& filter, const NodeView& node,
+                   std::vector<Explanation::Failure>& failures) {
+  const auto add = [&](const Failure& failure) {
+    failures.push_back(
+        {plan.filters[failure.filter]->plugin->info.name, failure.describe(plan), failure.unresolvable});
+  };
+  try {
+    const Failure first = filter.check(node);
+    if (!first.failed()) return;
+    add(first);
+    for (std::size_t i = 0; i < plan.filters.size(); ++i) {
+      if (i == first.filter) continue;
+      if (const Failure failure = filter.check(node, i, i + 1); failure.failed()) add(failure);
+    }
+  } catch (const AttemptError&) {
+    return;  // The attempt itself never got to this filter here, and explaining must not change its outcome.
+  }
+}
+
+}  // namespace
+
+void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& pod,
+                     const FilterResult& filtered, Explanation& explanation) {
+  const Cluster& cluster = state.cluster;
+  explanation.attempted = true;
+  if (plan.refused_by != nullptr) {
+    explanation.filters = {plan.refused_by->plugin->info.name};
+  } else {
+    for (const Part* part : plan.filters) explanation.filters.push_back(part->plugin->info.name);
+  }
+  NodeFilter filter(plan, pod, state.profiles);
+  explanation.nodes.reserve(cluster.node_count());
+  cluster.live().for_each([&](NodeIndex index) {
+    const NodeRecord& record = cluster.node(index);
+    Explanation::NodeReport& report = explanation.nodes.emplace_back();
+    report.node = record.node;
+    report.usage = record.usage;
+    for (const PodRecord* resident : record.pods)
+      report.residents.push_back({resident->pod, resident->requests});
+    for (const PodRecord* nominee : record.nominees) {
+      if (filter.yields_to(*nominee)) report.residents.push_back({nominee->pod, nominee->requests, true});
+    }
+    if (plan.refused_by != nullptr) {
+      report.failures = {
+          {plan.refused_by->plugin->info.name, {plan.refused_by->rule->refusal->message}, true}};
+      return;
+    }
+    report.feasible = filtered.feasible->contains(index);
+    if (report.feasible) return;
+    for (const Part* part : plan.confining) {
+      const std::vector<Symbol>& names = *part->rule->only_nodes;
+      if (std::find(names.begin(), names.end(), record.name) != names.end()) continue;
+      const std::string& plugin = part->plugin->info.name;
+      report.failures = {{plugin, {unsatisfied_reason(plugin)}, true}};
+      return;
+    }
+    list_failures(plan, filter, NodeView(record), report.failures);
+  });
+  for (const FilterResult::Rejection& rejection : filtered.rejections) {
+    const std::string& url = rejection.extender->config().url_prefix;
+    if (std::count(explanation.filters.begin(), explanation.filters.end(), url) == 0)
+      explanation.filters.push_back(url);
+    Explanation::NodeReport& report = report_of(cluster, rejection.node, explanation);
+    if (!report.feasible) report.failures.push_back({url, {rejection.reason}, rejection.unresolvable});
+  }
+}
+
+void explain_scores(const Cluster& cluster, const ScoreSheet& sheet, Explanation& explanation) {
+  for (std::size_t i = 0; i < sheet.nodes.size(); ++i) {
+    Explanation::NodeReport& report = report_of(cluster, sheet.nodes[i], explanation);
+    for (const ScoreSheet::Row& row : sheet.rows)
+      report.scores.push_back({row.plugin, row.raw[i], row.normalised[i], row.weight});
+    report.total = sheet.totals[i];
+  }
+}
+
+void explain_preemption(const Cluster& cluster, const std::vector<Candidate>& candidates,
+                        Explanation& explanation) {
+  for (const Candidate& candidate : candidates) {
+    Explanation::Candidate& entry = explanation.preemption.emplace_back();
+    entry.node = cluster.node(candidate.node).name;
+    entry.budget_violations = candidate.cost.budget_violations;
+    for (const PodRecord* victim : candidate.victims) entry.victims.push_back(victim->pod);
+  }
+}
+
+}  // namespace stowage::engine

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/search/node_filter.h"
+#include "model/policy.h"
+
+namespace stowage::engine {
+
+// What evicting a node's victims costs. The members are upstream's rungs in order, and less is better.
+struct EvictionCost {
+  static EvictionCost of(std::span<const PodRecord* const> victims, std::int64_t budget_violations);
+  auto operator<=>(const EvictionCost&) const = default;
+
+  std::int32_t budget_violations = 0;
+  std::int32_t first_priority = 0;
+  std::int64_t priority_sum = 0;
+  std::int64_t victims = 0;
+  std::int64_t earliness = 0;  // The negated start time of the oldest among the most important.
+};
+
+// What became of preemption on one node.
+enum class TrialResult : std::uint8_t { not_helpful, no_victims, still_fails, all_reprieved, candidate };
+
+// Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
+class VictimSearch {
+ public:
+  VictimSearch(const Plan& plan, const PodRecord& pod, const Profiles& profiles,
+               const model::ObjectStore& objects)
+      : filter_(plan, pod, profiles), priority_(pod.priority), objects_(objects) {}
+
+  TrialResult run(const NodeRecord& record);
+
+  // After still_fails.
+  const Failure& remaining() const { return remaining_; }
+  // After candidate. Most important first.
+  const std::vector<const PodRecord*>& victims() const { return victims_; }
+  std::int64_t budget_violations() const { return budget_violations_; }
+
+ private:
+  std::size_t put_violating_first();
+
+  NodeFilter filter_;
+  std::int32_t priority_;
+  const model::ObjectStore& objects_;
+  PrivateNode node_;
+  Failure remaining_;
+  std::vector<const PodRecord*> removed_;
+  std::vector<const PodRecord*> victims_;
+  std::int64_t budget_violations_ = 0;
+};
+
+// The disruption budgets that evicting a pod draws on.
+std::vector<const model::PodDisruptionBudget*> budgets_of(const Pod& pod, const model::ObjectStore& objects);
+
+}  // namespace stowage::engine

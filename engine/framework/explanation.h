@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/cluster/records.h"
+
+namespace stowage::engine {
+
+// One attempt in full, as the cluster stood just before its outcome took effect.
+struct Explanation {
+  struct Failure {
+    std::string plugin;  // Or an extender's URL.
+    std::vector<std::string> reasons;
+    bool unresolvable = false;
+  };
+  struct Score {
+    std::string plugin;  // Or an extender's URL.
+    std::int64_t raw = 0;
+    std::int64_t normalised = 0;
+    std::int64_t weight = 1;
+  };
+  struct Resident {
+    PodRef pod;
+    Requests requests;
+    bool nominated = false;  // It holds room here but does not run yet.
+  };
+  struct NodeReport {
+    NodeRef node;
+    NodeUsage usage;
+    std::vector<Resident> residents;
+    // Every rule that the node fails, in filter order. kube-scheduler reports only the first.
+    std::vector<Failure> failures;
+    bool feasible = false;      // Without failures and not feasible: the search did not reach it.
+    std::vector<Score> scores;  // Empty unless it was scored.
+    std::int64_t total = 0;
+  };
+  struct Candidate {
+    Symbol node;
+    std::vector<PodRef> victims;
+    std::int64_t budget_violations = 0;
+  };
+
+  bool attempted = false;
+  Requests requests;
+  std::vector<std::string> filters;   // Those that ran, in order.
+  std::vector<NodeReport> nodes;      // In name order.
+  std::vector<Candidate> preemption;  // Best first.
+};
+
+}  // namespace stowage::engine

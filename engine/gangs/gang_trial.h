@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/cluster/gang_index.h"
+#include "engine/cycle/cycle.h"
+#include "engine/cycle/gang_domain_filter.h"
+#include "engine/gangs/copies_per_node.h"
+
+namespace stowage::engine {
+
+// A gang, with the members of one batch that could be placed.
+struct Gang {
+  struct Member {
+    const PodRecord* pod;
+    PodClass* pod_class;
+    Decision* decision;
+  };
+
+  // The members that run or, for Volcano, have succeeded. Counts no further than the minimum.
+  std::int64_t count_present(const Cluster& cluster) const;
+
+  GangName name;
+  std::int64_t minimum = 0;
+  std::vector<Member> waiting;  // In queue order.
+};
+
+// Places members one after another until enough have a node. Unless it is kept, it leaves no trace.
+class GangTrial {
+ public:
+  struct Setup {
+    GangDomainFilter* domain_filter = nullptr;
+    bool evicts = false;
+    bool gives_up_early = false;            // As soon as too few members are left to try.
+    const PlaceOptions* reports = nullptr;  // If set, it fills their explanation.
+    bool message = false;                   // For the first member that fails.
+  };
+
+  // `needed` more members must get a node, and one more for each member that is evicted.
+  GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, std::int64_t needed, const Setup& setup);
+  ~GangTrial() { undo(); }
+  GangTrial(const GangTrial&) = delete;
+  GangTrial& operator=(const GangTrial&) = delete;
+
+  std::int64_t shortfall() const { return shortfall_; }
+  bool has_victims() const { return has_victims_; }
+  // Of the first members, as far as they were tried.
+  std::span<const Decision> decisions() const { return decisions_; }
+
+  // Places copies of the first member in the domain. It may stop early once they are more than `enough`.
+  std::int64_t add_copies(GangDomainFilter& domain_filter, std::int64_t enough);
+
+  void keep();
+  void undo();
+
+ private:
+  void run(const Setup& setup);
+
+  SchedulerState& state_;
+  Cycle& cycle_;
+  const Gang& gang_;
+  std::optional<Cluster::Savepoint> savepoint_;
+  std::size_t cursor_;
+  std::int64_t shortfall_;
+  bool has_victims_ = false;
+  std::vector<Decision> decisions_;
+};
+
+// The domain for a gang or, if none fits, the one that came closest.
+struct DomainChoice {
+  Domain domain = kNoDomain;
+  std::int64_t shortfall = 0;
+  std::int64_t room = 0;  // For further copies of the first member.
+};
+DomainChoice choose_domain(SchedulerState& state, Cycle& cycle, CopiesPerNode& copies_per_node,
+                           const Gang& gang, std::int64_t needed, std::span<const Domain> domains,
+                           GangTrial::Setup setup);
+
+}  // namespace stowage::engine

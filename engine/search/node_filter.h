@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/cache/plan.h"
+
+namespace stowage::engine {
+
+// A copy of one node that pods can join and leave. Nothing shared knows of it.
+class PrivateNode {
+ public:
+  // Keeps this object's memory.
+  void copy(const NodeView& view);
+
+  void add(const PodRecord& pod);
+  void remove(const PodRecord& pod);
+  NodeView view() const { return {*record_, usage_, pods_, added_, removed_}; }
+
+ private:
+  const NodeRecord* record_ = nullptr;
+  NodeUsage usage_;
+  std::vector<const PodRecord*> pods_;
+  std::vector<const PodRecord*> added_;
+  std::vector<const PodRecord*> removed_;
+};
+
+// The first filter that a node fails.
+struct Failure {
+  std::uint64_t reasons = 0;
+  std::uint32_t filter = 0;  // Its position in Plan::filters.
+  bool unresolvable = false;
+
+  bool failed() const { return reasons != 0; }
+  std::vector<std::string> describe(const Plan& plan) const {
+    return plan.filters[filter]->rule->describe({reasons, unresolvable});
+  }
+  bool operator==(const Failure&) const = default;
+};
+
+// Runs one pod's filters on single nodes, as kube-scheduler does. Use one for each thread.
+class NodeFilter {
+ public:
+  NodeFilter(const Plan& plan, const PodRecord& pod, const Profiles& profiles)
+      : plan_(plan), pod_(pod), profiles_(profiles) {}
+
+  // Where nominees of equal or higher priority wait, the node must pass both with and without them.
+  Failure check(const NodeView& node) { return check(node, 0, plan_.filters.size()); }
+  // The same for some of the filters.
+  Failure check(const NodeView& node, std::size_t begin, std::size_t end);
+
+  // Whether the nominee's room is held against this pod.
+  bool yields_to(const PodRecord& nominee) const;
+
+ private:
+  Failure run(const NodeView& node, std::size_t begin, std::size_t end) const;
+
+  const Plan& plan_;
+  const PodRecord& pod_;
+  const Profiles& profiles_;
+  PrivateNode with_nominees_;
+};
+
+}  // namespace stowage::engine

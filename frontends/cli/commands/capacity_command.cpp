@@ -1,0 +1,177 @@
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "api/questions/capacity.h"
+#include "frontends/cli/commands/cluster_command.h"
+#include "frontends/cli/commands/cluster_commands.h"
+#include "frontends/cli/output/cluster_capacity.h"
+#include "frontends/cli/output/placement_output.h"
+#include "frontends/cli/output/progress.h"
+
+namespace stowage::cli {
+namespace {
+
+void write_shares(DocumentWriter& document, std::string_view name,
+                  const std::vector<Capacity::Share>& shares) {
+  document.key(name).open_map();
+  for (const Capacity::Share& share : shares) document.field(share.name, share.pods);
+  document.close();
+}
+
+Report::Section share_table(std::string title, std::vector<Capacity::Share> shares, std::size_t most) {
+  std::ranges::stable_sort(shares, std::greater(), &Capacity::Share::pods);
+  Report::Section table = {.columns = {{std::move(title)}, {"PODS", true}}};
+  if (shares.size() > most) {
+    table.footer = fmt::format("And {} more. -o wide lists them.", shares.size() - most);
+    shares.resize(most);
+  }
+  for (const Capacity::Share& share : shares) {
+    table.rows.push_back({share.name.empty() ? "<none>" : share.name, std::to_string(share.pods)});
+  }
+  return table;
+}
+
+class CapacityCommand final : public ClusterCommand {
+ public:
+  CapacityCommand() : ClusterCommand("capacity") {}
+
+  Description describe() override {
+    return {
+        .name = "capacity",
+        .summary = "Count how many copies of a pod or a release fit",
+        .details =
+            "Places copies of everything in -f, a whole set at a time, until a set does not fit. Exits with "
+            "1 only if the count is below --min, and with 3 if the answer is unknown.\n"
+            "With --podspec it takes the flags of cluster-capacity and prints that tool's output.",
+        .flags = with_question_flags({
+            {"--max-limit", &max_limit_, "N", "Stop at this many. 0, the default, is no limit"},
+            {"--min", &min_, "N", "Exit with 1 if fewer fit"},
+            {"--group-by", &question_.group_by, "LABEL", "Count the pods for each value of this node label"},
+            {"--exclude-nodes", &excluded_, "NAMES", "Leave these nodes out. Separate names by commas"},
+            {"--podspec", &podspec_, "FILE", "As in cluster-capacity: one Pod, in place of -f"},
+            {"--default-config", &config_path_, "FILE", "As in cluster-capacity: the same as --config"},
+            {"--verbose", &verbose_, "", "As in cluster-capacity: more than the bare number"},
+        }),
+        .examples = {
+            {"How many more of this pod fit in each zone?",
+             "stowage capacity --state dump.json -f pod.yaml --group-by topology.kubernetes.io/zone"},
+            {"Fail a pipeline unless there is room for three more copies of a release",
+             "helm template ./chart | stowage capacity --state dump.json -f - --min 3"}}};
+  }
+
+  ExitCode run() override {
+    if (podspec_.empty() == applied_paths_.empty())
+      throw UsageError("give what to copy with either -f or --podspec");
+    if (max_limit_ > 0 && min_ > max_limit_) throw UsageError("--min cannot be reached below --max-limit");
+    if (max_limit_ > 0) question_.limit = max_limit_;
+    if (!podspec_.empty()) return stand_in();
+    load();
+    ask([&] { return capacity(cluster(), question_); });
+    std::ranges::sort(answer_.nodes, {}, &Capacity::Share::name);
+    print({.fields = [&](DocumentWriter& document) { write_fields(document); },
+           .report = [&] { return report(); },
+           .usage_after = [&] { return answer_.usage; }});
+    if (answer_.ended_by == Status::unknown) return ExitCode::unknown;
+    return answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success;
+  }
+
+ private:
+  void ask(const std::function<Capacity()>& question) {
+    const std::vector<std::string> nodes = cluster().nodes();
+    for (const std::string& list : excluded_) {
+      for (std::string& name : std::vector<std::string>(absl::StrSplit(list, ',', absl::SkipEmpty()))) {
+        // cluster-capacity lets a name pass that it does not know.
+        if (!podspec_.empty() && !std::ranges::binary_search(nodes, name)) {
+          warn("--exclude-nodes: the cluster has no node " + name);
+        } else {
+          question_.excluded_nodes.push_back(std::move(name));
+        }
+      }
+    }
+    {
+      ProgressBar bar("sets");
+      question_.options = question_options(bar.control());
+      timed([&] { answer_ = question(); });
+    }
+    if (answer_.ended_by == Status::unknown) warn("the capacity is unknown: " + answer_.message);
+  }
+
+  ExitCode stand_in() {
+    if (is_html() || is_wide() || !question_.group_by.empty()) {
+      throw UsageError(
+          "--podspec prints what cluster-capacity does; use -f for -o html, -o wide or --group-by");
+    }
+    if (podspec_ == "-" && std::ranges::count(state_paths_, "-") > 0) {
+      throw UsageError("standard input can be read only once");
+    }
+    const PodSpecFile file = read_podspec(podspec_, namespace_);
+    for (const std::string& warning : file.warnings) warn(warning);
+    adopt_.emplace_back("default-scheduler");  // That tool uses the first profile, whatever its name.
+    load();
+    ask([&] { return api::capacity_of_pod(cluster(), question_, file.pod); });
+    if (answer_.ended_by == Status::rejected) warn(answer_.message);
+    if (syntax()) {
+      write_review_document(file.pod, answer_, *syntax());
+    } else {
+      write_review_text(file.pod, answer_, verbose_);
+    }
+    return answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success;
+  }
+
+  void write_fields(DocumentWriter& document) const {
+    document.field("capacity", answer_.sets);
+    document.field("podsPerSet", answer_.pods_per_set);
+    if (answer_.quota_allows) document.field("quotaAllows", *answer_.quota_allows);
+    if (answer_.ended_by != Status::placed) {
+      document.field("pod", answer_.pod);
+      document.field("status", to_string(answer_.ended_by));
+    }
+    document.field("message", answer_.message);
+    if (!question_.group_by.empty()) write_shares(document, "groups", answer_.groups);
+    write_shares(document, "nodes", answer_.nodes);
+  }
+
+  Report::Text verdict() const {
+    const bool is_floor = answer_.ended_by == Status::placed || answer_.ended_by == Status::unknown;
+    const bool one = answer_.sets == 1;
+    const std::string text = fmt::format(
+        "{}{} {} of the {} {}{}.", is_floor ? "At least " : "", answer_.sets, one ? "copy" : "copies",
+        answer_.pods_per_set == 1 ? "pod" : fmt::format("set of {} pods", answer_.pods_per_set),
+        one ? "fits" : "fit", answer_.sets < min_ ? fmt::format(", fewer than the {} needed", min_) : "");
+    if (answer_.ended_by == Status::unknown) return {text, Colour::yellow};
+    return {text, answer_.sets < std::max<std::int64_t>(min_, 1) ? Colour::red : Colour::green};
+  }
+
+  Report report() const {
+    Report report = {.verdict = verdict()};
+    if (answer_.quota_allows) {
+      report.summary.push_back(fmt::format("A ResourceQuota allows only {}.", *answer_.quota_allows));
+    }
+    const std::size_t most = is_wide() || verbose_ ? std::string::npos : 20;
+    report.sections.push_back(share_table(question_.group_by, answer_.groups, most));
+    if (question_.group_by.empty() || is_wide())
+      report.sections.push_back(share_table("NODE", answer_.nodes, most));
+    if (answer_.ended_by != Status::placed) {
+      const std::string heading = fmt::format("{} is {}", answer_.pod, to_string(answer_.ended_by));
+      report.sections.push_back(
+          {.title = "In the next copy",
+           .notes = {{{heading, colour_of(answer_.ended_by)}, message_lines(answer_.message)}}});
+    }
+    return report;
+  }
+
+  CapacityQuestion question_;
+  std::vector<std::string> excluded_;
+  std::string podspec_;
+  std::int64_t max_limit_ = 0;
+  std::int64_t min_ = 0;
+  bool verbose_ = false;
+  Capacity answer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_capacity_command() { return std::make_unique<CapacityCommand>(); }
+
+}  // namespace stowage::cli

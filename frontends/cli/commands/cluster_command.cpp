@@ -1,0 +1,173 @@
+#include "frontends/cli/commands/cluster_command.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace stowage::cli {
+namespace {
+
+std::string read_configuration_file(const std::string& path) {
+  constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  if (file == nullptr) throw std::system_error(errno, std::generic_category(), path);
+  std::string text;
+  std::array<char, 4096> block;
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file)) {
+    text.append(block.data(), size);
+    if (text.size() > kMostBytes)
+      throw std::runtime_error(path + ": past the limit of 16 MiB for one object");
+  }
+  if (std::ferror(file) != 0) throw std::system_error(errno, std::generic_category(), path);
+  if (text.empty()) throw std::runtime_error(path + ": is empty, not a KubeSchedulerConfiguration");
+  return text;
+}
+
+}  // namespace
+
+std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
+  const std::vector<Flag> shared = {
+      {"--state", &state_paths_, "FILE",
+       "What exists, as from 'kubectl get -A -o json'. A file, a folder or -; may be repeated"},
+      {"-f,--filename", &applied_paths_, "FILE",
+       "What is about to be applied. A file, a folder or -; may be repeated"},
+      {"-R,--recursive", &recursive_, "", "Read the folders inside a folder too"},
+      {"-n,--namespace", &namespace_, "NAME", "The namespace of the objects in -f that name none"},
+      {"-l,--selector", &selector_, "LABELS", "Take only the objects in -f whose labels match"},
+      {"-o,--output", &output_, "FORMAT", "The format", {"table", "wide", "json", "yaml", "html"}},
+      {"--config", &config_path_, "FILE", "A KubeSchedulerConfiguration"},
+      {"--adopt", &adopt_, "NAME", "Hand the pods of this scheduler to the first profile; may be repeated"},
+      {"--seed", &seed_, "N", "Break ties at random, repeatably, and not by node name"},
+      {.names = "--threads",
+       .target = &threads_,
+       .value = "N",
+       .help = "The most workers to use. The default is every core",
+       .min = 1,
+       .max = 4096},
+      {"--no-cache", &no_cache_, "", "Reuse no results. The answers are the same, but come later"},
+  };
+  flags.insert(flags.end(), shared.begin(), shared.end());
+  for (Flag& flag : live_.flags()) flags.push_back(std::move(flag));
+  return flags;
+}
+
+std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags) {
+  flags.push_back({"--with-pending", &with_pending_, "", "Place the state's own pending pods too"});
+  flags.push_back({"--preempt", &preempt_, "", "Let pods evict those of lower priority"});
+  return with_shared_flags(std::move(flags));
+}
+
+Options ClusterCommand::cluster_options() const {
+  Options options = {.threads = static_cast<int>(threads_), .cache = !no_cache_, .adopt = adopt_};
+  if (seed_) options.seed = *seed_;
+  if (!config_path_.empty()) {
+    options.configuration = read_configuration_file(config_path_);
+    options.configuration_name = config_path_;
+  }
+  return options;
+}
+
+std::vector<Input> ClusterCommand::inputs() const {
+  std::vector<Input> inputs;
+  inputs.reserve(state_paths_.size() + applied_paths_.size());
+  for (const std::string& path : state_paths_) inputs.push_back({.path = path, .recursive = recursive_});
+  for (const std::string& path : applied_paths_) {
+    inputs.push_back({.role = Input::Role::apply,
+                      .path = path,
+                      .recursive = recursive_,
+                      .default_namespace = namespace_,
+                      .selector = selector_});
+  }
+  return inputs;
+}
+
+void ClusterCommand::load() {
+  std::vector<Input> all = inputs();
+  if (all.empty() && !live_.is_given())
+    throw UsageError("give a cluster with --state or --kubeconfig, and what to place with -f");
+  if (std::ranges::count(all, "-", &Input::path) + (config_path_ == "-" ? 1 : 0) > 1) {
+    throw UsageError("standard input can be read only once");
+  }
+  if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
+  if (namespace_.empty()) throw UsageError("--namespace needs a name");
+
+  Options options = cluster_options();
+  options.warn = [this](const std::string& warning) { warn_of_extender(warning); };
+  cluster_.emplace(options);
+  for (const std::string& warning : cluster_->warnings()) warn(warning);
+  kube::Snapshot live;
+  if (live_.is_given()) {
+    live = live_.read(kube::Environment::keep);
+    for (const std::string& warning : live.warnings) warn(warning);
+    all.insert(all.begin(), Input{.path = "the live cluster", .bytes = live.json});
+  }
+  batch_ = cluster_->load(all);
+  for (const std::string& warning : batch_.warnings()) warn(warning);
+  if (is_html()) usage_before_ = usage(*cluster_);
+}
+
+QuestionOptions ClusterCommand::question_options(Control control) const {
+  return {.batch = batch_,
+          .with_pending = with_pending_,
+          .preempt = preempt_,
+          .usage = is_html(),
+          .control = std::move(control)};
+}
+
+void ClusterCommand::timed(const std::function<void()>& work) {
+  using Seconds = std::chrono::duration<double>;
+  const Clock::time_point loaded = Clock::now();
+  work();
+  place_seconds_ = Seconds(Clock::now() - loaded).count();
+  load_seconds_ = Seconds(loaded - start_).count();
+}
+
+void ClusterCommand::warn(const std::string& warning) {
+  print_warning(warning);
+  warnings_.push_back(warning);
+}
+
+// An extender that is down fails for every pod, so only the first few different errors are shown.
+void ClusterCommand::warn_of_extender(const std::string& warning) {
+  constexpr int kMostShown = 5;
+  const std::lock_guard lock(extender_mutex_);
+  if (extender_warnings_ == kMostShown || std::ranges::count(warnings_, warning) != 0) return;
+  ++extender_warnings_;
+  warn(warning);
+}
+
+void ClusterCommand::warn_of_unknown(std::size_t pods) {
+  if (pods == 0) return;
+  warn(fmt::format("the answer for {} is unknown; later answers assume that {} no room", counted(pods, "pod"),
+                   pods == 1 ? "it takes" : "they take"));
+}
+
+std::optional<DocumentWriter::Syntax> ClusterCommand::syntax() const {
+  if (output_ == "json") return DocumentWriter::Syntax::json;
+  if (output_ == "yaml") return DocumentWriter::Syntax::yaml;
+  return std::nullopt;
+}
+
+void ClusterCommand::print(const Answer& answer) {
+  if (syntax()) {
+    DocumentWriter document(*syntax());
+    answer.fields(document);
+    document.key("timing").open_map(DocumentWriter::Layout::one_line);
+    document.field("loadSeconds", load_seconds_);
+    document.field("placeSeconds", place_seconds_);
+    document.close();
+    document.finish();
+  } else if (is_html()) {
+    const Usage after = answer.usage_after ? answer.usage_after() : Usage{};
+    write_html(answer.report(), {name_, warnings_, usage_before_, answer.usage_after ? &after : nullptr});
+  } else {
+    write_text(answer.report());
+  }
+}
+
+}  // namespace stowage::cli

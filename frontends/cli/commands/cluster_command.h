@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontends/cli/arguments/command.h"
+#include "frontends/cli/commands/live_source.h"
+#include "frontends/cli/output/document_writer.h"
+#include "frontends/cli/output/report.h"
+#include "stowage/cluster.h"
+#include "stowage/questions.h"
+
+namespace stowage::cli {
+
+// What place, explain, capacity and what-if share: their input, and the forms of their output.
+class ClusterCommand : public Command {
+ protected:
+  // Each form of one answer. Only the one that -o asks for is made.
+  struct Answer {
+    std::function<void(DocumentWriter&)> fields;
+    std::function<Report()> report;
+    std::function<Usage()> usage_after;  // For the page, if there is one outcome.
+  };
+
+  explicit ClusterCommand(std::string_view name) : name_(name) {}
+
+  // A command's own flags, and after them the shared ones.
+  std::vector<Flag> with_shared_flags(std::vector<Flag> flags);
+  // The same, with --with-pending and --preempt.
+  std::vector<Flag> with_question_flags(std::vector<Flag> flags);
+
+  // Reads every input and prints the warnings.
+  void load();
+  Cluster& cluster() { return *cluster_; }
+  const Batch& batch() const { return batch_; }
+  QuestionOptions question_options(Control control) const;
+
+  // Runs the part that `placeSeconds` covers.
+  void timed(const std::function<void()>& work);
+  void warn(const std::string& warning);
+  void warn_of_unknown(std::size_t pods);
+  void print(const Answer& answer);
+
+  bool is_wide() const { return output_ == "wide"; }
+  bool is_html() const { return output_ == "html"; }
+  std::optional<DocumentWriter::Syntax> syntax() const;
+
+  std::vector<std::string> state_paths_;
+  std::vector<std::string> applied_paths_;
+  std::vector<std::string> adopt_;
+  std::string config_path_;
+  std::string namespace_ = "default";
+  std::string output_ = "table";
+
+ private:
+  void warn_of_extender(const std::string& warning);
+  using Clock = std::chrono::steady_clock;
+
+  Options cluster_options() const;
+  std::vector<Input> inputs() const;
+
+  std::string_view name_;
+  LiveSource live_;
+  std::string selector_;
+  std::optional<std::int64_t> seed_;
+  std::int64_t threads_ = 0;
+  bool recursive_ = false;
+  bool no_cache_ = false;
+  bool with_pending_ = false;
+  bool preempt_ = false;
+
+  std::optional<Cluster> cluster_;
+  Batch batch_;
+  Usage usage_before_;
+  std::vector<std::string> warnings_;
+  std::mutex extender_mutex_;
+  int extender_warnings_ = 0;
+  Clock::time_point start_ = Clock::now();
+  double load_seconds_ = 0;
+  double place_seconds_ = 0;
+};
+
+}  // namespace stowage::cli

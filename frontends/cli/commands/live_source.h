@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontends/cli/arguments/command.h"
+#include "kube/client/snapshot.h"
+
+namespace stowage::cli {
+
+// The flags that name a running cluster to read from.
+class LiveSource {
+ public:
+  std::vector<Flag> flags() {
+    return {{"--kubeconfig", &kubeconfig_, "FILE", "Read what exists from the cluster that this file names"},
+            {"--context", &context_, "NAME",
+             "Read what exists from this context of --kubeconfig, $KUBECONFIG or ~/.kube/config"}};
+  }
+  bool is_given() const { return !kubeconfig_.empty() || !context_.empty(); }
+  kube::Snapshot read(kube::Environment environment) const {
+    return kube::take_snapshot(kube::read_kubeconfig(kubeconfig_, context_), environment);
+  }
+
+ private:
+  std::string kubeconfig_;
+  std::string context_;
+};
+
+}  // namespace stowage::cli

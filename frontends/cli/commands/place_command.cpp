@@ -1,0 +1,59 @@
+#include "frontends/cli/commands/cluster_command.h"
+#include "frontends/cli/commands/cluster_commands.h"
+#include "frontends/cli/output/placement_output.h"
+#include "frontends/cli/output/progress.h"
+
+namespace stowage::cli {
+namespace {
+
+class PlaceCommand final : public ClusterCommand {
+ public:
+  PlaceCommand() : ClusterCommand("place") {}
+
+  Description describe() override {
+    return {.name = "place",
+            .summary = "Say which node each waiting pod gets, or why it gets none",
+            .details =
+                "Places the state's pending pods and the pods that -f would make. No cluster is changed.\n"
+                "Exits with 0 if every pod from -f has a node, 1 if some pod has none, 2 on bad input, and 3 "
+                "if some answer is unknown. Without -f, this covers every waiting pod.",
+            .flags = with_shared_flags({}),
+            .examples = {{"Will this release fit?",
+                          "helm template ./chart | stowage place --state dump.json -n shop -f -"},
+                         {"Why are pods pending?", "stowage place --state dump.json"},
+                         {"Make a page for a ticket",
+                          "stowage place --state dump.json -f release.yaml -o html > report.html"}}};
+  }
+
+  ExitCode run() override {
+    load();
+    timed([&] { rows_ = cluster().place(batch(), {.control = ProgressBar("pods").control()}); });
+    const Tally covered = tally(rows_, applied_paths_.empty() ? rows_.size() : 0);
+    warn_of_unknown(rows_.count(Status::unknown));
+    if (!applied_paths_.empty() && covered.pods == 0) warn("nothing in -f makes a pod that waits for a node");
+    print({.fields = [&](DocumentWriter& document) { write_rows(document, rows_); },
+           .report = [&] { return report(covered); },
+           .usage_after = [&] { return usage(cluster()); }});
+    return covered.exit_code();
+  }
+
+ private:
+  Report report(const Tally& covered) const {
+    Report report = {.verdict = {covered.sentence(), covered.colour()}};
+    if (const std::size_t pending = rows_.size() - covered.pods; pending > 0) {
+      report.summary.push_back(fmt::format("The state has {} of its own, with {} placed.",
+                                           counted(pending, "pending pod"),
+                                           rows_.count(Status::placed) - (covered.pods - covered.unplaced)));
+    }
+    add_placement_sections(report, rows_, is_wide());
+    return report;
+  }
+
+  Placements rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_place_command() { return std::make_unique<PlaceCommand>(); }
+
+}  // namespace stowage::cli

@@ -1,0 +1,44 @@
+#include "frontends/cli/commands/live_commands.h"
+#include "frontends/cli/commands/live_source.h"
+#include "frontends/cli/output/output.h"
+
+namespace stowage::cli {
+namespace {
+
+class SnapshotCommand final : public Command {
+ public:
+  Description describe() override {
+    std::vector<Flag> flags = source_.flags();
+    flags.push_back({"-o,--output", &format_, "FORMAT", "The format", {"json"}});
+    return {
+        .name = "snapshot",
+        .summary = "Print all that placement reads from a running cluster, for use with --state",
+        .details =
+            "It only reads. The values of environment variables are left out, and so are annotations that "
+            "repeat them. Nothing is printed unless every list has arrived.",
+        .flags = std::move(flags),
+        .examples = {
+            {"Save a cluster", "stowage snapshot --context production > cluster.json"},
+            {"Save it compressed", "stowage snapshot --kubeconfig admin.conf | gzip > cluster.json.gz"}}};
+  }
+
+  ExitCode run() override {
+    if (!source_.is_given()) throw UsageError("name a cluster with --kubeconfig or --context");
+    const kube::Snapshot snapshot = source_.read(kube::Environment::omit);
+    for (const std::string& warning : snapshot.warnings) print_warning(warning);
+    Output out;
+    out << snapshot.json;
+    out.flush();
+    return ExitCode::success;
+  }
+
+ private:
+  LiveSource source_;
+  std::string format_ = "json";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_snapshot_command() { return std::make_unique<SnapshotCommand>(); }
+
+}  // namespace stowage::cli

@@ -1,0 +1,203 @@
+#include "frontends/cli/output/cluster_capacity.h"
+
+#include <absl/strings/str_join.h>
+
+#include <array>
+#include <ctime>
+#include <map>
+
+#include "kube/decode/reader.h"
+
+namespace stowage::cli {
+namespace {
+
+// That tool sums the containers' stated requests and nothing else. It prints them, but does not place by
+// them.
+struct Requirements {
+  model::Quantity cpu;
+  model::Quantity memory;
+  std::map<std::string, std::int64_t> scalars;
+
+  explicit Requirements(const model::Pod& pod) {
+    for (const model::Container& container : pod.spec->containers) {
+      for (const auto& [name, amount] : container.resources.requests) {
+        if (name == "cpu") cpu += amount;
+        if (name == "memory") memory += amount;
+        if (model::is_scalar_resource(name.view())) scalars[name.str()] += amount.units();
+      }
+    }
+  }
+};
+
+std::map<std::string, std::string> sorted_labels(const model::Labels& labels) {
+  std::map<std::string, std::string> sorted;
+  for (const auto& [key, value] : labels) sorted[key.str()] = value.str();
+  return sorted;
+}
+
+std::map<std::string, std::string> sorted_amounts(const model::ResourceList& list) {
+  std::map<std::string, std::string> sorted;
+  for (const auto& [name, amount] : list) sorted[name.str()] = amount.str();
+  return sorted;
+}
+
+// Go writes an absent map as null, unless the field is one that it omits.
+template <class Map>
+void write_go_map(DocumentWriter& document, std::string_view name, const Map& map, bool omit_empty) {
+  if (map.empty()) {
+    if (!omit_empty) document.key(name).null();
+    return;
+  }
+  document.key(name).open_map();
+  for (const auto& [key, value] : map) document.field(key, value);
+  document.close();
+}
+
+std::pair<std::string, std::string> fail_reason(const Capacity& capacity) {
+  if (capacity.ended_by == Status::placed) {
+    return {"LimitReached", fmt::format("Maximum number of pods simulated: {}", capacity.sets)};
+  }
+  return {capacity.ended_by == Status::unknown ? "Unknown" : "Unschedulable", capacity.message};
+}
+
+// Only what names and sizes the pod: the rest may hold secrets.
+void write_template(DocumentWriter& document, const model::Pod& pod) {
+  document.open_map();
+  document.field("kind", "Pod");
+  document.field("apiVersion", "v1");
+  document.key("metadata").open_map();
+  document.field("name", pod.name.view());
+  document.field("namespace", pod.ns.view());
+  write_go_map(document, "labels", sorted_labels(pod.labels), true);
+  document.close();
+  document.key("spec").open_map();
+  document.key("containers").open_list();
+  for (const model::Container& container : pod.spec->containers) {
+    document.open_map();
+    document.field("name", container.name.view());
+    document.field("image", container.image.view());
+    document.key("resources").open_map();
+    write_go_map(document, "limits", sorted_amounts(container.resources.limits), true);
+    write_go_map(document, "requests", sorted_amounts(container.resources.requests), true);
+    document.close();
+    document.close();
+  }
+  document.close();
+  write_go_map(document, "nodeSelector", sorted_labels(pod.spec->node_selector), true);
+  document.close();
+  document.close();
+}
+
+void write_review_spec(DocumentWriter& document, const model::Pod& pod) {
+  const Requirements requirements(pod);
+  document.key("spec").open_map();
+  document.key("templates").open_list();
+  write_template(document, pod);
+  document.close();
+  document.field("replicas", 0);
+  document.key("podRequirements").open_list();
+  document.open_map();
+  document.field("podName", pod.name.view());
+  document.key("resources").open_map();
+  document.key("primaryResources").open_map();
+  document.field("cpu", requirements.cpu.str());
+  document.field("memory", requirements.memory.str());
+  document.field("nvdia.com/gpu", "0");  // So spelt, and always 0, in the original.
+  document.close();
+  write_go_map(document, "scalarResources", requirements.scalars, false);
+  document.close();
+  write_go_map(document, "nodeSelectors", sorted_labels(pod.spec->node_selector), false);
+  document.close();
+  document.close();
+  document.close();
+}
+
+std::string now_in_rfc3339() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text;
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+void write_review_status(DocumentWriter& document, const model::Pod& pod, const Capacity& capacity) {
+  const auto [type, message] = fail_reason(capacity);
+  document.key("status").open_map();
+  document.field("creationTimestamp", now_in_rfc3339());
+  document.field("replicas", capacity.sets);
+  document.key("failReason").open_map();
+  document.field("failType", type);
+  document.field("failMessage", message);
+  document.close();
+  document.key("pods").open_list();
+  document.open_map();
+  document.field("podName", pod.name.view());
+  document.key("replicasOnNodes").open_list();
+  for (const Capacity::Share& node : capacity.nodes) {
+    document.open_map();
+    document.field("nodeName", node.name);
+    document.field("replicas", node.pods);
+    document.close();
+  }
+  document.close();
+  document.key("failSummary").null();
+  document.close();
+  document.close();
+  document.close();
+}
+
+}  // namespace
+
+PodSpecFile read_podspec(const std::string& path, const std::string& default_namespace) {
+  if (path.starts_with("http://") || path.starts_with("https://")) {
+    throw std::runtime_error(
+        "--podspec takes a file, not a URL; try: curl URL | stowage capacity --podspec -");
+  }
+  const parallel::Workers workers(1);
+  kube::Reader reader(workers);
+  const kube::Manifest manifest =
+      reader.read({.path = path, .decode = {.default_namespace = default_namespace, .applied = true}});
+  if (manifest.entries.size() != 1 || manifest.entries.front().object->kind != model::Kind::Pod) {
+    throw std::runtime_error(path + ": --podspec takes exactly one Pod; give anything else with -f");
+  }
+  PodSpecFile file = {static_cast<const model::Pod&>(*manifest.entries.front().object), reader.warnings()};
+  file.pod.spec.edit().scheduler_name = "default-scheduler";
+  return file;
+}
+
+void write_review_text(const model::Pod& pod, const Capacity& capacity, bool verbose) {
+  Output out;
+  if (!verbose) {
+    out.print("{}\n", capacity.sets);
+    out.flush();
+    return;
+  }
+  const Requirements requirements(pod);
+  const std::string name = printable(pod.name.view());
+  out.print("{} pod requirements:\n\t- CPU: {}\n\t- Memory: {}\n", name, requirements.cpu.str(),
+            requirements.memory.str());
+  if (!requirements.scalars.empty()) {
+    out.print("\t- ScalarResources: map[{}]\n",
+              printable(absl::StrJoin(requirements.scalars, " ", absl::PairFormatter(":"))));
+  }
+  if (!pod.spec->node_selector.empty()) {
+    out.print("\t- NodeSelector: {}\n", printable(absl::StrJoin(sorted_labels(pod.spec->node_selector), ",",
+                                                                absl::PairFormatter("="))));
+  }
+  const auto [type, message] = fail_reason(capacity);
+  out.print("\nThe cluster can schedule {} instance(s) of the pod {}.\n", capacity.sets, name);
+  out.print("\nTermination reason: {}: {}\n", type, printable(message));
+  if (capacity.sets > 0) out.print("\nPod distribution among nodes:\n{}\n", name);
+  for (const Capacity::Share& node : capacity.nodes) {
+    out.print("\t- {}: {} instance(s)\n", printable(node.name), node.pods);
+  }
+  out.flush();
+}
+
+void write_review_document(const model::Pod& pod, const Capacity& capacity, DocumentWriter::Syntax syntax) {
+  DocumentWriter document(syntax, DocumentWriter::Layout::one_line);
+  write_review_spec(document, pod);
+  write_review_status(document, pod, capacity);
+  document.finish();
+}
+
+}  // namespace stowage::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "frontends/cli/output/document_writer.h"
+#include "model/pod.h"
+#include "stowage/questions.h"
+
+// The input and output of kubernetes-sigs/cluster-capacity, which `capacity --podspec` stands in for.
+namespace stowage::cli {
+
+struct PodSpecFile {
+  model::Pod pod;
+  std::vector<std::string> warnings;
+};
+PodSpecFile read_podspec(const std::string& path, const std::string& default_namespace);
+
+void write_review_text(const model::Pod& pod, const Capacity& capacity, bool verbose);
+void write_review_document(const model::Pod& pod, const Capacity& capacity, DocumentWriter::Syntax syntax);
+
+}  // namespace stowage::cli

@@ -1,0 +1,273 @@
+#include "frontends/cli/output/placement_output.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace stowage::cli {
+namespace {
+
+constexpr std::size_t kMostSinglePods = 10;  // Of a namespace's pods without a controller; more share a row.
+constexpr std::size_t kMostWorkloads = 30;
+constexpr std::size_t kMostFailures = 3;  // For each workload.
+constexpr std::size_t kMostEvictions = 20;
+
+template <class Key>
+using Positions = absl::flat_hash_map<Key, std::size_t>;
+
+// The pods of one workload or gang.
+struct PodGroup {
+  struct Failure {
+    Status status;
+    std::string_view message;
+    PodName example;
+    std::size_t pods = 0;
+  };
+
+  std::string_view ns;
+  std::string title;
+  std::size_t pods = 0;
+  std::size_t placed = 0;
+  absl::flat_hash_map<std::size_t, std::size_t> pods_on_node;  // By the node's position in Grouping::nodes.
+  std::vector<Failure> failures;
+  std::size_t other_failures = 0;
+
+  void add_failure(const Placement& row) {
+    const auto same = std::ranges::find_if(failures, [&](const Failure& failure) {
+      return failure.status == row.status && (row.status == Status::rejected ||
+                                              failure.message == row.message);  // A rejection names its pod.
+    });
+    if (same != failures.end()) {
+      ++same->pods;
+    } else if (failures.size() < kMostFailures) {
+      failures.push_back({row.status, row.message, row.pod, 1});
+    } else {
+      ++other_failures;
+    }
+  }
+};
+
+bool stands_alone(const Placement& row) { return row.workload_kind.empty() && row.gang.empty(); }
+
+std::string workload_title(const Placement& row) {
+  if (!row.gang.empty()) return fmt::format("Gang/{}", row.gang);
+  return row.workload_kind.empty() ? "" : fmt::format("{}/{}", row.workload_kind, row.workload_name);
+}
+
+struct Grouping {
+  std::vector<PodGroup> groups;  // In order of their first pods.
+  std::vector<std::string_view> nodes;
+
+  explicit Grouping(const Placements& rows) {
+    using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+    Positions<std::tuple<std::string_view>> single_pods;
+    for (const Placement& row : rows) {
+      if (stands_alone(row)) ++single_pods[{row.pod.ns}];
+    }
+    Positions<Key> group_positions;
+    Positions<std::tuple<std::string_view>> node_positions;
+    for (const Placement& row : rows) {
+      Key key = {row.pod.ns, row.workload_kind, row.workload_name};
+      if (!row.gang.empty()) key = {row.pod.ns, "Gang", row.gang};
+      if (stands_alone(row) && single_pods[{row.pod.ns}] <= kMostSinglePods)
+        key = {row.pod.ns, "Pod", row.pod.name};
+      const auto [position, is_new] = group_positions.try_emplace(key, groups.size());
+      if (is_new) {
+        const auto& [ns, kind, name] = key;
+        groups.push_back({ns, kind.empty() ? "(no controller)" : fmt::format("{}/{}", kind, name)});
+      }
+      PodGroup& group = groups[position->second];
+      ++group.pods;
+      if (row.status != Status::placed) {
+        group.add_failure(row);
+        continue;
+      }
+      ++group.placed;
+      const auto [node, is_new_node] = node_positions.try_emplace({row.node}, nodes.size());
+      if (is_new_node) nodes.push_back(row.node);
+      ++group.pods_on_node[node->second];
+    }
+  }
+
+  std::string describe_nodes(const PodGroup& group) const {
+    constexpr std::size_t kMostNodes = 3;
+    std::vector<std::pair<std::string_view, std::size_t>> counts;
+    counts.reserve(group.pods_on_node.size());
+    for (const auto& [node, pods] : group.pods_on_node) counts.emplace_back(nodes[node], pods);
+    std::ranges::sort(counts);
+    std::vector<std::string> names;
+    names.reserve(counts.size());
+    for (const auto& [node, pods] : counts) {
+      names.push_back(pods == 1 ? std::string(node) : fmt::format("{} ({})", node, pods));
+    }
+    return abridged(names, kMostNodes);
+  }
+};
+
+Report::Section workload_table(const Grouping& grouping) {
+  const auto is_whole = [](const PodGroup& group) { return group.placed == group.pods; };
+  const auto short_groups = grouping.groups.size() - std::ranges::count_if(grouping.groups, is_whole);
+  std::size_t room_for_whole = kMostWorkloads - std::min(kMostWorkloads, short_groups);
+  std::size_t left_out = 0;
+  Report::Section table = {.columns = {{"NAMESPACE"}, {"WORKLOAD"}, {"PLACED", true}, {"NODES"}}};
+  for (const PodGroup& group : grouping.groups) {
+    if (is_whole(group) && room_for_whole == 0) {
+      ++left_out;
+      continue;
+    }
+    room_for_whole -= is_whole(group) ? 1 : 0;
+    table.rows.push_back(
+        {std::string(group.ns),
+         group.title,
+         {fmt::format("{}/{}", group.placed, group.pods), is_whole(group) ? Colour::green : Colour::red},
+         grouping.describe_nodes(group)});
+  }
+  if (left_out > 0) {
+    table.footer = fmt::format("And {} with every pod placed. -o wide lists each pod.",
+                               counted(left_out, "more workload"));
+  }
+  return table;
+}
+
+Report::Section pod_table(const Placements& rows, Origins origins) {
+  Report::Section table = {
+      .columns = {{"NAMESPACE"}, {"POD"}, {"STATUS"}, {"NODE"}, {"FEASIBLE", true}, {"WORKLOAD"}}};
+  if (!origins.empty()) table.columns.push_back({"FROM"});
+  table.rows.reserve(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Placement row = rows[i];
+    table.rows.push_back({std::string(row.pod.ns),
+                          std::string(row.pod.name),
+                          {std::string(to_string(row.status)), colour_of(row.status)},
+                          row.node.empty() ? "<none>" : std::string(row.node),
+                          fmt::format("{}/{}", row.feasible_nodes, row.evaluated_nodes),
+                          stands_alone(row) ? "<none>" : workload_title(row)});
+    if (i < origins.size()) table.rows.back().emplace_back(origins[i]);
+  }
+  return table;
+}
+
+std::vector<std::string> victim_names(const Placement& row) {
+  std::vector<std::string> names;
+  names.reserve(row.victims.size());
+  for (const PodName& victim : row.victims) names.push_back(victim.str());
+  return names;
+}
+
+Report::Section eviction_table(const Placements& rows, bool wide) {
+  Report::Section table = {.title = "Evicted to make room", .columns = {{"FOR"}, {"NODE"}, {"VICTIMS"}}};
+  std::size_t left_out = 0;
+  for (const Placement& row : rows) {
+    if (row.victims.empty() || row.status != Status::placed) continue;
+    if (!wide && table.rows.size() == kMostEvictions) {
+      left_out += row.victims.size();
+      continue;
+    }
+    table.rows.push_back({row.pod.str(),
+                          std::string(row.node),
+                          {abridged(victim_names(row), wide ? row.victims.size() : 3), Colour::yellow}});
+  }
+  if (left_out > 0)
+    table.footer = fmt::format("And {}. -o wide lists each.", counted(left_out, "more victim"));
+  return table;
+}
+
+Report::Section leftover_notes(const Grouping& grouping, bool wide) {
+  Report::Section section = {.title = "Left over"};
+  std::size_t left_out = 0;
+  for (const PodGroup& group : grouping.groups) {
+    if (!wide && section.notes.size() >= kMostWorkloads) {
+      left_out += group.pods - group.placed;
+      continue;
+    }
+    for (const PodGroup::Failure& failure : group.failures) {
+      const std::string heading =
+          fmt::format("{}: {} {} ({}{})", group.title, counted(failure.pods, "pod"),
+                      to_string(failure.status), failure.pods > 1 ? "such as " : "", failure.example.str());
+      section.notes.push_back({{heading, colour_of(failure.status)}, message_lines(failure.message)});
+    }
+    if (group.other_failures > 0) {
+      const std::string others = counted(group.other_failures, "pod");
+      section.notes.push_back(
+          {{fmt::format("{}: {} with other messages, which -o json gives", group.title, others),
+            Colour::red}});
+    }
+  }
+  if (left_out > 0)
+    section.footer = fmt::format("And {}. -o wide gives their reasons.", counted(left_out, "more pod"));
+  return section;
+}
+
+}  // namespace
+
+void Tally::add(Status status) {
+  ++pods;
+  if (status != Status::placed) ++unplaced;
+  if (status == Status::unknown) ++unknown;
+}
+
+ExitCode Tally::exit_code() const {
+  if (unknown > 0) return ExitCode::unknown;
+  return unplaced > 0 ? ExitCode::unplaced : ExitCode::success;
+}
+
+Colour Tally::colour() const {
+  if (unplaced == 0) return Colour::green;
+  return unplaced == unknown ? Colour::yellow : Colour::red;
+}
+
+std::string Tally::sentence() const {
+  if (pods == 0) return "No pod needs a node.";
+  if (unplaced == 0) return pods == 1 ? "The pod fits." : fmt::format("All {} pods fit.", pods);
+  return fmt::format("{} of {} {} no node{}.", unplaced, counted(pods, "pod"), unplaced == 1 ? "has" : "have",
+                     unknown > 0 ? fmt::format(" ({} unknown)", unknown) : "");
+}
+
+Tally tally(const Placements& rows, std::size_t leading) {
+  Tally result;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Placement row = rows[i];
+    if (i < leading || row.applied) result.add(row.status);
+  }
+  return result;
+}
+
+Colour colour_of(Status status) {
+  if (status == Status::placed) return Colour::green;
+  return status == Status::unschedulable || status == Status::rejected ? Colour::red : Colour::yellow;
+}
+
+void write_row_fields(DocumentWriter& document, const Placement& row) {
+  document.field("pod", row.pod.str());
+  document.field("status", to_string(row.status));
+  document.field_unless_empty("node", row.node);
+  document.field_unless_empty("message", row.message);
+  if (row.status == Status::placed || row.status == Status::unschedulable) {
+    document.field("evaluatedNodes", row.evaluated_nodes);
+    document.field("feasibleNodes", row.feasible_nodes);
+  }
+  if (row.status == Status::placed && !row.victims.empty()) document.list("victims", victim_names(row));
+  if (row.evicted_by) document.field("evictedBy", row.evicted_by->str());
+  document.field_unless_empty("gang", row.gang);
+}
+
+void write_rows(DocumentWriter& document, const Placements& rows, Origins origins) {
+  document.key("pods").open_list();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    document.open_map(DocumentWriter::Layout::one_line);
+    write_row_fields(document, rows[i]);
+    if (i < origins.size()) document.field("displacedFrom", origins[i]);
+    document.close();
+  }
+  document.close();
+}
+
+void add_placement_sections(Report& report, const Placements& rows, bool wide, Origins origins) {
+  const Grouping grouping(rows);
+  report.sections.push_back(wide ? pod_table(rows, origins) : workload_table(grouping));
+  report.sections.push_back(eviction_table(rows, wide));
+  report.sections.push_back(leftover_notes(grouping, wide));
+}
+
+}  // namespace stowage::cli

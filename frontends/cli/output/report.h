@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontends/cli/output/output.h"
+#include "stowage/questions.h"
+
+namespace stowage::cli {
+
+// An answer for people. All its text is plain: the terminal's writer and the page's each escape it.
+struct Report {
+  struct Text {
+    Text(std::string content = {}, Colour content_colour = Colour::none)
+        : text(std::move(content)), colour(content_colour) {}
+    std::string text;
+    Colour colour;
+  };
+  struct Column {
+    std::string title;
+    bool numeric = false;
+  };
+  struct Note {
+    Text heading;
+    std::vector<std::string> lines;
+  };
+  // Each part may be empty. A section without rows and notes is left out.
+  struct Section {
+    std::string title;
+    std::vector<Column> columns;
+    std::vector<std::vector<Text>> rows;
+    std::vector<Note> notes;
+    std::string footer;
+
+    bool empty() const { return rows.empty() && notes.empty(); }
+  };
+
+  Text verdict;
+  std::vector<std::string> summary;
+  std::vector<Section> sections;
+};
+
+void write_text(const Report& report);
+
+struct PageFacts {
+  std::string_view command;
+  const std::vector<std::string>& warnings;
+  const Usage& before;
+  const Usage* after;  // Null if the question has no one outcome.
+};
+void write_html(const Report& report, const PageFacts& facts);
+
+// "1 pod", "2 pods"
+std::string counted(std::uint64_t count, std::string_view noun);
+
+// The first few, and how many more there are.
+std::string abridged(const std::vector<std::string>& items, std::size_t most);
+
+// kube-scheduler's message with each reason on a line of its own. Any other message stays as it is.
+std::vector<std::string> message_lines(std::string_view message);
+
+}  // namespace stowage::cli

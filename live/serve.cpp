@@ -1,0 +1,221 @@
+#include "live/serve.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <list>
+#include <thread>
+
+#include "kube/client/reflector.h"
+#include "kube/input/document.h"
+#include "live/observe/log.h"
+#include "live/observe/status_server.h"
+#include "live/scheduler.h"
+#include "live/watch/comparer.h"
+
+namespace stowage::live {
+namespace {
+
+using model::Kind;
+
+// Admission has already applied the other kinds to the pods that a scheduler sees.
+constexpr std::array kWatchedKinds = {Kind::Node,
+                                      Kind::Pod,
+                                      Kind::Namespace,
+                                      Kind::Service,
+                                      Kind::ReplicationController,
+                                      Kind::ReplicaSet,
+                                      Kind::StatefulSet,
+                                      Kind::PodDisruptionBudget,
+                                      Kind::PersistentVolume,
+                                      Kind::PersistentVolumeClaim,
+                                      Kind::StorageClass,
+                                      Kind::CSINode,
+                                      Kind::CSIDriver,
+                                      Kind::CSIStorageCapacity,
+                                      Kind::VolumeAttachment,
+                                      Kind::PodGroup,
+                                      Kind::VolcanoPodGroup};
+
+constexpr std::chrono::milliseconds kLongestWait{250};
+// libcurl visits every request on each turn, so under load it pays to let a few answers gather.
+constexpr std::chrono::milliseconds kShortestBusyTurn{16};
+constexpr std::chrono::minutes kLongestHealthyTurn{5};
+// These two fit in the 30 seconds that a pod is given by default.
+constexpr std::chrono::seconds kTimeToFinishBindings{20};
+constexpr std::chrono::seconds kTimeToFinishReports{3};
+
+// Turns signals into flags, and wakes a loop to see them.
+class Signals {
+ public:
+  explicit Signals(const kube::EventLoop& loop) {
+    loop_ = &loop;
+    handle(note);
+  }
+  ~Signals() { handle(SIG_IGN); }
+
+  static bool should_stop() { return stop_; }
+  static bool should_compare() { return compare_.exchange(false); }
+
+ private:
+  static void handle(void (*handler)(int)) {
+    for (const int number : {SIGTERM, SIGINT, SIGUSR2}) std::signal(number, handler);
+  }
+  static void note(int number) {
+    const int saved = errno;
+    (number == SIGUSR2 ? compare_ : stop_) = true;
+    loop_.load()->wake();
+    errno = saved;
+  }
+
+  static inline std::atomic<const kube::EventLoop*> loop_;
+  static inline std::atomic<bool> stop_;
+  static inline std::atomic<bool> compare_;
+};
+
+kube::Connection connection_for(const Settings& settings, const std::string& context) {
+  if (settings.kubeconfig.empty() && context.empty()) {
+    if (std::optional<kube::Connection> connection = kube::in_cluster_connection()) return *connection;
+  }
+  return kube::read_kubeconfig(settings.kubeconfig, context);
+}
+
+// One replica, from its first list to giving up its Lease.
+class Replica {
+ public:
+  Replica(const Settings& settings, const std::shared_ptr<kube::Credentials>& credentials)
+      : metrics_(settings, kube::host_of(credentials->connection().server)),
+        client_(loop_, credentials,
+                {.observe = [this](const auto& request,
+                                   const auto& reply) { metrics_.request_ended(request, reply); }}),
+        elector_(settings, credentials, [this] { loop_.wake(); }),
+        scheduler_(settings, client_, metrics_, elector_) {
+    for (const Kind kind : kWatchedKinds)
+      reflectors_.emplace_back(client_, kind, context().mirror).list_again();
+  }
+
+  const Context& context() const { return scheduler_.context(); }
+
+  StatusServer::Sources status_sources() const {
+    return {.is_alive = [this] { return Clock::now() - last_turn_.load() < kLongestHealthyTurn; },
+            .is_ready = [this] { return is_ready_.load(); },
+            .metrics = [this] { return metrics_.text(); }};
+  }
+
+  void run() {
+    while (!Signals::should_stop() && !has_every_list()) turn();
+    if (Signals::should_stop()) return;
+    log(Level::info, "the cache is ready",
+        JsonBuilder()
+            .add("nodes", context().mirror.count(Kind::Node))
+            .add("pods", context().mirror.count(Kind::Pod)));
+    is_ready_ = true;
+    elector_.start();
+    while (!Signals::should_stop()) {
+      follow_election();
+      if (context().fence()) lead();
+      turn();
+    }
+    is_ready_ = false;
+    shut_down();
+  }
+
+ private:
+  kube::Reflector& reflector(Kind kind) {
+    return *std::ranges::find(reflectors_, kind, &kube::Reflector::kind);
+  }
+  bool has_every_list() const { return std::ranges::all_of(reflectors_, &kube::Reflector::has_listed); }
+
+  void turn() {
+    scheduler_.carry_out();
+    if (Signals::should_compare()) compare_with_server(context());
+    const Clock::time_point last = last_turn_;
+    if (scheduler_.has_backlog()) std::this_thread::sleep_until(last + kShortestBusyTurn);
+    last_turn_ = Clock::now();
+    loop_.turn(kLongestWait);
+  }
+
+  void follow_election() {
+    if (const Elector::Term term = elector_.term(); term != context().fence.term) {
+      scheduler_.begin_term(term);
+      // A warm cache may still lack the last leader's last bindings, and only a list can prove that it does
+      // not.
+      if (term != Elector::kNoTerm && elector_.had_predecessor()) reflector(Kind::Pod).list_again();
+    }
+    if (context().fence() == leads_) return;
+    leads_ = !leads_;
+    metrics_.set_leader(leads_);
+    log(leads_ ? Level::info : Level::warning, leads_ ? "started leading" : "stopped leading");
+  }
+
+  void lead() {
+    // The gang's CustomResourceDefinition may be newer than our last look for it.
+    if (Clock::now() >= next_look_for_gangs_ && scheduler_.has_new_gang()) {
+      next_look_for_gangs_ = Clock::now() + std::chrono::seconds(5);
+      for (kube::Reflector& each : reflectors_) {
+        if (each.is_absent()) each.list_again();
+      }
+    }
+    if (has_every_list() && reflector(Kind::Pod).is_current() && reflector(Kind::Node).is_current())
+      scheduler_.decide();
+  }
+
+  void shut_down() {
+    log(Level::info, "stopping");
+    scheduler_.wind_down();
+    turn_while(kTimeToFinishBindings, [&] { return scheduler_.has_open_bindings(); });
+    turn_while(kTimeToFinishReports, [&] { return !scheduler_.is_idle(); });
+    // While a binding is in doubt, the next leader had better wait out the Lease.
+    elector_.stop(!scheduler_.has_open_bindings());
+    log(Level::info, "stopped");
+  }
+
+  void turn_while(Clock::duration longest, const std::function<bool()>& is_unfinished) {
+    const Clock::time_point deadline = Clock::now() + longest;
+    while (is_unfinished() && context().fence() && Clock::now() < deadline) turn();
+  }
+
+  kube::EventLoop loop_;
+  Signals signals_{loop_};
+  Metrics metrics_;
+  kube::ApiClient client_;
+  Elector elector_;
+  Scheduler scheduler_;
+  std::list<kube::Reflector> reflectors_;
+  std::atomic<Clock::time_point> last_turn_ = Clock::now();
+  std::atomic<bool> is_ready_ = false;
+  bool leads_ = false;
+  Clock::time_point next_look_for_gangs_;
+};
+
+}  // namespace
+
+void serve(const ServeOptions& options) {
+  set_verbose(options.verbose);
+  std::optional<std::string> configuration;
+  if (!options.config_path.empty()) configuration = kube::read_file(options.config_path);
+  const Settings settings = make_settings(options, configuration);
+  const auto credentials = std::make_shared<kube::Credentials>(connection_for(settings, options.context));
+  credentials
+      ->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
+
+  Replica replica(settings, credentials);
+  JsonBuilder about;
+  about.add("version", version()).add("schedulerName", settings.scheduler_name);
+  about.add("server", kube::host_of(credentials->connection().server));
+  std::optional<StatusServer> status;
+  if (!options.listen.empty())
+    about.add("port", status.emplace(options.listen, replica.status_sources()).port());
+  log(Level::info, "starting", about);
+
+  std::vector<std::string> warnings = replica.context().mirror.cluster().warnings();
+  warnings.insert(warnings.end(), settings.warnings.begin(), settings.warnings.end());
+  if (credentials->connection().tls.insecure)
+    warnings.emplace_back("the server's certificate is not verified");
+  for (const std::string& warning : warnings)
+    log(Level::warning, "the configuration is odd", JsonBuilder().add("warning", warning));
+  replica.run();
+}
+
+}  // namespace stowage::live

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "live/settings.h"
+
+namespace stowage::live {
+
+// Runs as a cluster's scheduler until SIGTERM or SIGINT. Throws std::runtime_error if it cannot start.
+void serve(const ServeOptions& options);
+
+}  // namespace stowage::live

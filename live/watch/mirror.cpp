@@ -1,0 +1,122 @@
+#include "live/watch/mirror.h"
+
+#include <algorithm>
+
+#include "kube/client/paths.h"
+#include "live/observe/log.h"
+
+namespace stowage::live {
+namespace {
+
+constexpr std::size_t kMostHeldUpdates = 128;
+constexpr std::size_t kMostRememberedWarnings = 1000;
+
+}  // namespace
+
+Mirror::Name Mirror::name_of(kube::Value object) {
+  const kube::Value metadata = object["metadata"];
+  return {model::Symbol(metadata["namespace"].string()), model::Symbol(metadata.required("name").string())};
+}
+
+void Mirror::list_begins(model::Kind kind) {
+  for (auto& [name, entry] : table(kind)) entry.listed = false;
+}
+
+void Mirror::list_ends(model::Kind kind) {
+  std::vector<Name> gone;
+  for (const auto& [name, entry] : table(kind)) {
+    if (!entry.listed) gone.push_back(name);
+  }
+  for (const Name& name : gone) erase(kind, name);
+  observer_.kind_listed(kind);
+}
+
+void Mirror::put(model::Kind kind, kube::Value object) {
+  const Name name = name_of(object);
+  if (kind == model::Kind::Pod && is_spent(object)) return erase(kind, name);
+  std::optional<Record> before;
+  if (const auto known = table(kind).find(name); known != table(kind).end()) {
+    Entry& entry = known->second;
+    entry.listed = true;
+    if (entry.record.uid != object["metadata"]["uid"].string()) {
+      erase(kind, name);
+    } else if (entry.record.version == object["metadata"]["resourceVersion"].string()) {
+      return;
+    } else {
+      before = entry.record;
+    }
+  }
+
+  const Record after = make_record(kind, object);
+  table(kind)[name].record = after;
+  unreadable_.erase(after.uid);
+  if (updates_.size() >= kMostHeldUpdates) cluster();
+  auto held = before ? std::ranges::find(updates_, after.uid, &Update::uid) : updates_.end();
+  if (held == updates_.end()) held = updates_.insert(held, {.uid = after.uid});
+  held->manifest = kube::manifest_of(kind, object);
+  observer_.object_changed(kind, before ? &*before : nullptr, &after, object);
+}
+
+void Mirror::remove(model::Kind kind, kube::Value object) { erase(kind, name_of(object)); }
+
+void Mirror::erase(model::Kind kind, const Name& name) {
+  const auto entry = table(kind).extract(name);
+  if (!entry) return;
+  const std::string group = kube::is_custom(kind) ? kube::group_suffix(kind) : "";
+  cluster().remove(std::string(model::info(kind).name) + group, name.first.view(), name.second.view());
+  unreadable_.erase(entry.mapped().record.uid);
+  observer_.object_changed(kind, &entry.mapped().record, nullptr, {});
+}
+
+void Mirror::trouble(model::Kind kind, const std::string& what) {
+  log(Level::warning, "trouble following the API server",
+      JsonBuilder().add("resource", kube::resource_name(kind)).add("error", what));
+}
+
+Cluster& Mirror::cluster() {
+  if (updates_.empty()) return cluster_;
+  std::string list = R"({"apiVersion":"v1","kind":"List","items":[)";
+  for (const Update& update : updates_) list.append(update.manifest).append(",");
+  list.back() = ']';
+  try {
+    hand_over(list + '}');
+  } catch (const Error&) {  // One object that a newer Kubernetes wrote must not keep the others out.
+    for (const Update& update : updates_) {
+      try {
+        hand_over(update.manifest);
+      } catch (const Error& error) {
+        log(Level::error, "cannot read an object", JsonBuilder().add("error", error.what()));
+        unreadable_[update.uid] = error.what();
+      }
+    }
+  }
+  updates_.clear();
+  return cluster_;
+}
+
+void Mirror::hand_over(const std::string& manifests) {
+  const Batch batch = cluster_.put(manifests);
+  for (const std::string& warning : batch.warnings()) {
+    if (warning.starts_with("the state has no ")) continue;  // The other kinds come in other calls.
+    if (warned_.size() < kMostRememberedWarnings && warned_.insert(warning).second)
+      log(Level::warning, "an object is odd", JsonBuilder().add("warning", warning));
+  }
+}
+
+const Record* Mirror::find(model::Kind kind, std::string_view ns, std::string_view name) const {
+  const auto found = table(kind).find(Name{model::Symbol(ns), model::Symbol(name)});
+  return found == table(kind).end() ? nullptr : &found->second.record;
+}
+
+const Record* Mirror::find_pod(const PodReference& pod) const {
+  const Record* record = find(model::Kind::Pod, pod.ns, pod.name);
+  return record != nullptr && record->uid == std::string_view(pod.uid) ? record : nullptr;
+}
+
+const std::string* Mirror::why_unreadable(const std::string& uid) const {
+  if (unreadable_.empty()) return nullptr;
+  const auto found = unreadable_.find(model::Symbol(uid));
+  return found == unreadable_.end() ? nullptr : &found->second;
+}
+
+}  // namespace stowage::live

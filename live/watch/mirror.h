@@ -1,0 +1,74 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kube/client/reflector.h"
+#include "live/watch/record.h"
+#include "stowage/cluster.h"
+
+namespace stowage::live {
+
+// The API server's objects, as far as the watches have told of them, held in a Cluster.
+class Mirror final : public kube::Reflector::Store {
+ public:
+  class Observer {
+   public:
+    virtual ~Observer() = default;
+    // `before` is null for a new object, and `after` and `object` for one that is gone. An object that is
+    // made again under its name first goes.
+    virtual void object_changed(model::Kind kind, const Record* before, const Record* after,
+                                kube::Value object) = 0;
+    virtual void kind_listed(model::Kind kind) = 0;
+  };
+
+  Mirror(const Options& options, Observer& observer) : cluster_(options), observer_(observer) {}
+
+  void list_begins(model::Kind kind) override;
+  void list_ends(model::Kind kind) override;
+  void put(model::Kind kind, kube::Value object) override;
+  void remove(model::Kind kind, kube::Value object) override;
+  void trouble(model::Kind kind, const std::string& what) override;
+
+  // With every change so far in it.
+  Cluster& cluster();
+
+  const Record* find(model::Kind kind, std::string_view ns, std::string_view name) const;
+  const Record* find_node(std::string_view name) const { return find(model::Kind::Node, {}, name); }
+  // Null too if another pod has its name now.
+  const Record* find_pod(const PodReference& pod) const;
+  std::size_t count(model::Kind kind) const { return table(kind).size(); }
+  // Why the engine refused the newest version of this object, or null. Call cluster() first.
+  const std::string* why_unreadable(const std::string& uid) const;
+
+ private:
+  using Name = std::pair<model::Symbol, model::Symbol>;
+  struct Entry {
+    Record record;
+    bool listed = true;
+  };
+  using Table = absl::flat_hash_map<Name, Entry>;
+  struct Update {
+    model::Symbol uid;
+    std::string manifest;
+  };
+
+  static Name name_of(kube::Value object);
+  Table& table(model::Kind kind) { return tables_[static_cast<std::size_t>(kind)]; }
+  const Table& table(model::Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
+  void erase(model::Kind kind, const Name& name);
+  void hand_over(const std::string& manifests);
+
+  Cluster cluster_;
+  Observer& observer_;
+  std::array<Table, model::kKindCount> tables_;
+  std::vector<Update> updates_;  // Not yet in the cluster, which takes many at once more cheaply.
+  absl::flat_hash_map<model::Symbol, std::string> unreadable_;
+  std::set<std::string> warned_;
+};
+
+}  // namespace stowage::live

@@ -1,0 +1,104 @@
+#include "live/write/status_writer.h"
+
+#include "kube/input/document.h"
+#include "live/observe/log.h"
+#include "live/write/timestamp.h"
+
+namespace stowage::live {
+namespace {
+
+JsonBuilder status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted) {
+  JsonBuilder status;
+  if (!wanted.reason.empty()) {
+    JsonBuilder condition;
+    condition.add("type", "PodScheduled")
+        .add("status", "False")
+        .add("reason", wanted.reason)
+        .add("message", wanted.message)
+        .add("observedGeneration", pod.facts.generation);
+    if (!pod.facts.is_unscheduled) condition.add("lastTransitionTime", timestamp());
+    status.add_json("conditions", '[' + condition.str() + ']');
+  }
+  if (pod.nominated_node != pod.facts.nominated_node) status.add("nominatedNodeName", pod.nominated_node);
+  return JsonBuilder()
+      .add("metadata", JsonBuilder().add("resourceVersion", pod.facts.version))
+      .add("status", status);
+}
+
+bool shows_version(const kube::Reply& reply, const std::string& version) {
+  try {
+    return kube::Document::parse_json(reply.body, "a pod").root()["metadata"]["resourceVersion"].string() ==
+           version;
+  } catch (const kube::InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void StatusWriter::want(const QueuedPod& pod, PodFacts::Condition condition) {
+  JobRef& job = jobs_[pod.uid()];
+  if (!job) job = std::make_shared<Job>();
+  job->condition = std::move(condition);
+  job->is_written = false;
+  make_ready(pod.uid(), job);
+}
+
+void StatusWriter::want_nomination(const QueuedPod& pod) {
+  const auto job = jobs_.find(pod.uid());
+  want(pod, job != jobs_.end() ? job->second->condition : pod.facts.condition);
+}
+
+void StatusWriter::pod_changed(const QueuedPod& pod) {
+  if (const auto job = jobs_.find(pod.uid()); job != jobs_.end()) make_ready(pod.uid(), job->second);
+}
+
+void StatusWriter::make_ready(const std::string& uid, const JobRef& job) {
+  if (!std::exchange(job->is_busy, true)) ready_.emplace_back(uid, job);
+}
+
+bool StatusWriter::is_current(const std::string& uid, const JobRef& job) const {
+  const auto found = jobs_.find(uid);
+  return found != jobs_.end() && found->second == job;
+}
+
+void StatusWriter::send(std::size_t most_in_flight) {
+  for (; !ready_.empty() && in_flight_ < most_in_flight; ready_.pop_front()) {
+    const auto& [uid, job] = ready_.front();
+    if (is_current(uid, job)) step(*context_.queue.find(uid), job);
+  }
+}
+
+void StatusWriter::step(const QueuedPod& pod, const JobRef& job) {
+  if (pod.facts.version == job->stale_version) {
+    job->is_busy = false;
+    return;
+  }
+  if (job->is_written ||
+      (pod.facts.condition == job->condition && pod.facts.nominated_node == pod.nominated_node))
+    return drop(pod.uid());
+  job->is_written = true;  // Unless it fails, or more is wanted meanwhile.
+  ++in_flight_;
+  context_.client.send(context_.patch(pod.facts.pod.path() + "/status", status_patch(pod, job->condition)),
+                       [this, pod = pod.facts.pod, version = pod.facts.version,
+                        job](const kube::Reply& reply) { conclude(pod, version, job, reply); });
+}
+
+void StatusWriter::conclude(const PodReference& pod, const std::string& version, const JobRef& job,
+                            const kube::Reply& reply) {
+  --in_flight_;
+  if (!is_current(pod.uid, job)) return;
+  if (!reply.ok()) job->is_written = false;
+  if (reply.ok() || reply.status == 409 || reply.status == 404) {
+    if (!shows_version(reply, version)) job->stale_version = version;
+    return ready_.push_back({pod.uid, job});
+  }
+  if (!reply.withdrawn) {
+    log(Level::warning, "cannot write a pod's status",
+        JsonBuilder().add("pod", pod.full_name()).add("error", reply.describe()));
+  }
+  context_.loop().after(std::max<Clock::duration>(reply.retry_after, job->backoff.next()),
+                        [this, uid = pod.uid, job] { ready_.emplace_back(uid, job); });
+}
+
+}  // namespace stowage::live

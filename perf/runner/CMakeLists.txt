@@ -1,1 +1,0 @@
-stowage_layer(perf stowage_kube absl::strings absl::time)

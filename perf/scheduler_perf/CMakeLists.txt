@@ -1,0 +1,1 @@
+stowage_layer(perf stowage_controllers absl::strings absl::time)

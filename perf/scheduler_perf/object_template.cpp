@@ -1,0 +1,162 @@
+#include "perf/scheduler_perf/object_template.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "model/pod.h"
+
+namespace stowage::perf {
+namespace {
+
+// Upstream reads templates with Go's own JSON decoder, which is more lenient than the API server in two
+// ways that templates rely on: a field may start with a capital, and a number may stand for a string.
+// A volume's template may also lack its handle, which createPods fills in.
+class LenientRewriter {
+ public:
+  // The same value as the API server would want it, if it differs.
+  static std::optional<std::string> rewrite(kube::Value root) {
+    LenientRewriter rewriter;
+    const kube::Value csi = root["spec"]["csi"];
+    rewriter.lacks_handle_ = csi && !csi["volumeHandle"];
+    rewriter.write(root, Content::fields);
+    if (!rewriter.changed_) return std::nullopt;
+    return std::move(rewriter.json_);
+  }
+
+ private:
+  enum class Content : std::uint8_t { fields, strings, amounts };
+
+  static Content content_of(std::string_view field) {
+    constexpr std::array<std::string_view, 10> kStrings = {
+        "labels", "annotations", "matchLabels", "nodeSelector", "selector",
+        "values", "name",        "nodeName",    "claimName",    "key"};
+    constexpr std::array<std::string_view, 5> kAmounts = {"requests", "limits", "capacity", "allocatable",
+                                                          "overhead"};
+    if (std::ranges::find(kStrings, field) != kStrings.end()) return Content::strings;
+    return std::ranges::find(kAmounts, field) != kAmounts.end() ? Content::amounts : Content::fields;
+  }
+
+  void write(kube::Value value, Content content) {
+    if (value.is_object()) {
+      write_object(value, content);
+    } else if (value.is_array()) {
+      json_ += '[';
+      for (const kube::Value item : value.items()) {
+        separate();
+        write(item, content);
+      }
+      json_ += ']';
+    } else if (content == Content::strings && (value.is_number() || value.is_bool())) {
+      kube::append_json_string(json_, value.json());
+      changed_ = true;
+    } else {
+      json_ += value.json();
+    }
+  }
+
+  void write_object(kube::Value object, Content content) {
+    // Of a taint or a toleration; that of a PriorityClass is a number.
+    const bool value_is_string = !object["key"].is_null();
+    json_ += '{';
+    for (const auto [key, member] : object.members()) {
+      std::string field(key);
+      Content inner = content;
+      if (content == Content::fields) {
+        if (!field.empty()) field[0] = absl::ascii_tolower(field[0]);
+        changed_ |= field != key;
+        inner = field == "value" && value_is_string ? Content::strings : content_of(field);
+      }
+      separate();
+      kube::append_json_string(json_, field);
+      json_ += ':';
+      write(member, inner);
+      if (field == "csi" && member.is_object() && lacks_handle_) add_handle();
+    }
+    json_ += '}';
+  }
+
+  void add_handle() {
+    json_.pop_back();
+    separate();
+    json_ += R"("volumeHandle":"unset"})";
+    changed_ = true;
+  }
+
+  void separate() {
+    if (json_.back() != '{' && json_.back() != '[') json_ += ',';
+  }
+
+  std::string json_;
+  bool lacks_handle_ = false;
+  bool changed_ = false;
+};
+
+// Upstream's API server runs without the Priority plugin, so a class means nothing. It also drops the
+// status of a new pod.
+void reset_server_fields(model::Object& object) {
+  object.uid = {};
+  object.terminating = false;
+  if (object.kind != model::Kind::Pod) return;
+  auto& pod = static_cast<model::Pod&>(object);
+  pod.status = {};
+  if (!pod.spec->priority_class_name.empty()) pod.spec.edit().priority_class_name = {};
+}
+
+}  // namespace
+
+ObjectTemplate::ObjectTemplate(std::string text, std::string file, Syntax syntax)
+    : text_(std::move(text)), file_(std::move(file)) {
+  if (syntax == Syntax::go_template) expander_.emplace(text_, file_);
+}
+
+kube::Document ObjectTemplate::document(std::int64_t index, std::int64_t count) const {
+  kube::Document parsed = kube::Document::parse(expander_ ? expander_->expand(index, count) : text_, file_);
+  if (!parsed.root().is_object()) throw kube::InputError({file_}, "a template must hold one object");
+  const std::optional<std::string> rewritten = LenientRewriter::rewrite(parsed.root());
+  return rewritten ? kube::Document::parse_json(*rewritten, file_) : std::move(parsed);
+}
+
+Drafter::Drafter(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind)
+    : source_(std::move(source)),
+      count_(count),
+      kind_(kind),
+      decoder_({.applied = true, .allow_unnamed = true}) {}
+
+Draft Drafter::make(std::int64_t index) {
+  if (!fixed_document_) {
+    kube::Document document = source_->document(index, count_);
+    if (source_->varies()) return decode(document.root());
+    fixed_document_.emplace(std::move(document));
+  }
+  if (!fixed_pod_) {
+    Draft draft = decode(fixed_document_->root());
+    if (!draft.object || draft.object->kind != model::Kind::Pod) return draft;
+    fixed_pod_ = std::move(draft);
+  }
+  Draft copy = *fixed_pod_;
+  copy.object = std::make_shared<model::Pod>(static_cast<const model::Pod&>(*copy.object));
+  return copy;
+}
+
+Draft Drafter::decode(kube::Value root) {
+  Draft draft{.object = decoder_.decode(root, kind_)};
+  if (kind_ && (!draft.object || draft.object->kind != *kind_)) {
+    root["kind"].fail(fmt::format("this op needs a {}", model::info(*kind_).name));
+  }
+  if (!draft.object) return draft;
+
+  const kube::Value metadata = root["metadata"];
+  if (metadata["name"].string().empty()) {
+    draft.object->name = {};
+    draft.generate_name = metadata["generateName"].string();
+  }
+  draft.lingering = {.grace_period = root["spec"]["terminationGracePeriodSeconds"].integer(30) != 0,
+                     .finalizers = metadata["finalizers"].size() > 0};
+  reset_server_fields(*draft.object);
+  return draft;
+}
+
+}  // namespace stowage::perf
