@@ -13,7 +13,7 @@
 
 namespace stowage::model {
 
-// Spells values as bytes, such that equal bytes mean equal values. Cache keys are made of these.
+// Serialises values, such that equal bytes mean equal values. Cache keys are made of these.
 class KeyWriter {
  public:
   KeyWriter() = default;

@@ -59,9 +59,9 @@ inline bool matches(const std::optional<LabelSelector>& selector, const Labels& 
 bool is_dns_subdomain(std::string_view text);
 bool is_qualified_name(std::string_view text);
 bool is_label_value(std::string_view text);
-// Kubernetes' words for why text is no label value.
+// The API server's message for why text is not a valid label value.
 std::string label_value_fault(std::string_view text);
-// As Gt and Lt read a value.
+// Parses an integer as the operators Gt and Lt do.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
 }  // namespace stowage::model

@@ -11,8 +11,8 @@ namespace stowage::model {
 // The API server cuts a longer `generateName` to this.
 inline constexpr std::size_t kLongestNamePrefix = 58;
 
-// Ends the name of a CronJob's Job. Upstream puts the scheduled minute since 1970 there; this is as long,
-// and no real run has it.
+// The suffix in the name of a CronJob's Job. Upstream puts the scheduled time there, in minutes since 1970.
+// This one has as many digits, so that name lengths are checked alike, and matches no real run.
 inline constexpr std::string_view kCronRunSuffix = "00000000";
 
 // What the API server makes of `generateName`: the prefix and five characters that look random.

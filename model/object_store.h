@@ -57,7 +57,8 @@ class ObjectStore {
 
   // Grows with every change to an object of this kind.
   std::uint64_t version(Kind kind) const { return versions_[static_cast<std::size_t>(kind)]; }
-  // The changes that followed a version. Nothing if that is so long ago that starting afresh is as cheap.
+  // The changes made after a version. Only recent changes are kept: if there is no result, the caller
+  // reads every object of the kind again, which then costs no more than catching up would.
   std::optional<std::span<const Edit>> edits_since(Kind kind, std::uint64_t version) const;
 
   // A namespace that no object defines has only its name label.

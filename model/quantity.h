@@ -52,7 +52,7 @@ struct Resource {
 using ResourceList = std::vector<Resource>;
 
 const Quantity* find(const ResourceList& list, const Symbol& name);
-// The amount under `name`, entered as zero if it was absent.
+// The amount under `name`. If the list lacks that name, a zero is added for it.
 Quantity& entry(ResourceList& list, const Symbol& name);
 
 // An amount in Kubernetes' canonical notation. Upstream remembers whether it was written in powers of

@@ -31,7 +31,7 @@ void Symbol::release() noexcept {
   if (shared()->references.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(shared());
 }
 
-Symbol SymbolPool::intern(std::string_view text) {
+Symbol SymbolInterner::intern(std::string_view text) {
   if (text.size() <= Symbol::kInlineBytes) return Symbol(text);
   constexpr std::size_t kSlots = 4096;
   if (recent_.empty()) recent_.resize(kSlots);

@@ -15,8 +15,8 @@ namespace stowage::model {
 
 // An immutable string of two words that compares and hashes in constant time.
 //
-// Text of up to 15 bytes is held inline. Longer text is shared by reference count, and a SymbolPool
-// interns it. Symbols from different pools still compare by content, so no table is global.
+// Text of up to 15 bytes is held inline. Longer text is shared by reference count, and a SymbolInterner
+// interns it. Symbols from different interners still compare by content, so no table is global.
 class Symbol {
  public:
   Symbol() = default;
@@ -56,8 +56,8 @@ class Symbol {
     return a.high_ == b.high_ && (a.low_ == b.low_ || (a.is_shared() && a.has_text_of(b)));
   }
   friend bool operator==(const Symbol& a, std::string_view b) noexcept { return a.view() == b; }
-  // Against a short literal, this compiles to two comparisons. The mask only shows GCC that nothing is
-  // overread.
+  // Against a short literal, this compiles to two comparisons. `& kInlineBytes` leaves `size` as it is;
+  // without it GCC warns that memcmp may read past the Symbol.
   [[gnu::always_inline]] friend bool operator==(const Symbol& a, const char* b) noexcept {
     const std::size_t size = __builtin_strlen(b);
     if (size > kInlineBytes) return a.view() == std::string_view(b, size);
@@ -74,7 +74,7 @@ class Symbol {
 
  private:
   friend class KeyWriter;
-  friend class SymbolPool;
+  friend class SymbolInterner;
 
   struct Shared {  // The text follows.
     std::atomic<std::uint32_t> references;
@@ -100,10 +100,10 @@ struct SymbolHash {
   std::size_t operator()(const Symbol& symbol) const noexcept { return symbol.hash(); }
 };
 
-// Makes repeated text share one allocation. Use one pool for each thread.
+// Makes repeated text share one allocation. Use one for each thread.
 //
 // It remembers a fixed number of recent strings, so unique ones such as UIDs cannot make it grow.
-class SymbolPool {
+class SymbolInterner {
  public:
   Symbol intern(std::string_view text);
 

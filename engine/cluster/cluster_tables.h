@@ -17,7 +17,7 @@ struct Cluster::Tables {
   SymbolMap<std::unique_ptr<NodeRecord>> nodes;
   std::vector<NodeRecord*> numbered;
   absl::flat_hash_set<NodeRecord*> unnumbered;  // Live, and waiting for an index.
-  model::SymbolPool scalar_names;               // Long names compare quickly only if they share their text.
+  model::SymbolInterner scalar_names;           // Long names compare quickly only if they share their text.
   std::map<std::int32_t, std::size_t> bound_pods_by_priority;
 };
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "kube/decode/decoder.h"
+#include "kube/decode/pod_spec_interner.h"
 #include "kube/decode/reader.h"
-#include "kube/decode/spec_pool.h"
 #include "kube/input/json_parser.h"
 #include "kube/input/pieces.h"
 
@@ -39,7 +39,7 @@ class BatchDecoder {
 
   JsonParser parser_;
   Decoder decoder_;
-  SpecPool specs_;
+  PodSpecInterner specs_;
   const model::LabelSelector& selector_;
 };
 

@@ -73,7 +73,7 @@ std::string_view text_or_nothing(Value object, std::string_view key) {
 
 }  // namespace
 
-std::string Context::describe_object() const {
+std::string DecodeContext::describe_object() const {
   constexpr std::size_t kLongestName = 253;
   const Value metadata = root.is_object() ? root["metadata"] : Value();
   std::string_view name = text_or_nothing(metadata, "name");
@@ -91,21 +91,21 @@ std::string Context::describe_object() const {
   return text.append(name.substr(0, kLongestName));
 }
 
-void Context::warn(std::string cause, Value where, std::string_view problem) {
+void DecodeContext::warn(std::string cause, Value where, std::string_view problem) {
   if (!warnings.wants(cause)) return;
   const InputError placed(names_places ? where.origin() : Origin(), names_places ? describe_object() : "",
                           where.path(), std::string(problem));
   warnings.add(std::move(cause), placed.what());
 }
 
-void Context::warn_of_newer_field(std::string_view name, Value where) {
+void DecodeContext::warn_of_newer_field(std::string_view name, Value where) {
   if (!where) return;
   warn("newer " + std::string(name), where,
        "this is newer than Kubernetes 1.34 and is ignored here, though it affects placement in a newer "
        "cluster");
 }
 
-void check_syntax(const Context& context, Syntax syntax, std::string_view text, Value where) {
+void check_syntax(const DecodeContext& context, Syntax syntax, std::string_view text, Value where) {
   if (!context.is_manifest || has_syntax(syntax, text)) return;
   constexpr std::array<std::string_view, 4> kRules = {
       "name: use up to 63 lower-case letters, digits and '-'",
@@ -116,13 +116,13 @@ void check_syntax(const Context& context, Syntax syntax, std::string_view text, 
                          kRules[static_cast<std::size_t>(syntax)]));
 }
 
-model::Symbol read_name(Context& context, Syntax syntax, Value value) {
+model::Symbol read_name(DecodeContext& context, Syntax syntax, Value value) {
   const std::string_view text = value.string();
   if (!text.empty()) check_syntax(context, syntax, text, value);
   return context.symbols.intern(text);
 }
 
-model::Symbol read_required_name(Context& context, Syntax syntax, Value parent, std::string_view key) {
+model::Symbol read_required_name(DecodeContext& context, Syntax syntax, Value parent, std::string_view key) {
   model::Symbol name = read_name(context, syntax, parent[key]);
   if (name.empty() && context.is_manifest) parent.fail_at(key, "is required");
   return name;
@@ -154,20 +154,20 @@ std::optional<model::Quantity> read_optional_quantity(Value value) {
   return decode_quantity(value);
 }
 
-model::ResourceList read_resource_list(Context& context, Value value) {
+model::ResourceList read_resource_list(DecodeContext& context, Value value) {
   return read_map<model::Resource>(context, value,
                                    [](const Member& member) { return decode_quantity(member.value); });
 }
 
-model::Labels read_labels(Context& context, Value value) {
+model::Labels read_labels(DecodeContext& context, Value value) {
   return read_map<model::Label>(context, value, [&](const Member& member) {
     check_syntax(context, Syntax::qualified_name, member.key, member.value);
     return read_name(context, Syntax::label_value, member.value);
   });
 }
 
-std::vector<model::Symbol> read_symbols(Context& context, Value value) {
-  return read_list(context, value, [](Context& inner, Value item) { return inner.symbol(item); });
+std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value) {
+  return read_list(context, value, [](DecodeContext& inner, Value item) { return inner.symbol(item); });
 }
 
 std::size_t read_choice(Value value, std::span<const std::string_view> names) {

@@ -20,9 +20,10 @@
 // their fields up, which is shorter.
 namespace stowage::kube::decode {
 
-struct Context {
+// One thread's options, interned strings and warnings, and the object that it is decoding.
+struct DecodeContext {
   DecodeOptions options;
-  model::SymbolPool symbols;
+  model::SymbolInterner symbols;
   Warnings warnings;
   bool names_places = true;  // Warnings name the file and the object, not only the field.
   model::Symbol default_scheduler = "default-scheduler";
@@ -45,19 +46,19 @@ struct Context {
 
 enum class Syntax : std::uint8_t { dns_label, dns_subdomain, qualified_name, label_value };
 // Blames `where` if a manifest's `text` is not of this syntax.
-void check_syntax(const Context& context, Syntax syntax, std::string_view text, Value where);
+void check_syntax(const DecodeContext& context, Syntax syntax, std::string_view text, Value where);
 // An empty one passes.
-model::Symbol read_name(Context& context, Syntax syntax, Value value);
+model::Symbol read_name(DecodeContext& context, Syntax syntax, Value value);
 // Of a manifest, it must be there and not empty.
-model::Symbol read_required_name(Context& context, Syntax syntax, Value parent, std::string_view key);
+model::Symbol read_required_name(DecodeContext& context, Syntax syntax, Value parent, std::string_view key);
 
 std::int32_t read_in_range(Value value, std::int32_t least, std::int32_t most);
 std::optional<std::int32_t> read_count(Value value);
 model::Time read_time(Value value);
 std::optional<model::Quantity> read_optional_quantity(Value value);
-model::ResourceList read_resource_list(Context& context, Value value);
-model::Labels read_labels(Context& context, Value value);
-std::vector<model::Symbol> read_symbols(Context& context, Value value);
+model::ResourceList read_resource_list(DecodeContext& context, Value value);
+model::Labels read_labels(DecodeContext& context, Value value);
+std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value);
 
 // The position of the value among `names`. Null and "" count as the name "".
 std::size_t read_choice(Value value, std::span<const std::string_view> names);
@@ -70,8 +71,8 @@ Enum read_enum(Value value, std::initializer_list<std::string_view> names, Enum 
 
 // What `read` makes of each item. Null items, which templates leave behind, are passed over.
 template <class Read>
-auto read_list(Context& context, Value list, Read read) {
-  std::vector<std::invoke_result_t<Read, Context&, Value>> result;
+auto read_list(DecodeContext& context, Value list, Read read) {
+  std::vector<std::invoke_result_t<Read, DecodeContext&, Value>> result;
   const auto items = list.items();
   result.reserve(list.size());
   for (const Value item : items) {
@@ -82,7 +83,7 @@ auto read_list(Context& context, Value list, Read read) {
 
 // A map's entries but the null ones, which `kubectl apply` drops. `Entry` is a Symbol and what `read` makes.
 template <class Entry, class Read>
-std::vector<Entry> read_map(Context& context, Value map, Read read) {
+std::vector<Entry> read_map(DecodeContext& context, Value map, Read read) {
   std::vector<Entry> entries;
   const auto members = map.members();
   entries.reserve(map.size());

@@ -27,7 +27,7 @@ std::string_view api_group(std::string_view api_version) {
 }
 
 template <class T>
-std::shared_ptr<model::Object> decode_as(decode::Context& context, Value metadata, Kind kind) {
+std::shared_ptr<model::Object> decode_as(decode::DecodeContext& context, Value metadata, Kind kind) {
   std::shared_ptr<T> object;
   if constexpr (std::is_default_constructible_v<T>) {
     object = std::make_shared<T>();
@@ -39,7 +39,7 @@ std::shared_ptr<model::Object> decode_as(decode::Context& context, Value metadat
   return object;
 }
 
-using DecodeKind = std::shared_ptr<model::Object> (*)(decode::Context&, Value, Kind);
+using DecodeKind = std::shared_ptr<model::Object> (*)(decode::DecodeContext&, Value, Kind);
 
 DecodeKind decoder_for(Kind kind) {
   // clang-format off
@@ -116,7 +116,7 @@ bool has_pod_template(Value value, int depth) {
 }
 
 // Most kinds do not matter. This speaks up if one was likely meant to.
-void check_other_kind(decode::Context& context, const ObjectHead& head) {
+void check_other_kind(decode::DecodeContext& context, const ObjectHead& head) {
   const std::string_view kind = head.kind.string();
   const std::string_view group = api_group(head.api_version.string());
   const bool built_in = group.find('.') == std::string_view::npos;
@@ -180,7 +180,7 @@ std::optional<Kind> find_kind(std::string_view api_version, std::string_view kin
 }
 
 struct Decoder::State {
-  decode::Context context;
+  decode::DecodeContext context;
   std::uint64_t serial = 0;
   std::optional<JsonParser> parser;
   std::string padded;
@@ -226,7 +226,7 @@ struct Decoder::State {
 
   // A field is often missing because it is misspelt, and an error is all that the user will see.
   std::string unknown_field_note(Kind kind) const {
-    decode::Context probe{.options = context.options, .root = context.root};
+    decode::DecodeContext probe{.options = context.options, .root = context.root};
     probe.names_places = false;
     decode::warn_of_unknown_fields(probe, kind);
     const std::vector<std::string> notes = probe.warnings.texts();
@@ -241,7 +241,7 @@ Decoder::Decoder(Decoder&&) noexcept = default;
 Decoder::~Decoder() = default;
 
 std::shared_ptr<model::Object> Decoder::decode(Value object, std::optional<Kind> assumed) {
-  decode::Context& context = state_->context;
+  decode::DecodeContext& context = state_->context;
   context.root = object;
   context.kind = {};
   context.is_namespaced = false;

@@ -25,7 +25,7 @@ constexpr auto kReadAnnotations = std::to_array<std::string_view>({
     "volume.kubernetes.io/selected-node",
 });
 
-model::Labels read_annotations(Context& context, Value value) {
+model::Labels read_annotations(DecodeContext& context, Value value) {
   model::Labels annotations;
   if (context.options.keep_annotations) {
     for (const auto& [key, text] : value.distinct_members()) {
@@ -42,7 +42,7 @@ model::Labels read_annotations(Context& context, Value value) {
   return annotations;
 }
 
-std::shared_ptr<const model::OwnerReference> read_controller(Context& context, Value owners) {
+std::shared_ptr<const model::OwnerReference> read_controller(DecodeContext& context, Value owners) {
   for (const Value owner : owners.items()) {
     if (!owner["controller"].boolean()) continue;
     model::OwnerReference reference;
@@ -62,7 +62,7 @@ std::shared_ptr<const model::OwnerReference> read_controller(Context& context, V
   return nullptr;
 }
 
-void check_object_name(const Context& context, model::Kind kind, Value name) {
+void check_object_name(const DecodeContext& context, model::Kind kind, Value name) {
   using model::Kind;
   if (kind == Kind::PodDisruptionBudget || kind == Kind::CSIDriver) return;  // These have looser rules.
   const bool is_label = kind == Kind::Namespace || kind == Kind::Service;
@@ -71,7 +71,7 @@ void check_object_name(const Context& context, model::Kind kind, Value name) {
 
 }  // namespace
 
-void read_metadata(Context& context, Value metadata, model::Object& object) {
+void read_metadata(DecodeContext& context, Value metadata, model::Object& object) {
   Value name;
   Value ns;
   Value uid;
@@ -95,7 +95,7 @@ void read_metadata(Context& context, Value metadata, model::Object& object) {
       object.controller = read_controller(context, value);
     }
   }
-  // Names and UIDs are unique, and would only push shared strings out of the pool.
+  // Names and UIDs are unique, and would only push shared strings out of the interner.
   object.uid = model::Symbol(uid.string());
   object.name = model::Symbol(name.string());
   context.is_manifest = context.options.applied || object.uid.empty();
@@ -107,7 +107,7 @@ void read_metadata(Context& context, Value metadata, model::Object& object) {
   object.labels = read_labels(context, labels);
 }
 
-void read_template_metadata(Context& context, Value metadata, model::Object& object) {
+void read_template_metadata(DecodeContext& context, Value metadata, model::Object& object) {
   object.name = context.symbol(metadata["name"]);
   object.labels = read_labels(context, metadata["labels"]);
   object.annotations = read_annotations(context, metadata["annotations"]);

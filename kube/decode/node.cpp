@@ -11,7 +11,7 @@ model::TaintEffect read_effect(Value value) {
   return read_enum(value, {"", "NoSchedule", "PreferNoSchedule", "NoExecute"}, model::TaintEffect::Any);
 }
 
-model::Taint read_taint(Context& context, Value value) {
+model::Taint read_taint(DecodeContext& context, Value value) {
   model::Taint taint{.key = read_required_name(context, Syntax::qualified_name, value, "key"),
                      .value = read_name(context, Syntax::label_value, value["value"]),
                      .effect = read_effect(value["effect"])};
@@ -19,7 +19,7 @@ model::Taint read_taint(Context& context, Value value) {
   return taint;
 }
 
-std::optional<model::Toleration> read_toleration(Context& context, Value item) {
+std::optional<model::Toleration> read_toleration(DecodeContext& context, Value item) {
   model::Toleration toleration;
   Value op;
   for (const auto [key, value] : item.members()) {
@@ -46,7 +46,7 @@ std::optional<model::Toleration> read_toleration(Context& context, Value item) {
   return toleration;
 }
 
-std::vector<model::NodeImage> read_images(Context& context, Value list) {
+std::vector<model::NodeImage> read_images(DecodeContext& context, Value list) {
   std::vector<model::NodeImage> images;
   for (const Value image : list.items()) {
     const std::int64_t size = image["sizeBytes"].integer();
@@ -57,7 +57,7 @@ std::vector<model::NodeImage> read_images(Context& context, Value list) {
 }
 
 // The API server takes any name here, so a slip would leave the node without the resource.
-void warn_of_odd_resources(Context& context, Value list) {
+void warn_of_odd_resources(DecodeContext& context, Value list) {
   constexpr std::array<std::string_view, 4> kStandard = {"cpu", "memory", "pods", "ephemeral-storage"};
   for (const auto [name, amount] : list.members()) {
     if (std::find(kStandard.begin(), kStandard.end(), name) != kStandard.end() ||
@@ -73,7 +73,7 @@ void warn_of_odd_resources(Context& context, Value list) {
 
 }  // namespace
 
-std::vector<model::Toleration> read_tolerations(Context& context, Value value) {
+std::vector<model::Toleration> read_tolerations(DecodeContext& context, Value value) {
   std::vector<model::Toleration> tolerations;
   const auto items = value.items();
   tolerations.reserve(value.size());
@@ -84,7 +84,7 @@ std::vector<model::Toleration> read_tolerations(Context& context, Value value) {
   return tolerations;
 }
 
-void read_object(Context& context, Value object, model::Node& node) {
+void read_object(DecodeContext& context, Value object, model::Node& node) {
   const Value spec = object["spec"];
   node.unschedulable = spec["unschedulable"].boolean();
   node.taints = read_list(context, spec["taints"], read_taint);

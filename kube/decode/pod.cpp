@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int32_t kLastPort = 65535;
 
-model::ResourceList read_container_resources(Context& context, Value list) {
+model::ResourceList read_container_resources(DecodeContext& context, Value list) {
   constexpr std::array<std::string_view, 3> kStandard = {"cpu", "memory", "ephemeral-storage"};
   return read_map<model::Resource>(context, list, [&](const Member& member) {
     const std::string_view name = member.key;
@@ -25,12 +25,12 @@ model::ResourceList read_container_resources(Context& context, Value list) {
   });
 }
 
-model::ResourceRequirements read_requirements(Context& context, Value value) {
+model::ResourceRequirements read_requirements(DecodeContext& context, Value value) {
   return {.requests = read_container_resources(context, value["requests"]),
           .limits = read_container_resources(context, value["limits"])};
 }
 
-model::ContainerPort read_port(Context& context, Value item) {
+model::ContainerPort read_port(DecodeContext& context, Value item) {
   model::ContainerPort port;
   for (const auto [key, value] : item.members()) {
     if (key == "containerPort") {
@@ -47,7 +47,7 @@ model::ContainerPort read_port(Context& context, Value item) {
   return port;
 }
 
-model::Container read_container(Context& context, Value item) {
+model::Container read_container(DecodeContext& context, Value item) {
   model::Container container;
   for (const auto [key, value] : item.members()) {
     if (key == "name") {
@@ -65,11 +65,11 @@ model::Container read_container(Context& context, Value item) {
   return container;
 }
 
-model::Symbol read_item_name(Context& context, Value item) {
+model::Symbol read_item_name(DecodeContext& context, Value item) {
   return read_required_name(context, Syntax::qualified_name, item, "name");
 }
 
-void read_spec_field(Context& context, std::string_view key, Value value, model::Pod& pod,
+void read_spec_field(DecodeContext& context, std::string_view key, Value value, model::Pod& pod,
                      model::PodSpec& spec) {
   if (key == "containers") {
     spec.containers = read_list(context, value, read_container);
@@ -126,7 +126,8 @@ void read_condition(Value condition, model::PodStatus& status) {
   }
 }
 
-void add_container_statuses(Context& context, Value list, std::vector<model::ContainerStatus>& statuses) {
+void add_container_statuses(DecodeContext& context, Value list,
+                            std::vector<model::ContainerStatus>& statuses) {
   for (const Value item : list.items()) {
     const Value resources = item["resources"];
     if (!resources) continue;
@@ -136,7 +137,7 @@ void add_container_statuses(Context& context, Value list, std::vector<model::Con
   }
 }
 
-void read_pod_status(Context& context, Value object, model::Pod& pod) {
+void read_pod_status(DecodeContext& context, Value object, model::Pod& pod) {
   model::PodStatus& status = pod.status;
   Value containers;
   Value init_containers;
@@ -168,7 +169,7 @@ model::PreemptionPolicy read_preemption_policy(Value value, model::PreemptionPol
   return read_enum(value, {"", "PreemptLowerPriority", "Never"}, fallback);
 }
 
-void read_pod_spec(Context& context, Value parent, model::Pod& pod) {
+void read_pod_spec(DecodeContext& context, Value parent, model::Pod& pod) {
   const Value fields = context.is_manifest ? parent.required("spec") : parent["spec"];
   model::PodSpec& spec = pod.spec.edit();
   for (const auto [key, value] : fields.members()) read_spec_field(context, key, value, pod, spec);
@@ -176,7 +177,7 @@ void read_pod_spec(Context& context, Value parent, model::Pod& pod) {
   if (context.is_manifest && spec.containers.empty()) fields.fail_at("containers", "is required");
 }
 
-void read_object(Context& context, Value object, model::Pod& pod) {
+void read_object(DecodeContext& context, Value object, model::Pod& pod) {
   read_pod_spec(context, object, pod);
   read_pod_status(context, object["status"], pod);
 }

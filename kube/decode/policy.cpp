@@ -10,7 +10,7 @@ constexpr std::array<std::string_view, 7> kQuotaScopes = {"Terminating",        
                                                           "PriorityClass",        "CrossNamespacePodAffinity",
                                                           "VolumeAttributesClass"};
 
-model::LimitRange::Item read_limit(Context& context, Value item) {
+model::LimitRange::Item read_limit(DecodeContext& context, Value item) {
   constexpr std::array<std::string_view, 3> kTypes = {"Container", "Pod", "PersistentVolumeClaim"};
   const Value type = item.required("type");
   if (type.string().find('/') == std::string_view::npos) read_choice(type, kTypes);
@@ -24,18 +24,18 @@ model::LimitRange::Item read_limit(Context& context, Value item) {
 
 }  // namespace
 
-void read_object(Context& /*context*/, Value /*object*/, model::Namespace& ns) {
+void read_object(DecodeContext& /*context*/, Value /*object*/, model::Namespace& ns) {
   model::set(ns.labels, "kubernetes.io/metadata.name", ns.name);
 }
 
-void read_object(Context& context, Value object, model::PodDisruptionBudget& budget) {
+void read_object(DecodeContext& context, Value object, model::PodDisruptionBudget& budget) {
   const Value status = object["status"];
   budget.selector = read_label_selector(context, object["spec"]["selector"]);
   budget.disruptions_allowed = read_count(status["disruptionsAllowed"]).value_or(0);
   for (const Member pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key);
 }
 
-void read_object(Context& context, Value object, model::PriorityClass& priority_class) {
+void read_object(DecodeContext& context, Value object, model::PriorityClass& priority_class) {
   constexpr std::int32_t kHighestForUsers = 1'000'000'000;
   priority_class.value = object["value"].int32();
   if (context.is_manifest && priority_class.value > kHighestForUsers &&
@@ -47,17 +47,17 @@ void read_object(Context& context, Value object, model::PriorityClass& priority_
       read_preemption_policy(object["preemptionPolicy"], model::PreemptionPolicy::PreemptLowerPriority);
 }
 
-void read_object(Context& context, Value object, model::RuntimeClass& runtime_class) {
+void read_object(DecodeContext& context, Value object, model::RuntimeClass& runtime_class) {
   runtime_class.overhead = read_resource_list(context, object["overhead"]["podFixed"]);
   runtime_class.node_selector = read_labels(context, object["scheduling"]["nodeSelector"]);
   runtime_class.tolerations = read_tolerations(context, object["scheduling"]["tolerations"]);
 }
 
-void read_object(Context& context, Value object, model::LimitRange& range) {
+void read_object(DecodeContext& context, Value object, model::LimitRange& range) {
   range.limits = read_list(context, object["spec"]["limits"], read_limit);
 }
 
-void read_object(Context& context, Value object, model::ResourceQuota& quota) {
+void read_object(DecodeContext& context, Value object, model::ResourceQuota& quota) {
   const Value spec = object["spec"];
   quota.hard = read_resource_list(context, spec["hard"]);
   quota.used = read_resource_list(context, object["status"]["used"]);

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "kube/decode/batch_decoder.h"
-#include "kube/decode/census.h"
+#include "kube/decode/input_summary.h"
 #include "kube/input/selector.h"
 #include "kube/input/splitter.h"
 #include "model/names.h"
@@ -22,7 +22,7 @@ namespace {
 struct ReadTotals {
   Limits limits;
   ByteBudget bytes;
-  Census census;
+  InputSummary summary;
   Warnings warnings;
   std::uint64_t generated_names = 0;
 };
@@ -124,7 +124,7 @@ class FileReading {
     }
     for (Manifest::Entry& entry : decoded.entries) {
       entry.file = static_cast<std::uint32_t>(manifest_.files.size() - 1);
-      totals_.census.count(*entry.object, request_.decode.applied);
+      totals_.summary.count(*entry.object, request_.decode.applied);
       check_limit(entry, model::Kind::Node, totals_.limits.nodes);
       check_limit(entry, model::Kind::Pod, totals_.limits.pods);
       manifest_.entries.push_back(std::move(entry));
@@ -134,7 +134,7 @@ class FileReading {
   }
 
   void check_limit(const Manifest::Entry& entry, model::Kind kind, std::uint64_t limit) const {
-    if (totals_.census.of(kind) <= limit) return;
+    if (totals_.summary.of(kind) <= limit) return;
     throw InputError(manifest_.origin(entry), describe(*entry.object), {},
                      fmt::format("the input is over the limit of {} {}", with_separators(limit),
                                  model::info(kind).plural));
@@ -198,7 +198,7 @@ Manifest Reader::read(const ReadRequest& request) {
 
 std::vector<std::string> Reader::warnings() const {
   std::vector<std::string> texts = state_->totals.warnings.texts();
-  for (std::string& text : state_->totals.census.warnings()) texts.push_back(std::move(text));
+  for (std::string& text : state_->totals.summary.warnings()) texts.push_back(std::move(text));
   return texts;
 }
 

@@ -15,7 +15,7 @@ constexpr std::string_view kPreferredTerms = "preferredDuringSchedulingIgnoredDu
 constexpr std::array<std::string_view, 6> kOperators = {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
 
 // A kind of requirement takes the operators up to `last`.
-model::Requirement read_requirement_up_to(Context& context, Value value, std::string_view key_field,
+model::Requirement read_requirement_up_to(DecodeContext& context, Value value, std::string_view key_field,
                                           Operator last) {
   model::Requirement requirement;
   requirement.key = read_required_name(context, Syntax::qualified_name, value, key_field);
@@ -39,11 +39,11 @@ model::Requirement read_requirement_up_to(Context& context, Value value, std::st
   return requirement;
 }
 
-model::Requirement read_node_requirement(Context& context, Value value) {
+model::Requirement read_node_requirement(DecodeContext& context, Value value) {
   return read_requirement_up_to(context, value, "key", Operator::Lt);
 }
 
-model::Requirement read_field_requirement(Context& context, Value value) {
+model::Requirement read_field_requirement(DecodeContext& context, Value value) {
   model::Requirement requirement = read_requirement_up_to(context, value, "key", Operator::NotIn);
   if (!context.is_manifest) return requirement;
   if (requirement.key != "metadata.name")
@@ -52,28 +52,28 @@ model::Requirement read_field_requirement(Context& context, Value value) {
   return requirement;
 }
 
-model::NodeSelectorTerm read_node_term(Context& context, Value value) {
+model::NodeSelectorTerm read_node_term(DecodeContext& context, Value value) {
   return {.match_expressions = read_list(context, value["matchExpressions"], read_node_requirement),
           .match_fields = read_list(context, value["matchFields"], read_field_requirement)};
 }
 
 std::int32_t read_weight(Value term) { return read_in_range(term.required("weight"), 1, 100); }
 
-model::PreferredSchedulingTerm read_preferred_node_term(Context& context, Value value) {
+model::PreferredSchedulingTerm read_preferred_node_term(DecodeContext& context, Value value) {
   return {.weight = read_weight(value), .preference = read_node_term(context, value["preference"])};
 }
 
-model::NodeAffinity read_node_affinity(Context& context, Value value) {
+model::NodeAffinity read_node_affinity(DecodeContext& context, Value value) {
   return {.required = read_node_selector(context, value[kRequiredTerms]),
           .preferred = read_list(context, value[kPreferredTerms], read_preferred_node_term)};
 }
 
-model::Symbol read_label_key(Context& context, Value value) {
+model::Symbol read_label_key(DecodeContext& context, Value value) {
   check_syntax(context, Syntax::qualified_name, value.string(), value);
   return context.symbol(value);
 }
 
-model::PodAffinityTerm read_pod_term(Context& context, Value value) {
+model::PodAffinityTerm read_pod_term(DecodeContext& context, Value value) {
   return {.label_selector = read_label_selector(context, value["labelSelector"]),
           .namespaces = read_symbols(context, value["namespaces"]),
           .namespace_selector = read_label_selector(context, value["namespaceSelector"]),
@@ -82,18 +82,18 @@ model::PodAffinityTerm read_pod_term(Context& context, Value value) {
           .mismatch_label_keys = read_list(context, value["mismatchLabelKeys"], read_label_key)};
 }
 
-model::PodAffinityTerm read_preferred_pod_term(Context& context, Value value) {
+model::PodAffinityTerm read_preferred_pod_term(DecodeContext& context, Value value) {
   model::PodAffinityTerm term = read_pod_term(context, value.required("podAffinityTerm"));
   term.weight = read_weight(value);
   return term;
 }
 
-model::PodAffinity read_pod_affinity(Context& context, Value value) {
+model::PodAffinity read_pod_affinity(DecodeContext& context, Value value) {
   return {.required = read_list(context, value[kRequiredTerms], read_pod_term),
           .preferred = read_list(context, value[kPreferredTerms], read_preferred_pod_term)};
 }
 
-model::TopologySpreadConstraint read_spread_constraint(Context& context, Value value) {
+model::TopologySpreadConstraint read_spread_constraint(DecodeContext& context, Value value) {
   constexpr std::int32_t kMost = std::numeric_limits<std::int32_t>::max();
   constexpr std::array<std::string_view, 2> kActions = {"DoNotSchedule", "ScheduleAnyway"};
   model::TopologySpreadConstraint constraint{
@@ -114,7 +114,7 @@ model::TopologySpreadConstraint read_spread_constraint(Context& context, Value v
 
 }  // namespace
 
-model::Requirement read_requirement(Context& context, Value value, std::string_view key_field) {
+model::Requirement read_requirement(DecodeContext& context, Value value, std::string_view key_field) {
   model::Requirement requirement = read_requirement_up_to(context, value, key_field, Operator::DoesNotExist);
   if (context.is_manifest && key_field == "key") {
     for (const Value item : value["values"].items())
@@ -123,7 +123,7 @@ model::Requirement read_requirement(Context& context, Value value, std::string_v
   return requirement;
 }
 
-std::optional<model::LabelSelector> read_label_selector(Context& context, Value value) {
+std::optional<model::LabelSelector> read_label_selector(DecodeContext& context, Value value) {
   if (!value) return std::nullopt;
   model::LabelSelector selector = model::LabelSelector::from_map(read_labels(context, value["matchLabels"]));
   for (const Value item : value["matchExpressions"].items()) {
@@ -132,14 +132,14 @@ std::optional<model::LabelSelector> read_label_selector(Context& context, Value 
   return selector;
 }
 
-std::optional<model::NodeSelector> read_node_selector(Context& context, Value value) {
+std::optional<model::NodeSelector> read_node_selector(DecodeContext& context, Value value) {
   if (!value) return std::nullopt;
   model::NodeSelector selector{.terms = read_list(context, value["nodeSelectorTerms"], read_node_term)};
   if (context.is_manifest && selector.terms.empty()) value.fail_at("nodeSelectorTerms", "is required");
   return selector;
 }
 
-std::shared_ptr<const model::Affinity> read_affinity(Context& context, Value value) {
+std::shared_ptr<const model::Affinity> read_affinity(DecodeContext& context, Value value) {
   model::Affinity affinity{.node = read_node_affinity(context, value["nodeAffinity"]),
                            .pod = read_pod_affinity(context, value["podAffinity"]),
                            .pod_anti = read_pod_affinity(context, value["podAntiAffinity"])};
@@ -147,7 +147,7 @@ std::shared_ptr<const model::Affinity> read_affinity(Context& context, Value val
   return std::make_shared<const model::Affinity>(std::move(affinity));
 }
 
-std::vector<model::TopologySpreadConstraint> read_spread_constraints(Context& context, Value value) {
+std::vector<model::TopologySpreadConstraint> read_spread_constraints(DecodeContext& context, Value value) {
   std::vector<model::TopologySpreadConstraint> constraints =
       read_list(context, value, read_spread_constraint);
   if (!context.is_manifest || constraints.size() < 2) return constraints;
@@ -165,17 +165,17 @@ std::vector<model::TopologySpreadConstraint> read_spread_constraints(Context& co
 namespace stowage::kube {
 
 std::optional<model::LabelSelector> decode_label_selector(Value value) {
-  decode::Context context;
+  decode::DecodeContext context;
   return decode::read_label_selector(context, value);
 }
 
 model::NodeAffinity decode_node_affinity(Value value) {
-  decode::Context context;
+  decode::DecodeContext context;
   return decode::read_node_affinity(context, value);
 }
 
 model::TopologySpreadConstraint decode_spread_constraint(Value value) {
-  decode::Context context;
+  decode::DecodeContext context;
   return decode::read_spread_constraint(context, value);
 }
 

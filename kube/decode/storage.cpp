@@ -31,7 +31,7 @@ constexpr auto kSourceFields = std::to_array<SourceField>({
 
 enum class Holder : bool { pod, persistent_volume };
 
-model::VolumeSource read_source(Context& context, Value parent, Holder holder) {
+model::VolumeSource read_source(DecodeContext& context, Value parent, Holder holder) {
   const SourceField* field = nullptr;
   Value details;
   for (const auto [key, value] : parent.members()) {
@@ -74,7 +74,7 @@ model::VolumeMode read_volume_mode(Value value) {
   return read_enum(value, {"Filesystem", "Block"}, model::VolumeMode::Filesystem);
 }
 
-void read_claim_spec(Context& context, Value spec, model::PersistentVolumeClaim& claim) {
+void read_claim_spec(DecodeContext& context, Value spec, model::PersistentVolumeClaim& claim) {
   claim.access_modes = read_access_modes(spec["accessModes"]);
   claim.volume_mode = read_volume_mode(spec["volumeMode"]);
   if (const Value name = spec["storageClassName"]) {
@@ -86,8 +86,8 @@ void read_claim_spec(Context& context, Value spec, model::PersistentVolumeClaim&
   claim.selector = read_label_selector(context, spec["selector"]);
 }
 
-model::LabelSelector read_topology_term(Context& context, Value term) {
-  return {read_list(context, term["matchLabelExpressions"], [](Context& inner, Value expression) {
+model::LabelSelector read_topology_term(DecodeContext& context, Value term) {
+  return {read_list(context, term["matchLabelExpressions"], [](DecodeContext& inner, Value expression) {
     return model::Requirement{.key = read_required_name(inner, Syntax::qualified_name, expression, "key"),
                               .values = read_symbols(inner, expression.required("values"))};
   })};
@@ -95,7 +95,7 @@ model::LabelSelector read_topology_term(Context& context, Value term) {
 
 }  // namespace
 
-std::vector<model::Volume> read_volumes(Context& context, Value value) {
+std::vector<model::Volume> read_volumes(DecodeContext& context, Value value) {
   std::vector<model::Volume> volumes;
   for (const Value item : value.items()) {
     model::VolumeSource source = read_source(context, item, Holder::pod);
@@ -111,20 +111,20 @@ std::vector<model::Volume> read_volumes(Context& context, Value value) {
   return volumes;
 }
 
-model::PersistentVolumeClaim read_claim_template(Context& context, Value value) {
+model::PersistentVolumeClaim read_claim_template(DecodeContext& context, Value value) {
   model::PersistentVolumeClaim claim;
   read_template_metadata(context, value["metadata"], claim);
   read_claim_spec(context, value["spec"], claim);
   return claim;
 }
 
-void read_object(Context& context, Value object, model::PersistentVolumeClaim& claim) {
+void read_object(DecodeContext& context, Value object, model::PersistentVolumeClaim& claim) {
   read_claim_spec(context, object["spec"], claim);
   claim.phase = read_enum(object["status"]["phase"], {"Pending", "Bound", "Lost"},
                           model::PersistentVolumeClaim::Phase::Pending);
 }
 
-void read_object(Context& context, Value object, model::PersistentVolume& volume) {
+void read_object(DecodeContext& context, Value object, model::PersistentVolume& volume) {
   const Value spec = object["spec"];
   volume.access_modes = read_access_modes(spec["accessModes"]);
   volume.volume_mode = read_volume_mode(spec["volumeMode"]);
@@ -141,28 +141,28 @@ void read_object(Context& context, Value object, model::PersistentVolume& volume
   volume.source = read_source(context, spec, Holder::persistent_volume);
 }
 
-void read_object(Context& context, Value object, model::StorageClass& storage_class) {
+void read_object(DecodeContext& context, Value object, model::StorageClass& storage_class) {
   storage_class.provisioner = context.symbol(object["provisioner"]);
   storage_class.wait_for_first_consumer =
       read_enum(object["volumeBindingMode"], {"Immediate", "WaitForFirstConsumer"}, false);
   storage_class.allowed_topologies = read_list(context, object["allowedTopologies"], read_topology_term);
 }
 
-void read_object(Context& context, Value object, model::CSINode& node) {
-  node.drivers = read_list(context, object["spec"]["drivers"], [](Context& inner, Value driver) {
+void read_object(DecodeContext& context, Value object, model::CSINode& node) {
+  node.drivers = read_list(context, object["spec"]["drivers"], [](DecodeContext& inner, Value driver) {
     return model::CSINode::Driver{inner.symbol(driver.required("name")),
                                   read_count(driver["allocatable"]["count"])};
   });
 }
 
-void read_object(Context& context, Value object, model::CSIDriver& driver) {
+void read_object(DecodeContext& context, Value object, model::CSIDriver& driver) {
   const Value spec = object["spec"];
   driver.storage_capacity = spec["storageCapacity"].boolean();
   constexpr std::string_view kNewer = "preventPodSchedulingIfMissing";
   if (spec[kNewer].boolean()) context.warn_of_newer_field(kNewer, spec[kNewer]);
 }
 
-void read_object(Context& context, Value object, model::CSIStorageCapacity& capacity) {
+void read_object(DecodeContext& context, Value object, model::CSIStorageCapacity& capacity) {
   capacity.storage_class_name =
       read_required_name(context, Syntax::dns_subdomain, object, "storageClassName");
   capacity.node_topology = read_label_selector(context, object["nodeTopology"]);
@@ -170,7 +170,7 @@ void read_object(Context& context, Value object, model::CSIStorageCapacity& capa
   capacity.maximum_volume_size = read_optional_quantity(object["maximumVolumeSize"]);
 }
 
-void read_object(Context& context, Value object, model::VolumeAttachment& attachment) {
+void read_object(DecodeContext& context, Value object, model::VolumeAttachment& attachment) {
   const Value spec = object["spec"];
   attachment.attacher = context.symbol(spec["attacher"]);
   attachment.node_name = context.symbol(spec["nodeName"]);

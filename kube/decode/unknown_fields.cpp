@@ -76,7 +76,7 @@ std::string likely_meaning(const SchemaType& type, const SchemaType* parent, std
   return type.name == "LabelSelector" ? "; does it belong under \"matchLabels\"?" : "";
 }
 
-void check_fields(Context& context, Value object, const SchemaType& type, const SchemaType* parent) {
+void check_fields(DecodeContext& context, Value object, const SchemaType& type, const SchemaType* parent) {
   if (!object.is_object()) return;
   for (const auto [key, value] : object.members()) {
     const std::size_t index = type.find(key);
@@ -97,7 +97,7 @@ void check_fields(Context& context, Value object, const SchemaType& type, const 
 
 }  // namespace
 
-void warn_of_unknown_fields(Context& context, model::Kind kind) {
+void warn_of_unknown_fields(DecodeContext& context, model::Kind kind) {
   static const Schema schema;
   check_fields(context, context.root, schema.of(kind), nullptr);
 }

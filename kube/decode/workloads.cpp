@@ -37,7 +37,7 @@ std::uint64_t digest_value(Value value) {
   return digest;
 }
 
-void read_pod_template(Context& context, Value spec, model::Workload& workload) {
+void read_pod_template(DecodeContext& context, Value spec, model::Workload& workload) {
   const Value pod = context.is_manifest ? spec.required("template") : spec["template"];
   read_template_metadata(context, pod["metadata"], workload.pod_template);
   read_pod_spec(context, pod, workload.pod_template);
@@ -46,7 +46,7 @@ void read_pod_template(Context& context, Value spec, model::Workload& workload) 
   if (context.options.keep_json && pod) workload.pod_template.json = redacted_json(pod);
 }
 
-void check_selector(const Context& context, Value spec, const model::Workload& workload) {
+void check_selector(const DecodeContext& context, Value spec, const model::Workload& workload) {
   if (!context.is_manifest) return;
   if (!workload.selector || workload.selector->requirements.empty()) spec.fail_at("selector", "is required");
   // Searching the labels for each requirement would be quadratic in the size of the object.
@@ -58,7 +58,7 @@ void check_selector(const Context& context, Value spec, const model::Workload& w
   }
 }
 
-void read_job_spec(Context& context, Value spec, model::Workload& job) {
+void read_job_spec(DecodeContext& context, Value spec, model::Workload& job) {
   read_pod_template(context, spec, job);
   job.selector = read_label_selector(context, spec["selector"]);
   job.replicas = read_count(spec["parallelism"]);
@@ -70,7 +70,7 @@ void read_job_spec(Context& context, Value spec, model::Workload& job) {
 
 }  // namespace
 
-void read_object(Context& context, Value object, model::Workload& workload) {
+void read_object(DecodeContext& context, Value object, model::Workload& workload) {
   const Value spec = context.is_manifest ? object.required("spec") : object["spec"];
   workload.generation = object["metadata"]["generation"].integer();
   if (workload.kind == Kind::Job) return read_job_spec(context, spec, workload);
@@ -94,18 +94,18 @@ void read_object(Context& context, Value object, model::Workload& workload) {
   if (workload.kind == Kind::StatefulSet) {
     workload.first_ordinal = read_count(spec["ordinals"]["start"]).value_or(0);
     workload.claim_templates =
-        read_list(context, spec["volumeClaimTemplates"], [](Context& inner, Value claim) {
+        read_list(context, spec["volumeClaimTemplates"], [](DecodeContext& inner, Value claim) {
           read_required_name(inner, Syntax::dns_subdomain, claim.required("metadata"), "name");
           return read_claim_template(inner, claim);
         });
   }
 }
 
-void read_object(Context& context, Value object, model::Service& service) {
+void read_object(DecodeContext& context, Value object, model::Service& service) {
   service.selector = read_labels(context, object["spec"]["selector"]);
 }
 
-void read_object(Context& /*context*/, Value object, model::PodGroup& group) {
+void read_object(DecodeContext& /*context*/, Value object, model::PodGroup& group) {
   group.min_member = read_count(object["spec"]["minMember"]).value_or(0);
 }
 

@@ -4,13 +4,13 @@
 
 namespace stowage::model {
 
-TEST_CASE("symbols compare by content at every length, from any pool") {
-  SymbolPool pool;
+TEST_CASE("symbols compare by content at every length, from any interner") {
+  SymbolInterner interner;
   for (std::size_t size = 0; size < 40; ++size) {
     CAPTURE(size);
     const std::string text(size, 'a');
     const Symbol own(text);
-    const Symbol pooled = pool.intern(text);
+    const Symbol pooled = interner.intern(text);
     CHECK(own.view() == text);
     CHECK(own.empty() == text.empty());
     CHECK((own == pooled));
@@ -20,12 +20,12 @@ TEST_CASE("symbols compare by content at every length, from any pool") {
   }
 }
 
-TEST_CASE("a pool shares long text, which outlives the pool") {
+TEST_CASE("a interner shares long text, which outlives the interner") {
   Symbol kept;
   {
-    SymbolPool pool;
-    kept = pool.intern("topology.kubernetes.io/zone");
-    CHECK((kept.view().data() == pool.intern("topology.kubernetes.io/zone").view().data()));
+    SymbolInterner interner;
+    kept = interner.intern("topology.kubernetes.io/zone");
+    CHECK((kept.view().data() == interner.intern("topology.kubernetes.io/zone").view().data()));
   }
   CHECK((kept == "topology.kubernetes.io/zone"));
 }

@@ -1,9 +1,10 @@
-#include "kube/decode/spec_pool.h"
+#include "kube/decode/pod_spec_interner.h"
 
 namespace stowage::kube {
 namespace {
 
-// What specs mostly differ in. Those that differ only elsewhere take turns in one entry.
+// Hashes only the fields in which specs usually differ. Two specs that differ only elsewhere get the same
+// table entry and replace each other in it, which costs memory but is never wrong.
 void write_outline(const model::PodSpec& spec, model::KeyWriter& key) {
   for (const model::Container& container : spec.containers) {
     key.write(container.name.hash(), container.image.hash(), container.resources.requests);
@@ -19,7 +20,7 @@ void write_outline(const model::PodSpec& spec, model::KeyWriter& key) {
 
 }  // namespace
 
-void SpecPool::intern(model::Pod& pod) {
+void PodSpecInterner::intern(model::Pod& pod) {
   key_.clear();
   write_outline(*pod.spec, key_);
   if (by_hash_.size() == kMostKept) by_hash_.clear();

@@ -10,8 +10,9 @@
 
 namespace stowage::kube {
 
-// What only all objects together can show: that a dump is of another version, or lacks a kind.
-class Census {
+// Counts the objects of each kind and notes the kubelet versions, to warn of what no single object shows:
+// that a dump is of another version, or lacks a kind that its objects refer to.
+class InputSummary {
  public:
   void count(const model::Object& object, bool applied);
   std::uint64_t of(model::Kind kind) const { return counts_[static_cast<std::size_t>(kind)]; }

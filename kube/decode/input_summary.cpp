@@ -1,4 +1,4 @@
-#include "kube/decode/census.h"
+#include "kube/decode/input_summary.h"
 
 #include <fmt/core.h>
 
@@ -32,7 +32,7 @@ std::string plural_name(Kind kind) {
 
 }  // namespace
 
-void Census::count(const model::Object& object, bool applied) {
+void InputSummary::count(const model::Object& object, bool applied) {
   ++counts_[static_cast<std::size_t>(object.kind)];
   if (!applied) in_state_[static_cast<std::size_t>(object.kind)] = true;
   const bool dumped = !applied && !object.uid.empty();
@@ -68,7 +68,7 @@ void Census::count(const model::Object& object, bool applied) {
   }
 }
 
-std::vector<std::string> Census::warnings() const {
+std::vector<std::string> InputSummary::warnings() const {
   std::vector<std::string> warnings;
   if (!nodes_by_other_version_.empty()) {
     constexpr std::size_t kMostNamed = 3;
