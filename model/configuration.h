@@ -8,6 +8,7 @@
 
 #include "model/node.h"
 #include "model/pod.h"
+#include "model/release.h"
 
 namespace stowage::model {
 
@@ -53,6 +54,7 @@ struct PluginArgs {
   InterPodAffinityArgs pod_affinity;
   DefaultPreemptionArgs preemption;
   std::chrono::seconds bind_timeout{600};
+  std::vector<NodeResourcesFitArgs::ShapePoint> volume_binding_shape;  // Empty: the release's default.
   // The arguments of plugins that are not built in, as JSON.
   std::vector<std::pair<std::string, std::string>> others;
 };
@@ -100,6 +102,7 @@ struct Configuration {
     std::chrono::milliseconds lease_duration{15'000}, renew_deadline{10'000}, retry_period{2'000};
     std::string resource_namespace = "kube-system";
   };
+  Release release;
   std::vector<Profile> profiles;
   std::vector<ExtenderConfig> extenders;  // In running order: the ignorable ones last.
   std::chrono::seconds pod_initial_backoff{1};

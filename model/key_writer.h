@@ -82,7 +82,7 @@ class KeyWriter {
   void put(const Label& label) { write(label.key, label.value); }
   void put(const Requirement& requirement) { write(requirement.key, requirement.op, requirement.values); }
   void put(const LabelSelector& selector) { put(selector.requirements); }
-  void put(const Toleration& item) { write(item.key, item.value, item.exists, item.effect); }
+  void put(const Toleration& item) { write(item.key, item.value, item.exists, item.effect, item.comparison); }
   void put(const ContainerPort& port) { write(port.host_port, port.protocol, port.host_ip); }
   void put(const NodeSelectorTerm& term) { write(term.match_expressions, term.match_fields); }
   void put(const NodeSelector& selector) { put(selector.terms); }

@@ -4,9 +4,19 @@
 
 namespace stowage::model {
 
+std::optional<std::int64_t> parse_taint_number(std::string_view text) {
+  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  if (text.starts_with('+') || (digits.starts_with('0') && text != "0")) return std::nullopt;
+  return parse_integer(text);
+}
+
 bool Toleration::tolerates(const Taint& taint) const {
-  return (effect == TaintEffect::Any || effect == taint.effect) && (key.empty() || key == taint.key) &&
-         (exists || value == taint.value);
+  if ((effect != TaintEffect::Any && effect != taint.effect) || (!key.empty() && key != taint.key))
+    return false;
+  if (comparison == Comparison::None) return exists || value == taint.value;
+  const std::optional<std::int64_t> actual = parse_taint_number(taint.value.view());
+  const std::optional<std::int64_t> bound = parse_taint_number(value.view());
+  return actual && bound && (comparison == Comparison::Gt ? *actual > *bound : *actual < *bound);
 }
 
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {

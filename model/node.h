@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "model/object.h"
@@ -20,15 +22,21 @@ struct Taint {
 };
 
 struct Toleration {
+  // The operators that compare the taint's value with the toleration's as numbers.
+  enum class Comparison : std::uint8_t { None, Gt, Lt };
+
   Symbol key;
   Symbol value;
   bool exists = false;  // The operator is Exists, not Equal.
   TaintEffect effect = TaintEffect::Any;
+  Comparison comparison = Comparison::None;
 
   bool tolerates(const Taint& taint) const;
   bool operator==(const Toleration&) const = default;
 };
 
+// A value as Gt and Lt tolerations read it: a decimal int64 without a plus sign or a leading zero.
+std::optional<std::int64_t> parse_taint_number(std::string_view text);
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
 // Whether every NoSchedule and NoExecute taint is tolerated.
 bool tolerates_hard_taints(const std::vector<Toleration>& tolerations, const std::vector<Taint>& taints);
@@ -40,8 +48,14 @@ struct NodeImage {
   bool operator==(const NodeImage&) const = default;
 };
 
+// Of the features that a node can declare, those that a pod can need: a set of these bits.
+using DeclaredFeatures = std::uint8_t;
+inline constexpr DeclaredFeatures kRestartAllContainers = 1, kUserNamespacesWithHostNetwork = 2,
+                                  kBindMountOptions = 4;
+
 struct Node : ObjectOf<Kind::Node> {
   bool unschedulable = false;
+  DeclaredFeatures declared_features = 0;
   std::vector<Taint> taints;
   ResourceList allocatable;  // `capacity`, if the node states no allocatable.
   std::vector<NodeImage> images;

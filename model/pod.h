@@ -107,17 +107,21 @@ struct PodSpec {
   PreemptionPolicy preemption_policy = PreemptionPolicy::Unset;
   bool host_network = false;
   bool has_active_deadline = false;  // Quota scopes read it.
-  ResourceRequirements resources;    // Pod level.
+  DeclaredFeatures needed_features = 0;
+  ResourceRequirements resources;  // Pod level.
   ResourceList overhead;
   Symbol priority_class_name;
   Symbol runtime_class_name;
+  std::vector<Symbol> volume_images;  // The reference of each image volume.
+  // Of a native gang: `schedulingGroup.podGroupName`, or `workloadRef` as name/podGroup/podGroupReplicaKey.
+  Symbol pod_group;
   bool operator==(const PodSpec&) const = default;  // Affinities and claim templates compare by address.
 };
 
 // The keys whose values the create step copies from the pod's labels into its selectors.
 std::vector<Symbol> merged_label_keys(const PodSpec& spec);
 
-// Only for a container or init container whose status has `resources`.
+// What an in-place resize has come to. The decoder keeps only the statuses and lists that the release reads.
 struct ContainerStatus {
   Symbol name;
   ResourceList requests;
@@ -135,6 +139,7 @@ struct PodStatus {
   Time start_time = kNoTime;
   Symbol nominated_node_name;
   std::vector<ContainerStatus> containers;
+  std::shared_ptr<const ContainerStatus> pod_level;  // The same for the pod as a whole, without a name.
 };
 
 struct Pod : ObjectOf<Kind::Pod> {

@@ -83,6 +83,7 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   while (!text.empty() && kSpace.find(text.front()) != std::string_view::npos) text.remove_prefix(1);
   while (!text.empty() && kSpace.find(text.back()) != std::string_view::npos) text.remove_suffix(1);
+  if (text.empty()) return std::nullopt;
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const std::string_view whole = take_digits(text);
@@ -92,7 +93,7 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
     fraction = take_digits(text);
   }
   const std::optional<Multiplier> multiplier = parse_suffix(text);
-  if (!multiplier || (whole.empty() && fraction.empty())) return std::nullopt;
+  if (!multiplier) return std::nullopt;
   const __int128_t milli = scale_to_milli(whole, fraction, *multiplier);
   return Quantity(negative ? -milli : milli);
 }

@@ -18,6 +18,7 @@ class Quantity {
   static constexpr Quantity from_milli(__int128_t milli) { return Quantity(milli); }
   static constexpr Quantity from_units(std::int64_t units) { return Quantity(__int128_t{units} * 1000); }
   // Reads Kubernetes' notation, rounding away from zero. Amounts past 2^63 - 1 units are capped there.
+  // As in Kubernetes, a sign, point or suffix without digits is zero.
   static std::optional<Quantity> parse(std::string_view text);
 
   // Both round away from zero and saturate.

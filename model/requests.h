@@ -4,6 +4,7 @@
 
 #include "model/pod.h"
 #include "model/quantity.h"
+#include "model/release.h"
 
 namespace stowage::model {
 
@@ -16,17 +17,19 @@ struct RequestOptions {
 };
 
 // What a pod asks for as a whole: containers, sidecars and the peak of its init containers.
-ResourceList pod_requests(const Pod& pod, RequestOptions options = {});
+// The release matters only with `use_status`.
+ResourceList pod_requests(const Pod& pod, RequestOptions options = {},
+                          const Release& release = default_release());
 // The same for limits. The options for status and defaults do not apply.
 ResourceList pod_limits(const Pod& pod, RequestOptions options = {});
 
 // The cpu and memory that a pod adds to its node's NonZeroRequested.
-ResourceList pod_non_zero_requests(const Pod& pod);
+ResourceList pod_non_zero_requests(const Pod& pod, const Release& release = default_release());
 
 // Whether `spec.resources` can set this resource.
 bool is_pod_level_resource(const Symbol& name);
 
-// The host ports of containers and sidecars, with an empty IP spelt 0.0.0.0 and no container port.
-std::vector<ContainerPort> host_ports(const PodSpec& spec);
+// The host ports that a pod holds, with an empty IP spelt 0.0.0.0 and no container port.
+std::vector<ContainerPort> host_ports(const PodSpec& spec, bool with_sidecars = true);
 
 }  // namespace stowage::model

@@ -28,8 +28,10 @@ struct VolumeSource {
     ISCSI,                  // id: iqn
     RBD,                    // id: image; pool, monitors
   };
+  enum class AzureDiskKind : std::uint8_t { Managed, Shared, Dedicated };
   Type type = Type::Other;
   bool read_only = false;
+  AzureDiskKind azure_disk_kind = AzureDiskKind::Managed;
   Symbol id;
   Symbol driver;
   Symbol pool;
@@ -89,6 +91,7 @@ struct CSINode : ObjectOf<Kind::CSINode> {
 
 struct CSIDriver : ObjectOf<Kind::CSIDriver> {
   bool storage_capacity = false;
+  bool prevent_pod_scheduling_if_missing = false;
 };
 
 struct CSIStorageCapacity : ObjectOf<Kind::CSIStorageCapacity> {

@@ -263,7 +263,8 @@ Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
                                              .decode = {.default_namespace = input.default_namespace,
                                                         .applied = applied,
                                                         .keep_json = !setup.configuration.extenders.empty(),
-                                                        .keep_annotations = !setup.custom_plugins.empty()}});
+                                                        .keep_annotations = !setup.custom_plugins.empty(),
+                                                        .release = setup.configuration.release}});
       if (applied) {
         for (const kube::Manifest::Entry& entry : manifest.entries) entry.object->applied = true;
       }

@@ -2,12 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
 #include "api/session/loading.h"
 #include "kube/config/configuration.h"
 #include "kube/extender/http_extender.h"
 #include "plugins/registry.h"
 
 namespace stowage::api {
+namespace {
+
+model::Release release_of(const Options& options) {
+  try {
+    return model::Release(options.kubernetes_version, options.feature_gates);
+  } catch (const std::invalid_argument& problem) {
+    throw Error(Error::Code::invalid_input, problem.what());
+  }
+}
+
+}  // namespace
 
 Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   if (options.threads < 0)
@@ -19,6 +32,7 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
     if (options.configuration.empty()) return known.default_configuration();
     return kube::read_configuration(options.configuration, options.configuration_name, known);
   });
+  configuration.release = release_of(options);
   for (const model::Profile& profile : configuration.profiles) {
     if (profile.missing.empty()) continue;
     warnings.push_back(fmt::format("profile {} enables {}, which stowage lacks, so its pods are unknown",

@@ -12,6 +12,7 @@
 #include "model/node.h"
 #include "model/object.h"
 #include "model/pod.h"
+#include "model/release.h"
 
 namespace stowage::kube {
 
@@ -27,6 +28,8 @@ struct DecodeOptions {
   bool allow_unnamed = false;
   // If not set, an object with only `generateName` comes back with an empty name, for the caller to give.
   bool generate_names = true;
+  // Fields that its API server would not keep are dropped, with a warning.
+  model::Release release = model::default_release();
 };
 
 // The kind that stowage models under these names, told by group and kind.

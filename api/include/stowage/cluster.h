@@ -37,7 +37,14 @@ struct Options {
   // Told of each extender's error that kube-scheduler would only log. Any thread may call it; it must not
   // throw.
   std::function<void(const std::string& warning)> warn = {};
+  // The release to behave as, from "1.31" to "1.37", such as "v1.33.4-eks-1". Empty: 1.34, with a warning
+  // if the input shows another. version_of() finds the one that an input shows.
+  std::string kubernetes_version = {};
+  std::string feature_gates = {};  // As in Kubernetes: "A=true,B=false".
 };
+
+// The API server's version in a snapshot, or else the newest `kubeletVersion`. Empty if there is neither.
+STOWAGE_EXPORT std::string version_of(std::span<const Input> inputs);
 
 // What a Cluster and a Transaction both do.
 class STOWAGE_EXPORT Session {
@@ -96,6 +103,8 @@ class STOWAGE_EXPORT Session {
   std::optional<PodInfo> find_pod(std::string_view pod) const;
   std::size_t node_count() const;
   std::size_t pod_count() const;
+  // The release that it behaves as, such as "1.34".
+  std::string kubernetes_version() const;
   // Whether some profile takes the pods that name this scheduler.
   bool handles(std::string_view scheduler_name) const;
 
