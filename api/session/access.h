@@ -7,8 +7,9 @@
 
 #include "api/session/call.h"
 #include "controllers/admission/quota.h"
+#include "controllers/cluster/rejected_pod.h"
 #include "engine/framework/decision.h"
-#include "engine/framework/explanation.h"
+#include "questions/digest.h"
 #include "stowage/cluster.h"
 
 // What stands behind the classes of the public headers.
@@ -16,16 +17,8 @@ namespace stowage {
 
 namespace api {
 
-struct RejectedPod {
-  model::PodRef pod;
-  std::string message;
-  bool over_quota = false;  // It passed admission, and only a ResourceQuota refuses it.
-};
-
-struct Attempt {
-  model::PodRef pod;
-  engine::Explanation explanation;
-};
+using controllers::RejectedPod;
+using questions::Attempt;
 
 }  // namespace api
 
@@ -73,7 +66,8 @@ struct Access {
   static const PlacementsData& data(const Placements& placements);
 
   static Explanation explanation(Attempt attempt, const Placement& outcome);
-  static const Attempt& attempt(const Explanation& explanation);
+  // Null for an explanation that the caller made.
+  static const Attempt* attempt(const Explanation& explanation);
 
   static PodView view(const engine::PodRecord& pod) { return PodView(&pod); }
   static NodeView view(const engine::NodeView& node, bool shows_pods) { return {&node, shows_pods}; }

@@ -23,6 +23,7 @@ Call::Call(const Session& session, Intent intent) {
   }
   slot_ = state.slot;
   if (state.in_call) throw ReplicaPool::called_back();
+  replica().throw_if_broken();
   pool_->enter(*slot_);
   in_call_ = &state.in_call;
   *in_call_ = true;

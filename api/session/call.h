@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "api/session/cluster_replica.h"
 #include "api/session/replica_pool.h"
+#include "controllers/cluster/cluster_replica.h"
 #include "stowage/cluster.h"
 
 namespace stowage {
@@ -65,7 +65,6 @@ class Call {
 
 Error no_such_pod(std::string_view pod);
 std::string why_not_waiting(const engine::PodRecord& record);
-std::vector<const engine::PodRecord*> in_arrival_order(const engine::NodeRecord& node);
 
 }  // namespace api
 }  // namespace stowage

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "api/session/cluster_replica.h"
 #include "api/session/setup.h"
+#include "controllers/cluster/cluster_replica.h"
 #include "kube/decode/reader.h"
 #include "stowage/cluster.h"
 

@@ -6,30 +6,13 @@
 #include "controllers/workloads/ownership.h"
 #include "engine/cluster/gang_index.h"
 #include "model/storage.h"
+#include "questions/asking.h"
 
 // Batches, and the rows that are made from the engine's decisions when someone asks for them.
 namespace stowage {
 namespace {
 
-Status status_of(engine::Status status) {
-  switch (status) {
-    case engine::Status::placed:
-      return Status::placed;
-    case engine::Status::held:
-      return Status::held;
-    case engine::Status::unschedulable:
-      return Status::unschedulable;
-    case engine::Status::gated:
-      return Status::gated;
-    case engine::Status::skipped:
-      return Status::skipped;
-    case engine::Status::unknown:
-      return Status::unknown;
-    case engine::Status::untried:
-      break;
-  }
-  return Status::untried;
-}
+using questions::status_of;
 
 PodName name_of(const model::Pod& pod) { return {pod.ns.view(), pod.name.view(), pod.uid.view()}; }
 
@@ -154,12 +137,12 @@ const Access::BatchData& Access::data(const Batch& batch) {
 
 std::vector<engine::PodId> Access::waiting(const Batch& batch, ClusterReplica& replica) {
   const BatchData& entries = data(batch);
-  const bool same_workspace = entries.replica.lock().get() == &replica;
+  const bool same_replica = entries.replica.lock().get() == &replica;
   std::vector<engine::PodId> ids;
   ids.reserve(entries.pods.size());
   for (const auto& [pod, known] : entries.pods) {
     const engine::PodRecord* record = known;
-    if (!same_workspace || known->pod != pod) {
+    if (!same_replica || known->pod != pod) {
       record = replica.find_version_of(*pod);
       if (record != nullptr && record->pod->uid != pod->uid) continue;  // Only a namesake.
     }
@@ -212,8 +195,8 @@ Explanation Access::explanation(Attempt attempt, const Placement& outcome) {
   return result;
 }
 
-const Attempt& Access::attempt(const Explanation& explanation) {
-  return *static_cast<const Attempt*>(explanation.attempt_.get());
+const Attempt* Access::attempt(const Explanation& explanation) {
+  return static_cast<const Attempt*>(explanation.attempt_.get());
 }
 
 }  // namespace api

@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <exception>
+#include <optional>
 
-#include "api/questions/set_of_pods.h"
 #include "api/session/access.h"
+#include "controllers/cluster/supervisor.h"
 #include "engine/cluster/gang_index.h"
 #include "kube/input/limits.h"
+#include "questions/set_of_pods.h"
 
 // The calls of a Session that give pods a node or take it away again.
 namespace stowage {
@@ -27,36 +28,6 @@ engine::Preemption to_engine(Preemption preemption) {
   }
   return engine::Preemption::evict;
 }
-
-// Follows a Control through one call.
-class Supervisor {
- public:
-  Supervisor(const Control& control, std::size_t pods) : control_(control), pods_(pods) {}
-
-  bool is_needed() const { return control_.stop.stop_possible() || control_.deadline || control_.progress; }
-  bool stopped() const { return stopped_; }
-
-  bool proceed(std::size_t attempts) {
-    try {
-      if (control_.progress) control_.progress(attempts, pods_);
-    } catch (...) {  // It must not unwind through the engine in the middle of a batch.
-      failure_ = std::current_exception();
-    }
-    stopped_ = failure_ || control_.stop.stop_requested() ||
-               (control_.deadline && std::chrono::steady_clock::now() >= *control_.deadline);
-    return !stopped_;
-  }
-
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  const Control& control_;
-  std::size_t pods_;
-  bool stopped_ = false;
-  std::exception_ptr failure_;
-};
 
 // For a pod that the call will not try.
 Explanation explain_untried(const Call& call, const std::vector<api::RejectedPod>& rejected,
@@ -100,15 +71,12 @@ Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
     }
   }
 
-  Supervisor supervisor(options.control, pods.size());
-  if (supervisor.is_needed())
-    asked.proceed = [&](std::size_t attempts) { return supervisor.proceed(attempts); };
-  if (!supervisor.is_needed() || supervisor.proceed(0)) {
-    result.decisions = call.replica().place(pods, asked);
-  } else {
-    for (const engine::PodId id : pods) result.decisions.push_back({.pod = call.cluster().pod(id).pod});
-  }
-  supervisor.rethrow_failure();
+  // An exception from `progress` leaves the caller without the rows, so it must leave no placement either.
+  std::optional<api::Undo> undo;
+  if (options.control.progress) undo.emplace(call.replica());
+  controllers::Supervisor supervisor(options.control, pods.size());
+  result.decisions = supervisor.place(call.replica(), pods, asked);
+  if (undo) undo->keep();
   result.stopped = supervisor.stopped();
 
   if (explained != pods.end()) {
@@ -179,10 +147,10 @@ std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const
   pattern->node_name = {};
   pattern->status = {};
   pattern->terminating = false;
-  const api::SetOfPods set({pattern}, {}, call.cluster().objects());
+  const questions::SetOfPods set({pattern}, {}, call.cluster().objects());
 
   const api::Undo undo(call.replica());
-  Supervisor supervisor(control, limit);
+  controllers::Supervisor supervisor(control, limit);
   std::size_t copies = 0;
   for (; copies < limit && supervisor.proceed(copies); ++copies) {
     if (call.cluster().pod_count() >= kube::Limits().pods) {
@@ -197,7 +165,6 @@ std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const
     api::refuse_unless_answered(decision);
     break;
   }
-  supervisor.rethrow_failure();
   return copies;
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "api/session/access.h"
 
 // The calls of a Session that only read.
@@ -76,12 +74,6 @@ bool Session::handles(std::string_view scheduler_name) const {
 
 std::vector<std::string> Session::self_check() const {
   return api::Call(*this, api::Intent::look).scheduler().self_check();
-}
-
-std::vector<const engine::PodRecord*> api::in_arrival_order(const engine::NodeRecord& node) {
-  std::vector<const engine::PodRecord*> pods(node.pods.begin(), node.pods.end());
-  std::sort(pods.begin(), pods.end(), [](const auto* a, const auto* b) { return a->arrival < b->arrival; });
-  return pods;
 }
 
 }  // namespace stowage

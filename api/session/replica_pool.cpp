@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,7 @@ ReplicaPool::Slot& ReplicaPool::borrow(Use use) {
   try {
     changed_.wait(lock,
                   [&] { return freshest(false) != nullptr ? waiting_to_copy_ == 0 : !should_wait(use); });
+    if (is_broken_) throw ClusterReplica::broken();
     Slot* slot = freshest(false);
     if (slot != nullptr) {
       lend(*slot, use);
@@ -58,6 +60,7 @@ void ReplicaPool::give_back(Slot& slot, bool changed) noexcept {
 
   std::list<Slot> dropped;  // Freed once the lock is open.
   const Lock lock(mutex_);
+  is_broken_ |= slot.replica->is_broken();
   if (writes(slot.use)) {
     writer_.reset();
     if (changed) publish(std::move(commit), cluster_size);
@@ -186,15 +189,15 @@ void ReplicaPool::discard(Lock& lock, Slot& slot) {
   slots_.remove_if([&](const Slot& other) { return &other == &slot; });
 }
 
-void ReplicaPool::publish(std::optional<Commit> commit, std::size_t cluster_size) {
-  if (!commit) {  // Nothing was logged when it began, so a copy made meanwhile is lost.
+void ReplicaPool::publish(std::optional<Commit> commit, std::size_t cluster_size) noexcept {
+  // There was no log when the change began, or there is no memory for one more entry. So the other
+  // replicas cannot catch up, and new copies take their place.
+  if (!commit || !append_to_log(std::move(*commit))) {
     log_start_ = head() + 1;
     log_.clear();
     log_weight_ = 0;
     return;
   }
-  log_weight_ += weight_of(*commit);
-  log_.push_back(std::make_shared<const Commit>(std::move(*commit)));
   // Past this, a new copy is cheaper than catching up, and an idle one must not pin the log.
   constexpr std::size_t kLeastLogWeight = 4096;
   for (; log_weight_ > kLeastLogWeight + 2 * cluster_size; ++log_start_) {
@@ -203,8 +206,18 @@ void ReplicaPool::publish(std::optional<Commit> commit, std::size_t cluster_size
   }
 }
 
+bool ReplicaPool::append_to_log(Commit commit) noexcept {
+  try {
+    log_.push_back(std::make_shared<const Commit>(std::move(commit)));
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  log_weight_ += weight_of(*log_.back());
+  return true;
+}
+
 // Takes out the idle replicas that cannot catch up, and forgets the commits that all others have seen.
-std::list<ReplicaPool::Slot> ReplicaPool::prune() {
+std::list<ReplicaPool::Slot> ReplicaPool::prune() noexcept {
   std::list<Slot> dropped;
   std::uint64_t oldest = head();
   for (auto next = slots_.begin(); next != slots_.end();) {

@@ -10,8 +10,8 @@
 #include <mutex>
 #include <thread>
 
-#include "api/session/cluster_replica.h"
 #include "api/session/setup.h"
+#include "controllers/cluster/cluster_replica.h"
 
 namespace stowage::api {
 
@@ -66,12 +66,13 @@ class ReplicaPool {
   Commits commits_since(std::uint64_t version) const;
   void catch_up(Lock& lock, Slot& slot);
   void discard(Lock& lock, Slot& slot);
-  void publish(std::optional<Commit> commit, std::size_t cluster_size);
-  std::list<Slot> prune();
+  void publish(std::optional<Commit> commit, std::size_t cluster_size) noexcept;
+  bool append_to_log(Commit commit) noexcept;
+  std::list<Slot> prune() noexcept;
   std::uint64_t head() const { return log_start_ + log_.size(); }
 
   const Setup setup_;
-  OpenReserves open_reserves_;  // Only the writer touches it.
+  controllers::OpenReserves open_reserves_;  // Only the writer touches it.
   std::atomic<std::uint64_t> serial_ = 0;
 
   std::mutex mutex_;
@@ -83,6 +84,7 @@ class ReplicaPool {
   std::optional<Use> writer_;
   std::size_t waiting_to_copy_ = 0;
   bool logs_ = false;
+  bool is_broken_ = false;  // A replica came back broken, and it may have been the only one.
 };
 
 }  // namespace stowage::api

@@ -26,7 +26,12 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   if (options.threads < 0)
     throw Error(Error::Code::invalid_input, "the number of threads cannot be negative");
 
-  ReserveLog unused(false);
+  registry = [this](ReserveLog& reserves) {
+    engine::Registry all = plugins::built_in();
+    custom_plugins.add_to(all, reserves);
+    return all;
+  };
+  ReserveLog unused(nullptr);
   const engine::Registry known = registry(unused);
   configuration = refusing_bad_input([&] {
     if (options.configuration.empty()) return known.default_configuration();
@@ -39,6 +44,7 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
                                    profile.scheduler_name.view(), fmt::join(profile.missing, ", ")));
   }
   custom_plugins.configure(configuration, warnings);
+  if (custom_plugins.any_unreserves()) unreserve = call_unreserve;
 
   workers = std::make_shared<const parallel::Workers>(options.threads);
   scheduler.workers = workers;
@@ -47,12 +53,6 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   scheduler.warn = options.warn;
   for (const std::string& name : options.adopt) scheduler.adopted.emplace_back(name);
   scheduler.extenders = refusing_bad_input([&] { return kube::make_extenders(configuration); });
-}
-
-engine::Registry Setup::registry(ReserveLog& reserves) const {
-  engine::Registry all = plugins::built_in();
-  custom_plugins.add_to(all, reserves);
-  return all;
 }
 
 }  // namespace stowage::api

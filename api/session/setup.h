@@ -4,22 +4,23 @@
 #include <vector>
 
 #include "api/plugins/custom_plugins.h"
-#include "engine/scheduler.h"
+#include "controllers/cluster/cluster_replica.h"
 #include "stowage/cluster.h"
 
 namespace stowage::api {
 
-// What Options come to: all that stays the same for the life of a cluster.
-struct Setup {
-  explicit Setup(const Options& options);
+using controllers::ClusterReplica;
+using controllers::Commit;
+using controllers::in_arrival_order;
+using controllers::Undo;
 
-  // The built-in plugins and the custom ones, which report to `reserves`.
-  engine::Registry registry(ReserveLog& reserves) const;
+// What Options come to: all that stays the same for the life of a cluster.
+struct Setup : controllers::ReplicaSetup {
+  explicit Setup(const Options& options);
+  Setup(const Setup&) = delete;  // `registry` points at it.
+  Setup& operator=(const Setup&) = delete;
 
   CustomPlugins custom_plugins;
-  model::Configuration configuration;
-  engine::SchedulerOptions scheduler;
-  std::shared_ptr<const parallel::Workers> workers;
   std::vector<std::string> warnings;
 };
 

@@ -4,18 +4,15 @@
 #include <memory>
 #include <vector>
 
-#include "api/session/cluster_replica.h"
-#include "stowage/questions.h"
+#include "questions/asking.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 
 // A node to make copies of, with all that comes with a new node.
 class NodePattern {
  public:
   // Call it before the cluster is changed, as the question may take that very node away.
-  NodePattern(engine::Cluster& cluster, const WhatIfQuestion& question);
-
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  NodePattern(engine::Cluster& cluster, const WhatIfQuestion& question, engine::Cluster* node_file);
 
   // Adds copies, and returns their names.
   std::vector<model::Symbol> add(ClusterReplica& replica, std::int64_t count) const;
@@ -31,7 +28,6 @@ class NodePattern {
   std::shared_ptr<const model::CSINode> csi_node_;
   // Its static pods, and those of DaemonSets that the input lacks.
   std::vector<model::PodRef> residents_;
-  std::vector<std::string> warnings_;
 };
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

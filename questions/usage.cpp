@@ -1,11 +1,8 @@
-#include "api/questions/usage.h"
+#include "questions/usage.h"
 
 #include <algorithm>
 
-#include "api/session/call.h"
-
-namespace stowage {
-namespace api {
+namespace stowage::questions {
 namespace {
 
 bool is_gpu(const model::Symbol& resource) { return resource.view().ends_with("/gpu"); }
@@ -14,28 +11,33 @@ std::int64_t free_of(const Usage::Amount& amount) {
   return std::max<std::int64_t>(amount.allocatable - amount.requested, 0);
 }
 
-// The median of each request over some pods.
-class TypicalPod {
+// 0 if there are no values.
+std::int64_t median_of(std::vector<std::int64_t> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+struct TypicalPod {
+  std::int64_t cpu_milli = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t gpus = 0;
+
+  bool fits(const Usage::NodeUsage& node) const {
+    return !node.cordoned && free_of(node.pods) > 0 && free_of(node.cpu_milli) >= cpu_milli &&
+           free_of(node.memory_bytes) >= memory_bytes && free_of(node.gpus) >= gpus;
+  }
+};
+
+class RequestSamples {
  public:
   void add(const engine::Requests& requests, std::int64_t gpus) {
     cpu_milli_.push_back(requests.cpu_milli);
     memory_bytes_.push_back(requests.memory_bytes);
     gpus_.push_back(gpus);
   }
-
-  void settle() {
-    for (std::vector<std::int64_t>* values : {&cpu_milli_, &memory_bytes_, &gpus_}) {
-      if (values->empty()) values->push_back(0);
-      const auto middle = values->begin() + static_cast<std::ptrdiff_t>(values->size() / 2);
-      std::nth_element(values->begin(), middle, values->end());
-      *values = {*middle};
-    }
-  }
-
-  bool fits(const Usage::NodeUsage& node) const {
-    return !node.cordoned && free_of(node.pods) > 0 && free_of(node.cpu_milli) >= cpu_milli_.front() &&
-           free_of(node.memory_bytes) >= memory_bytes_.front() && free_of(node.gpus) >= gpus_.front();
-  }
+  TypicalPod median() const { return {median_of(cpu_milli_), median_of(memory_bytes_), median_of(gpus_)}; }
 
  private:
   std::vector<std::int64_t> cpu_milli_;
@@ -74,8 +76,8 @@ std::vector<const engine::NodeRecord*> live_nodes(engine::Cluster& cluster) {
 
 Usage usage_of(engine::Cluster& cluster) {
   Usage usage;
-  TypicalPod any_pod;
-  TypicalPod gpu_pod;
+  RequestSamples all_pods;
+  RequestSamples gpu_pods;
   for (const engine::NodeRecord* record : live_nodes(cluster)) {
     usage.nodes.push_back(node_usage(*record));
     for (const engine::PodRecord* pod : record->pods) {
@@ -83,12 +85,12 @@ Usage usage_of(engine::Cluster& cluster) {
       for (const engine::ScalarRequest& scalar : pod->requests.scalars) {
         if (is_gpu(scalar.name)) gpus += scalar.amount;
       }
-      any_pod.add(pod->requests, 0);
-      if (gpus > 0) gpu_pod.add(pod->requests, gpus);
+      all_pods.add(pod->requests, 0);
+      if (gpus > 0) gpu_pods.add(pod->requests, gpus);
     }
   }
-  any_pod.settle();
-  gpu_pod.settle();
+  const TypicalPod any_pod = all_pods.median();
+  const TypicalPod gpu_pod = gpu_pods.median();
   for (Usage::NodeUsage& node : usage.nodes) {
     if (gpu_pod.fits(node)) node.gpus.usable = free_of(node.gpus);
     if (!any_pod.fits(node)) continue;
@@ -99,10 +101,4 @@ Usage usage_of(engine::Cluster& cluster) {
   return usage;
 }
 
-}  // namespace api
-
-Usage usage(const Session& cluster) {
-  return api::usage_of(api::Call(cluster, api::Intent::question).cluster());
-}
-
-}  // namespace stowage
+}  // namespace stowage::questions

@@ -1,13 +1,13 @@
-#include "api/questions/set_of_pods.h"
+#include "questions/set_of_pods.h"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "api/questions/asking.h"
 #include "model/workload.h"
+#include "questions/asking.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 namespace {
 
 // No real object's name has a '#', so a copy never replaces one.
@@ -60,7 +60,7 @@ void move_to_own_gang(model::Pod& pod, engine::Cluster& cluster, std::int64_t se
 
 }  // namespace
 
-SetOfPods::SetOfPods(std::vector<model::PodRef> pods, const std::vector<model::ObjectRef>& applied_claims,
+SetOfPods::SetOfPods(std::vector<model::PodRef> pods, std::span<const model::ObjectRef> applied_claims,
                      const model::ObjectStore& objects)
     : pods_(std::move(pods)) {
   std::set<model::ObjectName> applied;
@@ -110,4 +110,4 @@ model::PodRef SetOfPods::copy_of(const model::Pod& pod, engine::Cluster& cluster
   return copy;
 }
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

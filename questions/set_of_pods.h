@@ -2,17 +2,18 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "engine/cluster/cluster.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 
 // Admitted pods to make copies of, with the claims and gangs that each copy needs for itself.
 class SetOfPods {
  public:
   // `applied_claims` came with the pods. The pods' other claims are shared by all copies.
-  SetOfPods(std::vector<model::PodRef> pods, const std::vector<model::ObjectRef>& applied_claims,
+  SetOfPods(std::vector<model::PodRef> pods, std::span<const model::ObjectRef> applied_claims,
             const model::ObjectStore& objects);
 
   const std::vector<model::PodRef>& pods() const { return pods_; }
@@ -27,4 +28,4 @@ class SetOfPods {
   std::map<model::ObjectName, model::PersistentVolumeClaim> own_claims_;  // Unbound.
 };
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

@@ -1,35 +1,37 @@
-#include "api/session/cluster_replica.h"
+#include "controllers/cluster/cluster_replica.h"
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
+#include <new>
 #include <utility>
 
-namespace stowage::api {
+namespace stowage::controllers {
 
-using engine::PodRecord;
-using model::Symbol;
-
-ClusterReplica::ClusterReplica(const Setup& setup)
-    : reserves_(setup.custom_plugins.any_unreserves()),
+ClusterReplica::ClusterReplica(const ReplicaSetup& setup)
+    : setup_(setup),
+      reserves_(setup.unreserve),
       registry_(setup.registry(reserves_)),
       scheduler_(setup.configuration, registry_, setup.scheduler) {}
 
-const PodRecord* ClusterReplica::find_pod(std::string_view pod) const {
+const engine::PodRecord* ClusterReplica::find_pod(std::string_view pod) const {
   const engine::Cluster& cluster = scheduler_.cluster();
   if (const std::size_t slash = pod.find('/'); slash != std::string_view::npos) {
-    const PodRecord* named = cluster.find_pod(Symbol(pod.substr(0, slash)), Symbol(pod.substr(slash + 1)));
+    const engine::PodRecord* named =
+        cluster.find_pod(model::Symbol(pod.substr(0, slash)), model::Symbol(pod.substr(slash + 1)));
     if (named != nullptr) return named;
   }
-  return pod.empty() ? nullptr : cluster.find_pod_by_uid(Symbol(pod));
+  return pod.empty() ? nullptr : cluster.find_pod_by_uid(model::Symbol(pod));
 }
 
-const PodRecord* ClusterReplica::find_version_of(const model::Pod& pod) const {
+const engine::PodRecord* ClusterReplica::find_version_of(const model::Pod& pod) const {
   const engine::Cluster& cluster = scheduler_.cluster();
   return pod.uid.empty() ? cluster.find_pod(pod.ns, pod.name) : cluster.find_pod_by_uid(pod.uid);
 }
 
 std::vector<engine::Decision> ClusterReplica::place(std::span<const engine::PodId> pods,
                                                     const engine::PlaceOptions& options) {
+  throw_if_broken();
   reserves_.start_placing(cluster());
   absl::Cleanup finish = [this] { reserves_.finish_placing(); };
   std::vector<engine::Decision> decisions = scheduler_.place(pods, options);
@@ -46,7 +48,7 @@ std::vector<engine::Decision> ClusterReplica::place(std::span<const engine::PodI
   return decisions;
 }
 
-void ClusterReplica::update(const PodRecord& record, model::PodRef pod) {
+void ClusterReplica::update(const engine::PodRecord& record, model::PodRef pod) {
   if (is_assumed(record)) {
     if (pod->node_name.empty() && !pod->is_finished()) return replace_in_place(record, std::move(pod));
     if (pod->node_name == record.node->name) {
@@ -60,12 +62,12 @@ void ClusterReplica::update(const PodRecord& record, model::PodRef pod) {
   const bool keeps_nomination = record.nominated != nullptr &&
                                 record.pod->status.nominated_node_name.empty() &&
                                 pod->status.nominated_node_name.empty();
-  const Symbol nominated = keeps_nomination ? record.nominated->name : Symbol();
+  const model::Symbol nominated = keeps_nomination ? record.nominated->name : model::Symbol();
   const engine::PodId id = cluster().put_pod(std::move(pod));
   if (keeps_nomination && cluster().pod(id).is_waiting()) cluster().nominate(id, nominated);
 }
 
-void ClusterReplica::confirm(const PodRecord& assumed) {
+void ClusterReplica::confirm(const engine::PodRecord& assumed) {
   auto bound = std::make_shared<model::Pod>(*assumed.pod);
   bound->node_name = assumed.node->name;
   bound->status.nominated_node_name = {};
@@ -74,12 +76,12 @@ void ClusterReplica::confirm(const PodRecord& assumed) {
   replace_in_place(assumed, std::move(bound));
 }
 
-void ClusterReplica::forget(const PodRecord& assumed) {
+void ClusterReplica::forget(const engine::PodRecord& assumed) {
   give_back(assumed);
   cluster().unbind(assumed.id);
 }
 
-void ClusterReplica::displace(const PodRecord& record) {
+void ClusterReplica::displace(const engine::PodRecord& record) {
   if (is_assumed(record)) return forget(record);
   auto waiting = std::make_shared<model::Pod>(*record.pod);
   waiting->node_name = {};
@@ -87,12 +89,12 @@ void ClusterReplica::displace(const PodRecord& record) {
   cluster().apply(engine::PodChange{.id = record.id, .pod = std::move(waiting), .arrival = record.arrival});
 }
 
-void ClusterReplica::remove(const PodRecord& record) {
+void ClusterReplica::remove(const engine::PodRecord& record) {
   if (is_assumed(record)) give_back(record);
   cluster().remove_pod(record.id);
 }
 
-void ClusterReplica::replace_in_place(const PodRecord& record, model::PodRef pod) {
+void ClusterReplica::replace_in_place(const engine::PodRecord& record, model::PodRef pod) {
   cluster().apply(engine::PodChange{.id = record.id,
                                     .pod = std::move(pod),
                                     .node = record.node->name,
@@ -100,7 +102,7 @@ void ClusterReplica::replace_in_place(const PodRecord& record, model::PodRef pod
                                     .arrival = record.arrival});
 }
 
-void ClusterReplica::give_back(const PodRecord& assumed) {
+void ClusterReplica::give_back(const engine::PodRecord& assumed) {
   reserves_.released(assumed.pod);
   const auto details = drop_volumes(assumed);
   if (!details) return;
@@ -115,7 +117,8 @@ void ClusterReplica::give_back(const PodRecord& assumed) {
   }
 }
 
-std::shared_ptr<const engine::Decision::Details> ClusterReplica::drop_volumes(const PodRecord& record) {
+std::shared_ptr<const engine::Decision::Details> ClusterReplica::drop_volumes(
+    const engine::PodRecord& record) {
   const auto found = volumes_.find(record.id);
   if (found == volumes_.end()) return nullptr;
   auto details = found->second.arrival == record.arrival ? found->second.details : nullptr;
@@ -136,6 +139,7 @@ void ClusterReplica::set_volumes(const TakenVolumes& taken) {
 }
 
 ClusterReplica::Savepoint ClusterReplica::savepoint() {
+  throw_if_broken();
   if (open_savepoints_ == 0) committed_cursor_ = scheduler_.cursor();
   return {.scheduler = scheduler_.savepoint(),
           .depth = open_savepoints_++,
@@ -145,12 +149,18 @@ ClusterReplica::Savepoint ClusterReplica::savepoint() {
           .recorded_volumes = recording_ ? recording_->volumes.size() : 0};
 }
 
-void ClusterReplica::rollback(const Savepoint& savepoint) {
-  scheduler_.rollback(savepoint.scheduler);
-  for (; volumes_undo_.size() > savepoint.volumes_undo; volumes_undo_.pop_back()) {
-    exchange_volumes(volumes_undo_.back());
-  }
+void ClusterReplica::rollback(const Savepoint& savepoint) noexcept {
   reserves_.rollback(savepoint.reserves);
+  if (is_broken_) return;
+  try {
+    scheduler_.rollback(savepoint.scheduler);
+    for (; volumes_undo_.size() > savepoint.volumes_undo; volumes_undo_.pop_back()) {
+      exchange_volumes(volumes_undo_.back());
+    }
+  } catch (const std::bad_alloc&) {
+    is_broken_ = true;
+    return;
+  }
   if (recording_) {  // Copies need neither the changes nor their undoing.
     recording_->changes.resize(savepoint.recorded_changes);
     recording_->volumes.resize(savepoint.recorded_volumes);
@@ -164,12 +174,26 @@ void ClusterReplica::release(const Savepoint& savepoint) {
   if (open_savepoints_ == 0) volumes_undo_.clear();
 }
 
+void ClusterReplica::throw_if_broken() const {
+  if (is_broken_) throw broken();
+}
+
+Error ClusterReplica::broken() {
+  return {Error::Code::conflict, "memory ran out while changes were being undone: make a new cluster"};
+}
+
+Commit ClusterReplica::current_state() const {
+  throw_if_broken();
+  Commit state{.changes = scheduler_.cluster().contents(), .cursor = scheduler_.cursor()};
+  for (const auto& [id, taken] : volumes_) state.volumes.push_back(taken);
+  return state;
+}
+
 Commit ClusterReplica::committed_state() const {
-  Commit state{.changes = scheduler_.cluster().contents(),
-               .cursor = open_savepoints_ > 0 ? committed_cursor_ : scheduler_.cursor()};
+  Commit state = current_state();
+  if (open_savepoints_ > 0) state.cursor = committed_cursor_;
   const std::span<const engine::Change> undo = scheduler_.cluster().undo_log();
   state.changes.insert(state.changes.end(), undo.rbegin(), undo.rend());
-  for (const auto& [id, taken] : volumes_) state.volumes.push_back(taken);
   state.volumes.insert(state.volumes.end(), volumes_undo_.rbegin(), volumes_undo_.rend());
   return state;
 }
@@ -188,4 +212,10 @@ std::optional<Commit> ClusterReplica::finish_recording() {
   return std::exchange(recording_, std::nullopt);
 }
 
-}  // namespace stowage::api
+std::vector<const engine::PodRecord*> in_arrival_order(const engine::NodeRecord& node) {
+  std::vector<const engine::PodRecord*> pods(node.pods.begin(), node.pods.end());
+  std::sort(pods.begin(), pods.end(), [](const auto* a, const auto* b) { return a->arrival < b->arrival; });
+  return pods;
+}
+
+}  // namespace stowage::controllers

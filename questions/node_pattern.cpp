@@ -1,19 +1,18 @@
-#include "api/questions/node_pattern.h"
+#include "questions/node_pattern.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "api/questions/asking.h"
-#include "api/questions/outage.h"
-#include "api/questions/usage.h"
-#include "api/session/call.h"
 #include "controllers/admission/admission.h"
 #include "controllers/workloads/expansion.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
+#include "questions/asking.h"
+#include "questions/outage.h"
+#include "questions/usage.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 namespace {
 
 // Such a taint tells of one node's present condition, which a new node does not share.
@@ -54,22 +53,20 @@ std::vector<DaemonPod> daemon_pods(const engine::Cluster& cluster, const std::ve
 
 }  // namespace
 
-NodePattern::NodePattern(engine::Cluster& cluster, const WhatIfQuestion& question) {
+NodePattern::NodePattern(engine::Cluster& cluster, const WhatIfQuestion& question,
+                         engine::Cluster* node_file) {
   if (!question.like_input) {
     node_ = cluster.find_node(select_nodes(cluster, {.names = {question.like_node}}).front())->node;
     take_companions(cluster);
   } else {
-    stowage::Cluster file;
-    warnings_ = file.load(std::span(&*question.like_input, 1)).warnings();
-    const Call call(file, Intent::question);
-    const std::vector<const engine::NodeRecord*> nodes = live_nodes(call.cluster());
+    const std::vector<const engine::NodeRecord*> nodes = live_nodes(*node_file);
     if (nodes.size() != 1) {
       throw Error(Error::Code::invalid_input,
                   fmt::format("{}: holds {} nodes, where exactly one is needed to copy",
                               question.like_input->path, nodes.size()));
     }
     node_ = nodes.front()->node;
-    take_companions(call.cluster());
+    take_companions(*node_file);
     take_companions(cluster);
   }
   std::erase_if(residents_, [&](const model::PodRef& pod) {
@@ -86,7 +83,7 @@ void NodePattern::take_companions(const engine::Cluster& source) {
   }
   const engine::NodeRecord* record = source.find_node(name());
   if (record == nullptr || !residents_.empty()) return;
-  for (const engine::PodRecord* resident : in_arrival_order(*record)) {
+  for (const engine::PodRecord* resident : controllers::in_arrival_order(*record)) {
     const model::Pod& pod = *resident->pod;
     if ((is_static_pod(pod) || is_daemon_pod(pod)) && !pod.terminating) residents_.push_back(resident->pod);
   }
@@ -171,4 +168,4 @@ void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model
   }
 }
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

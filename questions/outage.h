@@ -2,10 +2,9 @@
 
 #include <vector>
 
-#include "api/session/cluster_replica.h"
-#include "stowage/questions.h"
+#include "questions/asking.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 
 bool is_daemon_pod(const model::Pod& pod);
 bool is_static_pod(const model::Pod& pod);
@@ -37,4 +36,4 @@ class Outage {
 // Whether this is a DaemonSet's pod for a node that is gone, which its controller would not make.
 bool is_for_missing_node(const model::Pod& pod, const engine::Cluster& cluster);
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

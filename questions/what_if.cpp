@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include "questions/what_if.h"
 
 #include <algorithm>
 #include <atomic>
@@ -6,44 +6,43 @@
 #include <map>
 #include <thread>
 
-#include "api/questions/asking.h"
-#include "api/questions/node_pattern.h"
-#include "api/questions/outage.h"
-#include "api/questions/usage.h"
-#include "api/session/access.h"
+#include "engine/cluster/gang_index.h"
 #include "kube/input/error.h"
+#include "questions/asking.h"
+#include "questions/node_pattern.h"
+#include "questions/outage.h"
+#include "questions/usage.h"
 
-namespace stowage {
+namespace stowage::questions {
 namespace {
 
-using api::Access;
-using api::ClusterReplica;
-using api::Outage;
 using Decisions = std::vector<engine::Decision>;
 
 // A what-if question with its names resolved. It serves any copy of the replica that it was made from.
 class Change {
  public:
-  Change(ClusterReplica& replica, const WhatIfQuestion& question)
+  Change(ClusterReplica& replica, const WhatIfQuestion& question, const Loaded& loaded,
+         engine::Cluster* node_file)
       : options_(question.options),
-        deleted_(api::select_nodes(replica.cluster(), question.deleted)),
-        drained_(api::select_nodes(replica.cluster(), question.drained)) {
+        deleted_(select_nodes(replica.cluster(), question.deleted)),
+        drained_(select_nodes(replica.cluster(), question.drained)) {
     if (question.count && *question.count < 0)
       throw Error(Error::Code::invalid_input, "the count is negative");
     std::erase_if(drained_, [&](const model::Symbol& name) {
       return std::binary_search(deleted_.begin(), deleted_.end(), name);
     });
-    if (question.like_input || !question.like_node.empty()) pattern_.emplace(replica.cluster(), question);
+    if (question.like_input || !question.like_node.empty())
+      pattern_.emplace(replica.cluster(), question, node_file);
     const engine::Cluster& cluster = replica.cluster();
-    waiting_ = options_.with_pending ? cluster.waiting_pods() : Access::waiting(options_.batch, replica);
+    waiting_ = options_.with_pending ? cluster.waiting_pods() : loaded.waiting;
     std::erase_if(waiting_, [&](engine::PodId id) { return !is_asked_about(*cluster.pod(id).pod); });
-    for (const api::RejectedPod& row : Access::data(options_.batch).rejected) {
+    for (const RejectedPod& row : loaded.rejected) {
       if (is_asked_about(*row.pod)) rejected_.push_back(row);
     }
   }
 
-  const std::optional<api::NodePattern>& pattern() const { return pattern_; }
-  const std::vector<api::RejectedPod>& rejected() const { return rejected_; }
+  const std::optional<NodePattern>& pattern() const { return pattern_; }
+  const std::vector<RejectedPod>& rejected() const { return rejected_; }
   std::size_t drained() const { return drained_.size(); }
   std::size_t deleted() const { return deleted_.size(); }
 
@@ -58,9 +57,9 @@ class Change {
   Decisions place(ClusterReplica& replica, const Outage& outage, bool reports = false) const {
     std::vector<engine::PodId> pods = outage.displaced;
     std::ranges::copy_if(waiting_, std::back_inserter(pods), [&](engine::PodId id) {
-      return !api::is_for_missing_node(*replica.cluster().pod(id).pod, replica.cluster());
+      return !is_for_missing_node(*replica.cluster().pod(id).pod, replica.cluster());
     });
-    return api::place_for_question(replica, pods, options_, reports);
+    return place_for_question(replica, pods, options_, reports);
   }
 
  private:
@@ -69,14 +68,10 @@ class Change {
   const QuestionOptions& options_;
   std::vector<model::Symbol> deleted_;
   std::vector<model::Symbol> drained_;
-  std::optional<api::NodePattern> pattern_;
+  std::optional<NodePattern> pattern_;
   std::vector<engine::PodId> waiting_;
-  std::vector<api::RejectedPod> rejected_;
+  std::vector<RejectedPod> rejected_;
 };
-
-std::string message_of(const engine::Decision& decision) {
-  return decision.details ? decision.details->message : std::string();
-}
 
 // Finds how many nodes to add: doubles the count until it is enough or more cannot help, then halves the gap.
 class CountSearch {
@@ -113,7 +108,7 @@ class CountSearch {
   };
 
   Outcome attempt(std::int64_t count) {
-    const api::Undo undo(replica_);
+    const Undo undo(replica_);
     const std::vector<model::Symbol> added = change_.pattern()->add(replica_, count);
     Outcome outcome;
     std::vector<model::Symbol> used;
@@ -123,7 +118,7 @@ class CountSearch {
       if (decision.has_node()) used.push_back(decision.node);
       if (decision.status != engine::Status::unschedulable) continue;
       if (outcome.unplaced++ == 0) outcome.first = decision;
-      if (!api::row_of(decision).gang.empty()) wanted_at_once = std::max(wanted_at_once, ++gang_members);
+      if (engine::gang_of(*decision.pod)) wanted_at_once = std::max(wanted_at_once, ++gang_members);
       for (const model::TopologySpreadConstraint& spread : decision.pod->spec->topology_spread_constraints) {
         wanted_at_once = std::max<std::int64_t>(wanted_at_once, std::min(spread.min_domains, kMostDomains));
       }
@@ -151,7 +146,7 @@ struct Domain {
 std::vector<Domain> domains_of(engine::Cluster& cluster, std::string_view label) {
   const model::Symbol key(label);
   std::map<model::Symbol, std::vector<model::Symbol>> nodes;
-  for (const engine::NodeRecord* record : api::live_nodes(cluster)) {
+  for (const engine::NodeRecord* record : live_nodes(cluster)) {
     if (const model::Symbol* value = model::find(record->node->labels, key))
       nodes[*value].push_back(record->name);
   }
@@ -163,7 +158,7 @@ std::vector<Domain> domains_of(engine::Cluster& cluster, std::string_view label)
 }
 
 Scenario fail_domain(ClusterReplica& replica, const Change& change, Outage outage, const Domain& domain) {
-  const api::Undo undo(replica);
+  const Undo undo(replica);
   for (const model::Symbol& node : domain.nodes) outage.remove(replica, node);
   Scenario scenario = {.value = domain.value.str(),
                        .nodes = domain.nodes.size(),
@@ -181,7 +176,7 @@ Scenario fail_domain(ClusterReplica& replica, const Change& change, Outage outag
     count_unplaced(*decision.pod, message_of(decision));
     if (decision.status == engine::Status::unknown) ++scenario.unknown;
   }
-  for (const api::RejectedPod& row : change.rejected()) {
+  for (const RejectedPod& row : change.rejected()) {
     if (row.pod->applied) count_unplaced(*row.pod, row.message);
   }
   return scenario;
@@ -189,14 +184,13 @@ Scenario fail_domain(ClusterReplica& replica, const Change& change, Outage outag
 
 }  // namespace
 
-WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
-  const api::Call call(cluster, api::Intent::question);
-  ClusterReplica& replica = call.replica();
-  const api::Undo undo(replica);
-  const Change change(replica, question);
+WhatIfAnswer what_if(ClusterReplica& replica, const WhatIfQuestion& question, const Loaded& loaded,
+                     engine::Cluster* node_file) {
+  const Undo undo(replica);
+  const Change change(replica, question, loaded, node_file);
   const Outage outage = change.take_nodes_out(replica);
 
-  WhatIf answer = {.blocked_by = outage.blockers(call.cluster().objects()),
+  WhatIf answer = {.blocked_by = outage.blockers(replica.cluster().objects()),
                    .nodes_drained = change.drained(),
                    .nodes_deleted = change.deleted()};
   if (change.pattern()) {
@@ -206,47 +200,47 @@ WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
       CountSearch(replica, change, outage).run(answer);
     }
     change.pattern()->add(replica, answer.nodes_added);
-    answer.warnings = change.pattern()->warnings();
   }
-  answer.pods = Access::placements(change.place(replica, outage, true), change.rejected());
+  Decisions decisions = change.place(replica, outage, true);
   for (const model::Symbol& node : outage.origins) answer.displaced_from.push_back(node.str());
   for (const model::PodRef& pod : outage.lost) answer.lost.push_back(pod->full_name());
-  if (question.options.usage) answer.usage = api::usage_of(call.cluster());
-  return answer;
+  if (question.options.usage) answer.usage = usage_of(replica.cluster());
+  return {std::move(answer), std::move(decisions), change.rejected()};
 }
 
-std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
-                                const WhatIfQuestion& question) {
-  const api::Call call(cluster, api::Intent::question);
-  const api::Undo undo(call.replica());
-  const Change change(call.replica(), question);
-  const Outage outage = change.take_nodes_out(call.replica());
+std::vector<Scenario> fail_each(ClusterReplica& replica, std::string_view label,
+                                const WhatIfQuestion& question, const Loaded& loaded,
+                                engine::Cluster* node_file) {
+  const Undo undo(replica);
+  const Change change(replica, question, loaded, node_file);
+  const Outage outage = change.take_nodes_out(replica);
   if (change.pattern()) {
     if (!question.count)
       throw Error(Error::Code::invalid_input, "failing each domain needs a fixed count of nodes");
-    change.pattern()->add(call.replica(), *question.count);
+    change.pattern()->add(replica, *question.count);
   }
-  const std::vector<Domain> domains = domains_of(call.cluster(), label);
+  const std::vector<Domain> domains = domains_of(replica.cluster(), label);
 
   // The first worker has the call's own replica. Each other one copies it once, and then no scenario
   // costs more than its own pods.
-  const std::size_t workers = std::min<std::size_t>(call.setup().workers->concurrency(), domains.size());
-  api::Commit start;
-  if (workers > 1) start = {.changes = call.cluster().contents(), .cursor = call.scheduler().cursor()};
+  const std::size_t workers = std::min<std::size_t>(replica.setup().workers->concurrency(), domains.size());
+  controllers::Commit start;
+  if (workers > 1) start = replica.current_state();
   std::vector<Scenario> scenarios(domains.size());
   std::vector<std::exception_ptr> errors(domains.size());
   std::atomic<std::size_t> next = 0;
   const std::thread::id caller = std::this_thread::get_id();
-  call.setup().workers->for_each_shard(workers, 1, [&](std::size_t worker, std::size_t) {
+  replica.setup().workers->for_each_shard(workers, 1, [&](std::size_t worker, std::size_t) {
     if (next >= domains.size()) return;
     std::optional<ClusterReplica> copy;
-    if (worker > 0) copy.emplace(call.setup()).apply(start);
+    if (worker > 0) copy.emplace(replica.setup()).apply(start);
     const Control& control = question.options.control;
+    Supervisor supervisor =
+        std::this_thread::get_id() == caller ? Supervisor(control, domains.size()) : Supervisor(control);
     for (std::size_t i = next++; i < domains.size(); i = next++) {
       try {
-        std::this_thread::get_id() == caller ? api::report_progress(control, i, domains.size())
-                                             : api::check_control(control);
-        scenarios[i] = fail_domain(copy ? *copy : call.replica(), change, outage, domains[i]);
+        supervisor.proceed_or_throw(i);
+        scenarios[i] = fail_domain(copy ? *copy : replica, change, outage, domains[i]);
       } catch (...) {
         errors[i] = std::current_exception();
         next = domains.size();
@@ -259,4 +253,4 @@ std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
   return scenarios;
 }
 
-}  // namespace stowage
+}  // namespace stowage::questions

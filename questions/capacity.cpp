@@ -1,4 +1,4 @@
-#include "api/questions/capacity.h"
+#include "questions/capacity.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
@@ -6,24 +6,22 @@
 #include <algorithm>
 #include <map>
 
-#include "api/questions/asking.h"
-#include "api/questions/outage.h"
-#include "api/questions/set_of_pods.h"
-#include "api/questions/usage.h"
-#include "api/session/access.h"
 #include "controllers/admission/admission.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
+#include "questions/asking.h"
+#include "questions/outage.h"
+#include "questions/set_of_pods.h"
+#include "questions/usage.h"
 
-namespace stowage {
-namespace api {
+namespace stowage::questions {
 namespace {
 
 // One capacity question, whose changes end with it.
-class Filling {
+class CapacityRun {
  public:
-  Filling(const Session& session, const CapacityQuestion& question)
-      : question_(question), call_(session, Intent::question), undo_(call_.replica()) {
+  CapacityRun(ClusterReplica& replica, const CapacityQuestion& question)
+      : question_(question), replica_(replica), undo_(replica_) {
     if (question.limit && *question.limit < 0)
       throw Error(Error::Code::invalid_input, "the limit is negative");
     for (const model::Symbol& name : select_nodes(cluster(), {.names = question.excluded_nodes})) {
@@ -35,12 +33,12 @@ class Filling {
     }
   }
 
-  engine::Cluster& cluster() const { return call_.cluster(); }
+  engine::Cluster& cluster() const { return replica_.cluster(); }
 
   // Takes the applied pods out of the cluster, to come back as the first set.
-  std::vector<model::PodRef> take_applied_pods() {
+  std::vector<model::PodRef> take_applied_pods(std::span<const engine::PodId> waiting) {
     std::vector<model::PodRef> pods;
-    for (const engine::PodId id : Access::waiting(question_.options.batch, call_.replica())) {
+    for (const engine::PodId id : waiting) {
       const model::PodRef pod = cluster().pod(id).pod;
       if (!pod->applied) continue;
       cluster().remove_pod(id);
@@ -51,10 +49,10 @@ class Filling {
 
   void fill(const SetOfPods& set) {
     if (question_.options.with_pending) {
-      place_for_question(call_.replica(), cluster().waiting_pods(), question_.options);
+      place_for_question(replica_, cluster().waiting_pods(), question_.options);
     }
     while (answer.sets != question_.limit) {
-      report_progress(question_.options.control, answer.sets, question_.limit.value_or(0));
+      Supervisor(question_.options.control, question_.limit.value_or(0)).proceed_or_throw(answer.sets);
       if (cluster().pod_count() + set.pods().size() > kube::Limits().pods) {
         throw Error(
             Error::Code::invalid_input,
@@ -82,16 +80,16 @@ class Filling {
 
  private:
   bool place_next(const SetOfPods& set) {
-    Undo undo(call_.replica());
+    Undo undo(replica_);
     const std::vector<engine::Decision> decisions =
-        place_for_question(call_.replica(), set.add_copy(cluster(), answer.sets), question_.options);
+        place_for_question(replica_, set.add_copy(cluster(), answer.sets), question_.options);
     for (std::size_t i = 0; i < decisions.size(); ++i) {
       if (decisions[i].has_node() && !decisions[i].details) continue;
-      const Placement row = row_of(decisions[i]);
+      const Status status = status_of(decisions[i].status);
       // `unknown` outranks the other failures, as it does in exit codes.
-      if (answer.ended_by != Status::placed && row.status != Status::unknown) continue;
+      if (answer.ended_by != Status::placed && status != Status::unknown) continue;
       if (!decisions[i].has_node()) {
-        end_by(row.status, *set.pods()[i], std::string(row.message));
+        end_by(status, *set.pods()[i], message_of(decisions[i]));
       } else if (std::ranges::any_of(decisions[i].details->victims, &model::Pod::applied)) {
         end_by(Status::unschedulable, *set.pods()[i], "it fits only by evicting a pod of an earlier set");
       }
@@ -123,7 +121,7 @@ class Filling {
   }
 
   const CapacityQuestion& question_;
-  Call call_;
+  ClusterReplica& replica_;
   Undo undo_;
   absl::flat_hash_map<model::Symbol, std::size_t> positions_;  // In answer.nodes.
 };
@@ -139,44 +137,40 @@ std::optional<std::int64_t> sets_allowed(const std::optional<controllers::QuotaL
 
 }  // namespace
 
-Capacity capacity_of_pod(const Session& cluster, const CapacityQuestion& question, model::Pod pod) {
-  Filling filling(cluster, question);
-  filling.answer.pods_per_set = 1;
+Capacity capacity_of_pod(ClusterReplica& replica, const CapacityQuestion& question, model::Pod pod) {
+  CapacityRun run(replica, question);
+  run.answer.pods_per_set = 1;
   pod.applied = true;
   pod.node_name = {};
   if (controllers::Rejection rejection =
-          controllers::PodAdmission(filling.cluster().objects()).admit(pod, controllers::Arrival::applied)) {
-    filling.end_by(Status::rejected, pod, std::move(*rejection));
-    return filling.finish();
+          controllers::PodAdmission(run.cluster().objects()).admit(pod, controllers::Arrival::applied)) {
+    run.end_by(Status::rejected, pod, std::move(*rejection));
+    return run.finish();
   }
   pod.name = model::Symbol(pod.name.str() + "#");
   pod.uid = {};
-  filling.fill(SetOfPods({std::make_shared<model::Pod>(std::move(pod))}, {}, filling.cluster().objects()));
-  return filling.finish();
+  run.fill(SetOfPods({std::make_shared<model::Pod>(std::move(pod))}, {}, run.cluster().objects()));
+  return run.finish();
 }
 
-}  // namespace api
-
-Capacity capacity(const Session& cluster, const CapacityQuestion& question) {
-  api::Filling filling(cluster, question);
-  const auto& batch = api::Access::data(question.options.batch);
-  std::vector<model::PodRef> pods = filling.take_applied_pods();
-  for (const api::RejectedPod& row : batch.rejected) {
+Capacity capacity(ClusterReplica& replica, const CapacityQuestion& question, const Loaded& loaded) {
+  CapacityRun run(replica, question);
+  std::vector<model::PodRef> pods = run.take_applied_pods(loaded.waiting);
+  for (const RejectedPod& row : loaded.rejected) {
     if (!row.pod->applied) continue;
     pods.push_back(row.pod);
-    if (!row.over_quota && filling.answer.pod.empty())
-      filling.end_by(Status::rejected, *row.pod, row.message);
+    if (!row.over_quota && run.answer.pod.empty()) run.end_by(Status::rejected, *row.pod, row.message);
   }
   if (pods.empty())
     throw Error(Error::Code::invalid_input, "nothing that is applied makes a pod that waits for a node");
-  filling.answer.pods_per_set = pods.size();
-  if (filling.answer.ended_by == Status::rejected) return filling.finish();
+  run.answer.pods_per_set = pods.size();
+  if (run.answer.ended_by == Status::rejected) return run.finish();
 
-  const api::SetOfPods set(std::move(pods), batch.applied_claims, filling.cluster().objects());
-  filling.fill(set);
-  const std::optional<std::int64_t> allowed = api::sets_allowed(batch.quotas, set);
-  if (allowed && *allowed < filling.answer.sets) filling.answer.quota_allows = allowed;
-  return filling.finish();
+  const SetOfPods set(std::move(pods), loaded.applied_claims, run.cluster().objects());
+  run.fill(set);
+  const std::optional<std::int64_t> allowed = sets_allowed(loaded.quotas, set);
+  if (allowed && *allowed < run.answer.sets) run.answer.quota_allows = allowed;
+  return run.finish();
 }
 
-}  // namespace stowage
+}  // namespace stowage::questions

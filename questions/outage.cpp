@@ -1,22 +1,24 @@
-#include "api/questions/outage.h"
+#include "questions/outage.h"
 
 #include <algorithm>
 #include <map>
 
-#include "api/questions/asking.h"
-#include "api/questions/usage.h"
-#include "api/session/call.h"
-#include "api/session/loading.h"
 #include "kube/input/error.h"
 #include "kube/input/selector.h"
 #include "model/policy.h"
+#include "questions/asking.h"
+#include "questions/usage.h"
 
-namespace stowage::api {
+namespace stowage::questions {
 namespace {
 
 model::LabelSelector node_selector_from(const std::string& text) {
   if (text.empty()) throw Error(Error::Code::invalid_input, "a node selector is empty");
-  return refusing_bad_input([&] { return kube::parse_selector(text); });
+  try {
+    return kube::parse_selector(text);
+  } catch (const kube::InputError& error) {
+    throw Error(Error::Code::invalid_input, error.what());
+  }
 }
 
 // What its controller would make in its place, under the same name.
@@ -89,7 +91,7 @@ void Outage::remove(ClusterReplica& replica, const model::Symbol& name) {
 }
 
 void Outage::vacate(ClusterReplica& replica, const engine::NodeRecord& node, bool evicts) {
-  for (const engine::PodRecord* record : in_arrival_order(node)) {
+  for (const engine::PodRecord* record : controllers::in_arrival_order(node)) {
     const model::PodRef pod = record->pod;
     if (is_daemon_pod(*pod) || is_static_pod(*pod) || pod->is_finished()) continue;
     if (pod->terminating) {  // It is leaving anyway, and its controller has already replaced it.
@@ -125,4 +127,4 @@ std::vector<WhatIf::Blocker> Outage::blockers(const model::ObjectStore& objects)
   return blockers;
 }
 
-}  // namespace stowage::api
+}  // namespace stowage::questions

@@ -2,18 +2,30 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "api/plugins/reserve_log.h"
-#include "api/session/setup.h"
+#include "controllers/cluster/reserve_log.h"
 #include "engine/scheduler.h"
+#include "stowage/error.h"
 
-namespace stowage::api {
+namespace stowage::controllers {
+
+// What all replicas of one cluster are made from.
+struct ReplicaSetup {
+  model::Configuration configuration;
+  engine::SchedulerOptions scheduler;
+  std::shared_ptr<const parallel::Workers> workers;
+  // Gives the built-in plugins and the host's, which report to the log.
+  std::function<engine::Registry(ReserveLog&)> registry;
+  Unreserve unreserve = nullptr;
+};
 
 // The volumes that an assumed pod took, to give back if it is forgotten.
 struct TakenVolumes {
@@ -32,8 +44,10 @@ struct Commit {
 // One copy of the cluster with its scheduler, for one thread at a time.
 class ClusterReplica : public std::enable_shared_from_this<ClusterReplica> {
  public:
-  explicit ClusterReplica(const Setup& setup);
+  // `setup` must outlive it.
+  explicit ClusterReplica(const ReplicaSetup& setup);
 
+  const ReplicaSetup& setup() const { return setup_; }
   engine::Scheduler& scheduler() { return scheduler_; }
   engine::Cluster& cluster() { return scheduler_.cluster(); }
   ReserveLog& reserves() { return reserves_; }
@@ -44,7 +58,7 @@ class ClusterReplica : public std::enable_shared_from_this<ClusterReplica> {
   const engine::PodRecord* find_pod(std::string_view pod) const;
   // The pod that the cluster would replace with this one.
   const engine::PodRecord* find_version_of(const model::Pod& pod) const;
-  // Placing a pod leaves its object as it was, so this needs no table.
+  // Whether it was placed here and is not yet confirmed: its record has a node, and its object names none.
   static bool is_assumed(const engine::PodRecord& record) {
     return record.node != nullptr && record.pod->node_name.empty();
   }
@@ -69,12 +83,19 @@ class ClusterReplica : public std::enable_shared_from_this<ClusterReplica> {
     std::size_t recorded_volumes = 0;
   };
   Savepoint savepoint();
-  void rollback(const Savepoint& savepoint);
+  // Putting pods back can need memory. If there is none, the replica is left half way and is broken.
+  void rollback(const Savepoint& savepoint) noexcept;
   void release(const Savepoint& savepoint);
+
+  // A broken replica refuses to place, to open a savepoint and to be copied.
+  bool is_broken() const { return is_broken_; }
+  void throw_if_broken() const;
+  static Error broken();
 
   // ---- Copies.
 
-  // From an empty cluster to this one as it was before its outermost open savepoint.
+  // From an empty cluster to this one as it is, and as it was before its outermost open savepoint.
+  Commit current_state() const;
   Commit committed_state() const;
   void apply(const Commit& commit);
   void start_recording();
@@ -88,6 +109,7 @@ class ClusterReplica : public std::enable_shared_from_this<ClusterReplica> {
   void give_back(const engine::PodRecord& assumed);
   void replace_in_place(const engine::PodRecord& record, model::PodRef pod);
 
+  const ReplicaSetup& setup_;
   ReserveLog reserves_;
   engine::Registry registry_;
   engine::Scheduler scheduler_;
@@ -97,6 +119,7 @@ class ClusterReplica : public std::enable_shared_from_this<ClusterReplica> {
   std::size_t open_savepoints_ = 0;
   std::size_t committed_cursor_ = 0;  // While a savepoint is open.
   std::optional<Commit> recording_;
+  bool is_broken_ = false;
 };
 
 // Rolls back to where it was made, unless it is kept.
@@ -116,4 +139,6 @@ class Undo {
   ClusterReplica::Savepoint savepoint_;
 };
 
-}  // namespace stowage::api
+std::vector<const engine::PodRecord*> in_arrival_order(const engine::NodeRecord& node);
+
+}  // namespace stowage::controllers

@@ -1,3 +1,5 @@
+#include "questions/digest.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,11 +7,10 @@
 #include <map>
 #include <tuple>
 
-#include "api/session/access.h"
 #include "model/requests.h"
 #include "stowage/questions.h"
 
-namespace stowage {
+namespace stowage::questions {
 namespace {
 
 using FullReport = engine::Explanation::NodeReport;
@@ -134,7 +135,7 @@ bool repels(const model::PodAffinityTerm& term, const model::Pod& owner, const m
 }
 
 void add_anti_affinity_lacks(std::vector<Digest::Lack>& lacks, const FullReport& node,
-                             const api::Attempt& attempt) {
+                             const Attempt& attempt) {
   std::map<model::Symbol, std::map<std::string, bool>>
       holders;  // By topology key; whether each is nominated.
   for (const FullReport& other : attempt.explanation.nodes) {
@@ -160,7 +161,7 @@ void add_anti_affinity_lacks(std::vector<Digest::Lack>& lacks, const FullReport&
   }
 }
 
-Digest::Miss miss_at(std::size_t position, const api::Attempt& attempt) {
+Digest::Miss miss_at(std::size_t position, const Attempt& attempt) {
   const FullReport& node = attempt.explanation.nodes[position];
   Digest::Miss miss = {.node = position};
   for (const Shortage& shortage : shortages_of(node, attempt.explanation.requests)) {
@@ -171,8 +172,7 @@ Digest::Miss miss_at(std::size_t position, const api::Attempt& attempt) {
   return miss;
 }
 
-std::vector<Digest::Miss> nearest_misses(const api::Attempt& attempt, std::size_t most,
-                                         std::string_view only) {
+std::vector<Digest::Miss> nearest_misses(const Attempt& attempt, std::size_t most, std::string_view only) {
   std::vector<std::tuple<bool, std::size_t, double, std::size_t>> distances;
   const auto& nodes = attempt.explanation.nodes;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -195,13 +195,14 @@ std::vector<Digest::Miss> nearest_misses(const api::Attempt& attempt, std::size_
 
 }  // namespace
 
-Digest digest(const Explanation& explanation, std::size_t misses, std::string_view node) {
+Digest digest(const Explanation& explanation, const Attempt* attempt, std::size_t misses,
+              std::string_view node) {
   Digest result;
   if (explanation.nodes.empty()) return result;
   rank_feasible(explanation, result);
   result.funnel = funnel_of(explanation);
-  result.misses = nearest_misses(api::Access::attempt(explanation), misses, node);
+  if (attempt != nullptr) result.misses = nearest_misses(*attempt, misses, node);
   return result;
 }
 
-}  // namespace stowage
+}  // namespace stowage::questions

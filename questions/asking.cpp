@@ -1,0 +1,50 @@
+#include "questions/asking.h"
+
+#include "controllers/admission/admission.h"
+#include "controllers/workloads/expansion.h"
+
+namespace stowage::questions {
+
+Status status_of(engine::Status status) {
+  switch (status) {
+    case engine::Status::placed:
+      return Status::placed;
+    case engine::Status::held:
+      return Status::held;
+    case engine::Status::unschedulable:
+      return Status::unschedulable;
+    case engine::Status::gated:
+      return Status::gated;
+    case engine::Status::skipped:
+      return Status::skipped;
+    case engine::Status::unknown:
+      return Status::unknown;
+    case engine::Status::untried:
+      break;
+  }
+  return Status::untried;
+}
+
+std::string message_of(const engine::Decision& decision) {
+  return decision.details ? decision.details->message : std::string();
+}
+
+std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
+                                                 const QuestionOptions& options, bool reports) {
+  Supervisor supervisor = reports ? Supervisor(options.control, pods.size()) : Supervisor(options.control);
+  std::vector<engine::Decision> decisions = supervisor.place(
+      replica, pods,
+      {.preemption = options.preempt ? engine::Preemption::evict : engine::Preemption::report});
+  supervisor.throw_if_stopped();
+  return decisions;
+}
+
+void renew_ephemeral_claims(engine::Cluster& cluster, const model::Pod& pod) {
+  if (pod.spec->volumes.empty()) return;
+  for (std::shared_ptr<model::PersistentVolumeClaim>& claim : controllers::ephemeral_claims(pod)) {
+    controllers::admit_object(*claim, controllers::Arrival::applied, cluster.objects());
+    cluster.put(std::move(claim));
+  }
+}
+
+}  // namespace stowage::questions

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "controllers/admission/quota.h"
+#include "controllers/cluster/cluster_replica.h"
+#include "controllers/cluster/rejected_pod.h"
+#include "controllers/cluster/supervisor.h"
+#include "stowage/questions.h"
+
+// How every question places pods and follows its Control.
+namespace stowage::questions {
+
+using controllers::ClusterReplica;
+using controllers::RejectedPod;
+using controllers::Supervisor;
+using controllers::Undo;
+
+// What the load behind QuestionOptions::batch left, as one replica holds it.
+struct Loaded {
+  std::vector<engine::PodId> waiting;
+  std::span<const RejectedPod> rejected;
+  const std::optional<controllers::QuotaLedger>& quotas;  // Just before the applied pods were charged.
+  std::span<const model::ObjectRef> applied_claims;
+};
+
+Status status_of(engine::Status status);
+std::string message_of(const engine::Decision& decision);
+
+// Throws Error if it is stopped. With `reports`, the Control hears of the progress through these pods.
+std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
+                                                 const QuestionOptions& options, bool reports = false);
+
+// Gives a pod new claims for its generic ephemeral volumes, as old ones go with the pod that owns them.
+void renew_ephemeral_claims(engine::Cluster& cluster, const model::Pod& pod);
+
+}  // namespace stowage::questions
