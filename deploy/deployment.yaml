@@ -14,6 +14,7 @@ spec:
     spec:
       serviceAccountName: stowage
       priorityClassName: system-cluster-critical
+      nodeSelector: {kubernetes.io/os: linux}
       affinity:
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

@@ -1,9 +1,25 @@
 #include "kube/client/api_client.h"
 
+#include <absl/strings/numbers.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 namespace stowage::kube {
+
+SilenceLimits SilenceLimits::from_environment() {
+  const auto read = [](const char* name, std::chrono::seconds& limit) {
+    const char* text = std::getenv(name);
+    int seconds = 0;
+    if (text != nullptr && absl::SimpleAtoi(text, &seconds) && seconds > 0)
+      limit = std::chrono::seconds(seconds);
+  };
+  SilenceLimits limits;
+  read("HTTP2_READ_IDLE_TIMEOUT_SECONDS", limits.idle);
+  read("HTTP2_PING_TIMEOUT_SECONDS", limits.answer);
+  return limits;
+}
 
 struct ApiClient::Call {
   Request request;
@@ -18,6 +34,7 @@ struct ApiClient::Call {
 
 void ApiClient::send(Request request, OnReply done) {
   request.url = credentials_->connection().server + request.url;
+  request.longest_silence = options_.silence.idle + options_.silence.answer;
   auto call = std::make_shared<Call>(Call{.request = std::move(request), .done = std::move(done)});
   if (call->is_watch()) return attempt(call);
   waiting_.push_back(std::move(call));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -9,6 +10,15 @@
 #include "kube/client/event_loop.h"
 
 namespace stowage::kube {
+
+// How long a connection may be silent. The defaults and the two environment variables are client-go's, which
+// pings a connection that is idle. libcurl reports no answer to a ping, so a watch is renewed in its place.
+struct SilenceLimits {
+  std::chrono::seconds idle{30};    // $HTTP2_READ_IDLE_TIMEOUT_SECONDS
+  std::chrono::seconds answer{15};  // $HTTP2_PING_TIMEOUT_SECONDS
+
+  static SilenceLimits from_environment();
+};
 
 // Sends requests to an API server, a limited number at a time, and repeats those that can safely be repeated.
 // It belongs to the thread of its loop, which must not turn again once the client is gone.
@@ -21,12 +31,14 @@ class ApiClient {
     // For a request that the server asks to have later, with status 429.
     int tries_when_throttled = 10;
     std::function<void(const Request&, const Reply&)> observe;  // Sees every try.
+    SilenceLimits silence = SilenceLimits::from_environment();
   };
 
   ApiClient(EventLoop& loop, std::shared_ptr<Credentials> credentials, Options options)
       : loop_(loop), credentials_(std::move(credentials)), options_(std::move(options)) {}
 
   EventLoop& loop() const { return loop_; }
+  const SilenceLimits& silence_limits() const { return options_.silence; }
 
   void send(Request request, OnReply done);
   // Turns the loop until the answer is there.

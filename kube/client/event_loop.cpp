@@ -3,8 +3,11 @@
 #include <curl/curl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace stowage::kube {
 namespace {
@@ -19,11 +22,11 @@ int give_up_on_silent_peer(void* /*unused*/, curl_socket_t socket, curlsocktype 
   return CURL_SOCKOPT_OK;
 }
 
-std::size_t buffer_received_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* target) {
-  auto& buffer = *static_cast<std::string*>(target);
-  if (buffer.size() + size > kMostBufferedBytes) return 0;
-  buffer.append(bytes, size);
-  return size;
+CURLM* new_multi_handle() {
+  curl_global_init(CURL_GLOBAL_DEFAULT);
+  CURLM* multi = curl_multi_init();
+  if (multi == nullptr) throw HttpError("libcurl cannot start");
+  return multi;
 }
 
 std::unique_ptr<EasyHandle> borrow_handle(Endpoint& endpoint) {
@@ -32,14 +35,13 @@ std::unique_ptr<EasyHandle> borrow_handle(Endpoint& endpoint) {
     endpoint.idle.pop_back();
     return handle;
   }
-  auto handle = std::make_unique<EasyHandle>(endpoint.tls);
+  auto handle = std::make_unique<EasyHandle>(endpoint.tls, endpoint.proxy_url);
   CURL* curl = handle->get();
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_2TLS);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, 15L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, 5L);
   curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, give_up_on_silent_peer);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, buffer_received_bytes);
   return handle;
 }
 
@@ -57,13 +59,16 @@ struct EventLoop::Transfer {
   Request request;
   OnReply done;
   Reply reply;
+  BodySink sink{reply.body, kMostBufferedBytes};
+  Clock::time_point last_heard = Clock::now();
   bool begun = false;  // Until then, the handle still tells of its last transfer.
   bool streaming = false;
   std::size_t searched = 0;  // This much of the body holds no line end.
+  std::size_t size_before_turn = 0;
 
   void configure(std::vector<std::string> headers) {
     if (!request.body.empty()) headers.push_back("Content-Type: " + request.content_type);
-    handle->set_request(request.url, headers);
+    handle->set_request(request.url, headers, sink);
     CURL* curl = handle->get();
     if (request.body.empty()) {
       curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
@@ -71,16 +76,11 @@ struct EventLoop::Transfer {
       curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
       curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
     }
-    if (!endpoint->proxy_url.empty()) {
-      curl_easy_setopt(curl, CURLOPT_PROXY, endpoint->proxy_url.c_str());
-      curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
-    }
     // Waiting to learn whether a connection multiplexes is of no use without TLS.
     curl_easy_setopt(curl, CURLOPT_PIPEWAIT, request.url.starts_with("https:") ? 1L : 0L);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout.count()));
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, request.compressed ? "gzip" : nullptr);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
     curl_easy_setopt(curl, CURLOPT_PRIVATE, this);
   }
 
@@ -103,10 +103,11 @@ struct EventLoop::Transfer {
   }
 };
 
-EventLoop::EventLoop() {
-  curl_global_init(CURL_GLOBAL_DEFAULT);
-  multi_ = curl_multi_init();
-  if (multi_ == nullptr) throw HttpError("libcurl cannot start");
+EventLoop::EventLoop()
+    : multi_(new_multi_handle()), wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (wake_descriptor_ >= 0) return;
+  curl_multi_cleanup(multi_);
+  throw HttpError("no file descriptor is left");
 }
 
 EventLoop::~EventLoop() {
@@ -115,13 +116,16 @@ EventLoop::~EventLoop() {
   }
   transfers_.clear();
   timers_.clear();
+  close(wake_descriptor_);
   curl_multi_cleanup(multi_);
 }
 
 void EventLoop::start(const std::shared_ptr<Endpoint>& endpoint, Request request,
                       std::vector<std::string> headers, OnReply done) {
-  auto transfer = std::make_unique<Transfer>(
-      Transfer{.endpoint = endpoint, .request = std::move(request), .done = std::move(done)});
+  auto transfer = std::make_unique<Transfer>();
+  transfer->endpoint = endpoint;
+  transfer->request = std::move(request);
+  transfer->done = std::move(done);
   try {
     transfer->handle = borrow_handle(*endpoint);
     transfer->configure(std::move(headers));
@@ -139,11 +143,12 @@ void EventLoop::after(Clock::duration delay, std::function<void()> action) {
   timers_.emplace(Clock::now() + delay, std::move(action));
 }
 
-void EventLoop::wake() const { curl_multi_wakeup(multi_); }
+void EventLoop::wake() const { eventfd_write(wake_descriptor_, 1); }
 
 void EventLoop::turn(Clock::duration longest) {
   wait(longest);
   perform();
+  drop_connections_if_silent();
   deliver();
   const Clock::time_point now = Clock::now();
   while (!timers_.empty() && timers_.begin()->first <= now) timers_.extract(timers_.begin()).mapped()();
@@ -152,11 +157,16 @@ void EventLoop::turn(Clock::duration longest) {
 void EventLoop::wait(Clock::duration longest) {
   if (!timers_.empty()) longest = std::min(longest, timers_.begin()->first - Clock::now());
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(longest).count();
-  if (milliseconds > 0) curl_multi_poll(multi_, nullptr, 0, static_cast<int>(milliseconds), nullptr);
+  if (milliseconds <= 0) return;
+  curl_waitfd woken{.fd = wake_descriptor_, .events = CURL_WAIT_POLLIN};
+  curl_multi_poll(multi_, &woken, 1, static_cast<int>(milliseconds), nullptr);
+  eventfd_t count = 0;
+  if (woken.revents != 0) eventfd_read(wake_descriptor_, &count);
 }
 
 void EventLoop::perform() {
   for (const auto& transfer : transfers_) {
+    transfer->size_before_turn = transfer->reply.body.size();
     if (!transfer->request.allowed || transfer->request.allowed()) {
       transfer->begun = true;
     } else {
@@ -191,6 +201,25 @@ void EventLoop::detach(Transfer& transfer, int code) {
   // A handle that failed can keep the state of its HTTP/2 stream.
   if (code == CURLE_OK) transfer.endpoint->idle.push_back(std::move(transfer.handle));
   transfer.handle.reset();
+}
+
+// A load balancer can drop a connection and still acknowledge its packets, so TCP notices nothing. libcurl
+// cannot close one connection of its pool, and the others have probably gone the same way, so all are closed.
+void EventLoop::drop_connections_if_silent() {
+  const Clock::time_point now = Clock::now();
+  bool is_any_silent = false;
+  for (const auto& transfer : transfers_) {
+    if (transfer->reply.body.size() != transfer->size_before_turn) transfer->last_heard = now;
+    const std::chrono::milliseconds limit = transfer->request.longest_silence;
+    is_any_silent |= transfer->handle && limit.count() > 0 && now - transfer->last_heard > limit;
+  }
+  if (!is_any_silent) return;
+  for (const auto& transfer : transfers_) {
+    if (!transfer->handle) continue;
+    detach(*transfer, CURLE_OPERATION_TIMEDOUT);
+    transfer->reply.error = "the connection went silent";
+  }
+  curl_multi_cleanup(std::exchange(multi_, new_multi_handle()));
 }
 
 void EventLoop::deliver() {

@@ -26,6 +26,8 @@ struct Request {
   std::string body;
   std::string content_type = "application/json";
   std::chrono::milliseconds timeout{60'000};
+  // If no byte of the answer's body comes for this long, its connection counts as dead. Zero: no limit.
+  std::chrono::milliseconds longest_silence{0};
   bool compressed = false;  // Asks for a compressed answer.
   // Asked each time just before bytes may be sent. False withdraws the request.
   std::function<bool()> allowed;
@@ -59,9 +61,12 @@ class EventLoop {
   void wait(Clock::duration longest);
   void perform();
   void detach(Transfer& transfer, int code);
+  void drop_connections_if_silent();
   void deliver();
 
-  void* multi_;  // A CURLM*.
+  void* multi_;          // A CURLM*.
+  int wake_descriptor_;  // Not curl_multi_wakeup(): other threads wake the loop while it may replace
+                         // `multi_`.
   std::vector<std::unique_ptr<Transfer>> transfers_;
   std::multimap<Clock::time_point, std::function<void()>> timers_;
 };

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <stdexcept>
 #include <system_error>
@@ -78,8 +79,12 @@ class ChildProcess {
   }
 
   bool has_ended(int& status) {
-    if (waitpid(id_, &status, WNOHANG) == 0) return false;
+    const pid_t ended = waitpid(id_, &status, WNOHANG);
+    if (ended == 0 || (ended < 0 && errno == EINTR)) return false;
     id_ = 0;
+    // The kernel keeps no status if SIGCHLD is ignored, which a process inherits from its parent.
+    if (ended < 0)
+      throw std::runtime_error("its exit code cannot be read: " + std::generic_category().message(errno));
     return true;
   }
 

@@ -3,28 +3,6 @@
 #include <curl/curl.h>
 
 namespace stowage::kube {
-namespace {
-
-struct ReplySink {
-  std::string& body;
-  std::size_t most_bytes;
-  bool overflowed = false;
-};
-
-// Returning less than was given ends the transfer. No exception may cross libcurl.
-std::size_t collect_reply(char* data, std::size_t, std::size_t size, void* context) noexcept {
-  ReplySink& sink = *static_cast<ReplySink*>(context);
-  sink.overflowed = size > sink.most_bytes - sink.body.size();
-  if (sink.overflowed) return 0;
-  try {
-    sink.body.append(data, size);
-  } catch (const std::bad_alloc&) {
-    return 0;
-  }
-  return size;
-}
-
-}  // namespace
 
 std::unique_ptr<EasyHandle> HttpClient::borrow() const {
   {
@@ -37,7 +15,6 @@ std::unique_ptr<EasyHandle> HttpClient::borrow() const {
   }
   auto handle = std::make_unique<EasyHandle>(options_.tls);
   curl_easy_setopt(handle->get(), CURLOPT_TIMEOUT_MS, static_cast<long>(options_.timeout.count()));
-  curl_easy_setopt(handle->get(), CURLOPT_WRITEFUNCTION, collect_reply);
   // These three as Go's client.
   curl_easy_setopt(handle->get(), CURLOPT_ACCEPT_ENCODING, "gzip");
   curl_easy_setopt(handle->get(), CURLOPT_FOLLOWLOCATION, 1L);
@@ -48,11 +25,10 @@ std::unique_ptr<EasyHandle> HttpClient::borrow() const {
 HttpReply HttpClient::post_json(const std::string& url, std::string_view body) const {
   std::unique_ptr<EasyHandle> handle = borrow();
   HttpReply reply;
-  ReplySink sink{reply.body, options_.most_reply_bytes};
-  handle->set_request(url, {"Content-Type: application/json"});
+  BodySink sink{reply.body, options_.most_reply_bytes};
+  handle->set_request(url, {"Content-Type: application/json"}, sink);
   curl_easy_setopt(handle->get(), CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
   curl_easy_setopt(handle->get(), CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
-  curl_easy_setopt(handle->get(), CURLOPT_WRITEDATA, &sink);
 
   const CURLcode code = curl_easy_perform(handle->get());
   if (sink.overflowed)

@@ -4,36 +4,23 @@
 
 #include <new>
 
+#include "kube/http/proxy.h"
+#include "kube/http/url.h"
+
 namespace stowage::kube {
 namespace {
 
-class ParsedUrl {
- public:
-  explicit ParsedUrl(const std::string& text) {
-    if (!url_) throw std::bad_alloc();
-    set(CURLUPART_URL, text);
+// Returning less than was given ends the transfer. No exception may cross libcurl, which is C.
+std::size_t append_to_body(char* data, std::size_t /*one*/, std::size_t size, void* context) noexcept {
+  BodySink& sink = *static_cast<BodySink*>(context);
+  try {
+    sink.overflowed = size > sink.most_bytes - sink.body.size();
+    if (sink.overflowed) return 0;
+    sink.body.append(data, size);
+    return size;
+  } catch (...) {
+    return 0;
   }
-
-  void set(CURLUPart part, const std::string& text) {
-    const CURLUcode code = curl_url_set(url_.get(), part, text.c_str(), 0);
-    if (code != CURLUE_OK) throw HttpError(std::string("not a usable URL: ") + curl_url_strerror(code));
-  }
-
-  // Empty if the URL lacks that part.
-  std::string get(CURLUPart part) const {
-    char* text = nullptr;
-    curl_url_get(url_.get(), part, &text, 0);
-    const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
-    return text != nullptr ? text : "";
-  }
-
- private:
-  std::unique_ptr<CURLU, void (*)(CURLU*)> url_{curl_url(), curl_url_cleanup};
-};
-
-bool is_loopback_host(const std::string& host) {
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
 }
 
 void set_pem(CURL* handle, CURLoption data_option, const std::string& data, CURLoption file_option,
@@ -68,7 +55,10 @@ EasyHandle::List EasyHandle::make_list(const std::vector<std::string>& lines) {
   return list;
 }
 
-EasyHandle::EasyHandle(const TlsOptions& tls) : server_name_(tls.server_name), handle_(new_curl_handle()) {
+EasyHandle::EasyHandle(const TlsOptions& tls, std::string proxy_url)
+    : server_name_(tls.server_name), proxy_url_(std::move(proxy_url)), handle_(new_curl_handle()) {
+  curl_easy_setopt(handle_, CURLOPT_WRITEFUNCTION, append_to_body);
+  curl_easy_setopt(handle_, CURLOPT_NOPROXY, "");  // set_request() reads the environment, not libcurl.
   curl_easy_setopt(handle_, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle_, CURLOPT_ERRORBUFFER, error_.data());
   curl_easy_setopt(handle_, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -90,11 +80,12 @@ EasyHandle::EasyHandle(const TlsOptions& tls) : server_name_(tls.server_name), h
 
 EasyHandle::~EasyHandle() { curl_easy_cleanup(handle_); }
 
-void EasyHandle::set_request(const std::string& url, const std::vector<std::string>& headers) {
+void EasyHandle::set_request(const std::string& url, const std::vector<std::string>& headers,
+                             BodySink& sink) {
   ParsedUrl parsed(url);
   const std::string host = parsed.get(CURLUPART_HOST);
   std::vector<std::string> lines = headers;
-  lines.emplace_back("Expect:");  // Or curl waits for leave to send a large body.
+  lines.emplace_back("Expect:");  // Or curl asks the server before it sends a large body.
   std::vector<std::string> routes;
   if (!server_name_.empty() && parsed.get(CURLUPART_SCHEME) == "https") {
     // curl checks the certificate against the URL's host. So that becomes the server name, while the
@@ -104,12 +95,14 @@ void EasyHandle::set_request(const std::string& url, const std::vector<std::stri
     routes.push_back(server_name_ + "::" + host + ':');
     parsed.set(CURLUPART_HOST, server_name_);
   }
+  const std::string proxy = proxy_url_.empty() ? proxy_from_environment(url) : proxy_url_;
+  curl_easy_setopt(handle_, CURLOPT_PROXY, proxy.empty() ? "" : proxy_for_libcurl(proxy).c_str());
   List new_headers = make_list(lines);
   List new_routes = make_list(routes);
   curl_easy_setopt(handle_, CURLOPT_URL, parsed.get(CURLUPART_URL).c_str());
   curl_easy_setopt(handle_, CURLOPT_HTTPHEADER, new_headers.get());
   curl_easy_setopt(handle_, CURLOPT_CONNECT_TO, new_routes.get());
-  curl_easy_setopt(handle_, CURLOPT_NOPROXY, is_loopback_host(host) ? "*" : nullptr);
+  curl_easy_setopt(handle_, CURLOPT_WRITEDATA, &sink);
   headers_ = std::move(new_headers);
   connect_to_ = std::move(new_routes);
   error_[0] = '\0';

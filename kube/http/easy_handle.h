@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -20,10 +21,18 @@ class HttpError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Where the body of a reply goes. A transfer fails if the body grows past `most_bytes`, or memory runs out.
+struct BodySink {
+  std::string& body;
+  std::size_t most_bytes;
+  bool overflowed = false;
+};
+
 // Owns a libcurl easy handle that speaks only HTTP and HTTPS and raises no signal. For one thread at a time.
 class EasyHandle {
  public:
-  explicit EasyHandle(const TlsOptions& tls);
+  // Without `proxy_url`, the environment chooses a proxy for each request.
+  explicit EasyHandle(const TlsOptions& tls, std::string proxy_url = {});
   ~EasyHandle();
   EasyHandle(const EasyHandle&) = delete;
   EasyHandle& operator=(const EasyHandle&) = delete;
@@ -31,8 +40,8 @@ class EasyHandle {
   void* get() const { return handle_; }  // A CURL*.
 
   // Aims the next transfer. Headers are as in "Accept: application/json". Throws HttpError for a bad URL.
-  // As in Go, loopback is never reached through a proxy, and `server_name` changes only what TLS checks.
-  void set_request(const std::string& url, const std::vector<std::string>& headers);
+  // As in Go, `server_name` changes only what TLS checks. `sink` must outlast the transfer.
+  void set_request(const std::string& url, const std::vector<std::string>& headers, BodySink& sink);
 
   // What went wrong in a transfer that ended with this CURLcode.
   std::string describe(int code) const;
@@ -45,6 +54,7 @@ class EasyHandle {
   static List make_list(const std::vector<std::string>& lines);
 
   std::string server_name_;
+  std::string proxy_url_;
   void* handle_;
   List headers_;
   List connect_to_;

@@ -50,10 +50,18 @@ AttemptResult result_of(const engine::Decision& decision) {
 }  // namespace
 
 ControlPlane::ControlPlane(const model::Configuration& configuration, engine::SchedulerOptions options)
-    : registry_(plugins::built_in()),
+    : configuration_(configuration),
+      registry_(plugins::built_in()),
       scheduler_(configuration, registry_, std::move(options)),
       queue_(configuration.pod_initial_backoff, configuration.pod_max_backoff),
-      hints_(queue_, configuration) {}
+      hints_(queue_, configuration_, cluster()) {}
+
+ControlPlane::QueuedPod& ControlPlane::queued(const engine::PodRecord& record) {
+  if (engine::raw(record.id) >= queued_.size()) queued_.resize(engine::raw(record.id) + 1);
+  QueuedPod& pod = queued_[engine::raw(record.id)];
+  pod.record = &record;
+  return pod;
+}
 
 std::optional<ObjectKey> ControlPlane::create(Draft draft, const Symbol& ns) {
   // Upstream's API server runs without the Priority plugin, so a PriorityClass has no effect.
@@ -62,7 +70,7 @@ std::optional<ObjectKey> ControlPlane::create(Draft draft, const Symbol& ns) {
   const ObjectKey key = put_in_namespace(*draft.object, ns);
   if (exists(key)) throw WorkloadFailure(kube::describe(*draft.object) + " already exists");
   if (key.kind == model::Kind::Pod) {
-    create_pod(as_pod(std::move(draft.object)), draft.lingering);
+    create_pod(as_pod(std::move(draft.object)), draft.deletion_delays);
   } else {
     store(draft.object);
   }
@@ -101,10 +109,11 @@ void ControlPlane::remove(const ObjectKey& key, Grace grace) {
   if (key.kind == model::Kind::Pod) {
     if (const engine::PodRecord* record = cluster().find_pod(key.ns, key.name)) remove_pod(*record, grace);
   } else if (key.kind == model::Kind::Node) {
-    if (cluster().remove_node(key.name)) hints_.node_changed(nullptr, nullptr);
+    hints_.node_leaving(key.name);
+    cluster().remove_node(key.name);
   } else {
     admission_.reset();
-    if (cluster().remove(key.kind, key.ns, key.name)) hints_.object_changed(key.kind);
+    if (cluster().remove(key.kind, key.ns, key.name)) hints_.object_changed(key.kind, key.ns, key.name);
   }
 }
 
@@ -134,23 +143,25 @@ bool ControlPlane::exists(const ObjectKey& key) const {
 }
 
 bool ControlPlane::attempt_next(Duration now, Collector* collector) {
-  const std::optional<engine::PodId> id = queue_.pop(now);
-  if (!id) return false;
-  const engine::PodRecord& record = cluster().pod(*id);
-  const engine::NodeRecord* nominated = record.nominated;
+  const auto& due = queue_.due(controllers::QueueTime(now));
+  if (due.empty()) return false;
+  QueuedPod& next = static_cast<QueuedPod&>(*due.begin()->second);
+  const engine::PodRecord& record = *next.record;
+  const Symbol nominated = record.nominated != nullptr ? record.nominated->name : Symbol();
 
   const WallClock::time_point began = WallClock::now();
   const std::vector<engine::Decision> decisions = scheduler_.place(
-      {&*id, 1}, {.preemption = engine::Preemption::nominate, .retry = false, .sort = false});
+      {&record.id, 1}, {.preemption = engine::Preemption::nominate, .retry = false, .sort = false});
   const engine::Decision& decision = decisions.front();
   if (collector != nullptr) collector->record(*record.pod, result_of(decision), began, WallClock::now(), now);
 
-  if (nominated != nullptr && nominated != record.node && nominated != record.nominated)
-    hints_.nomination_dropped();
+  const engine::NodeRecord* holds_room_on = decision.has_node() ? record.node : record.nominated;
+  if (!nominated.empty() && (holds_room_on == nullptr || holds_room_on->name != nominated))
+    hints_.nomination_dropped(*record.pod, nominated);
   if (decision.has_node()) {
-    queue_.remove(*id);
-    roster_.update(record, Roster::Stage::scheduled);
-    hints_.pod_changed(nullptr, record.pod.get());
+    queue_.remove(next);
+    pods_.update(record, PodsByNamespace::Stage::scheduled);
+    hints_.pod_changed(nullptr, record.pod.get(), record.node->name);
   } else {
     handle_failure(record, decision, now);
   }
@@ -171,7 +182,7 @@ void ControlPlane::store(const std::shared_ptr<model::Object>& object) {
   if (object->kind != model::Kind::Node) {
     admission_.reset();
     cluster().put(object);
-    return hints_.object_changed(object->kind);
+    return hints_.object_changed(object->kind, object->ns, object->name);
   }
   const engine::NodeRecord* record = cluster().find_node(object->name);
   if (record == nullptr && cluster().node_count() >= kube::Limits{}.nodes) {
@@ -180,7 +191,7 @@ void ControlPlane::store(const std::shared_ptr<model::Object>& object) {
   const model::NodeRef before = record == nullptr ? nullptr : record->node;
   const model::NodeRef after = std::static_pointer_cast<model::Node>(object);
   cluster().put_node(after);
-  hints_.node_changed(before.get(), after.get());
+  hints_.node_changed(before.get(), after->name);
 }
 
 void ControlPlane::admit(model::Pod& pod) {
@@ -191,19 +202,20 @@ void ControlPlane::admit(model::Pod& pod) {
   }
 }
 
-void ControlPlane::create_pod(std::shared_ptr<model::Pod> pod, Lingering lingering) {
+void ControlPlane::create_pod(std::shared_ptr<model::Pod> pod, DeletionDelays deletion_delays) {
   if (cluster().pod_count() >= kube::Limits{}.pods)
     throw WorkloadFailure("the cluster has more than 10,000,000 pods");
   admit(*pod);
   const engine::PodRecord& record = cluster().pod(cluster().put_pod(std::move(pod)));
   if (record.node != nullptr) {
-    roster_.add(record, lingering, Roster::Stage::scheduled);
-    return hints_.pod_changed(nullptr, record.pod.get());
+    pods_.add(record, deletion_delays, PodsByNamespace::Stage::scheduled);
+    return hints_.pod_changed(nullptr, record.pod.get(), record.node->name);
   }
   // A gated pod has a PodScheduled condition from the start.
   const bool gated = !record.pod->spec->scheduling_gates.empty();
-  roster_.add(record, lingering, gated ? Roster::Stage::attempted : Roster::Stage::created);
-  if (belongs_in_queue(record)) queue_.add(record);
+  pods_.add(record, deletion_delays,
+            gated ? PodsByNamespace::Stage::attempted : PodsByNamespace::Stage::created);
+  if (belongs_in_queue(record)) queue_.add(queued(record), record.priority);
 }
 
 const engine::PodRecord& ControlPlane::existing_pod(const Symbol& ns, const Symbol& name) const {
@@ -220,35 +232,36 @@ void ControlPlane::replace_pod(const engine::PodRecord& record, std::shared_ptr<
   next->node_name = record.node != nullptr ? record.node->name : Symbol();
   next->status.nominated_node_name = record.nominated != nullptr ? record.nominated->name : Symbol();
   cluster().put_pod(std::move(next));
-  roster_.update(record);
+  pods_.update(record);
 
   if (record.node != nullptr) {
-    hints_.pod_changed(before.get(), record.pod.get());
+    hints_.pod_changed(before.get(), record.pod.get(), record.node->name);
   } else if (!belongs_in_queue(record)) {
-    queue_.remove(record.id);
+    queue_.remove(queued(record));
   } else if (was_queued) {
-    queue_.wake(record.id);
+    queue_.wake(queued(record));
   } else {
-    queue_.add(record);
+    queue_.add(queued(record), record.priority);
   }
 }
 
 void ControlPlane::remove_pod(const engine::PodRecord& record, Grace grace, bool preempted) {
-  const Lingering lingering = roster_.lingering(record.id);
+  const DeletionDelays deletion_delays = pods_.deletion_delays(record.id);
   const bool is_bound = record.node != nullptr;
-  if (lingering.finalizers || (is_bound && lingering.grace_period && grace == Grace::as_specified)) {
+  if (deletion_delays.finalizers ||
+      (is_bound && deletion_delays.grace_period && grace == Grace::as_specified)) {
     auto next = std::make_shared<model::Pod>(*record.pod);
     next->terminating = true;
     next->status.preempted_by_scheduler |= preempted;
     return replace_pod(record, std::move(next));
   }
   const model::PodRef before = record.pod;
-  const bool was_nominated = record.nominated != nullptr;
-  queue_.remove(record.id);
-  roster_.remove(record);
+  const engine::NodeRecord* holds_room_on = is_bound ? record.node : record.nominated;
+  const Symbol node = holds_room_on != nullptr ? holds_room_on->name : Symbol();
+  queue_.remove(queued(record));
+  pods_.remove(record);
   cluster().remove_pod(record.id);
-  if (is_bound) hints_.pod_changed(before.get(), nullptr);
-  if (was_nominated) hints_.nomination_dropped();
+  if (!node.empty()) hints_.pod_changed(before.get(), nullptr, node);
 }
 
 bool ControlPlane::belongs_in_queue(const engine::PodRecord& record) const {
@@ -261,10 +274,11 @@ void ControlPlane::handle_failure(const engine::PodRecord& record, const engine:
   if (decision.status == engine::Status::unknown) {
     throw NotModelled(kube::describe(*record.pod) + ": " + decision.details->message);
   }
-  roster_.update(record, Roster::Stage::attempted);
-  queue_.park(record.id, hints_.interest_of(*record.pod), now);
+  pods_.update(record, PodsByNamespace::Stage::attempted);
+  queue_.count_attempt(queued(record), controllers::QueueTime(now));
+  hints_.park(queued(record), record);
   if (!decision.details) return;
-  if (decision.details->is_error) queue_.wake(record.id);
+  if (decision.details->is_error) queue_.wake(queued(record));
   for (const model::PodRef& victim : decision.details->victims) {
     remove_pod(existing_pod(victim->ns, victim->name), Grace::as_specified, true);
   }

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 
 #include "controllers/admission/admission.h"
+#include "controllers/queue/queueing_hints.h"
 #include "engine/scheduler.h"
-#include "perf/scheduler_perf/hints.h"
 #include "perf/scheduler_perf/metrics.h"
 #include "perf/scheduler_perf/object_template.h"
-#include "perf/scheduler_perf/queue.h"
-#include "perf/scheduler_perf/roster.h"
+#include "perf/scheduler_perf/pods_by_namespace.h"
 
 namespace stowage::perf {
 
@@ -46,26 +46,34 @@ class ControlPlane {
   std::string diagnose(const engine::PodRecord& pod);
 
   engine::Cluster& cluster() { return scheduler_.cluster(); }
-  Queue& queue() { return queue_; }
-  Roster& roster() { return roster_; }
+  // When a pod that is not ready next becomes so by itself.
+  Duration next_due() const { return queue_.next_due().time_since_epoch(); }
+  PodsByNamespace& pods() { return pods_; }
 
  private:
   void store(const std::shared_ptr<model::Object>& object);
   void admit(model::Pod& pod);
-  void create_pod(std::shared_ptr<model::Pod> pod, Lingering lingering);
+  void create_pod(std::shared_ptr<model::Pod> pod, DeletionDelays deletion_delays);
   const engine::PodRecord& existing_pod(const Symbol& ns, const Symbol& name) const;
   void replace_pod(const engine::PodRecord& record, std::shared_ptr<model::Pod> next);
   void remove_pod(const engine::PodRecord& record, Grace grace, bool preempted = false);
   bool belongs_in_queue(const engine::PodRecord& record) const;
   void handle_failure(const engine::PodRecord& record, const engine::Decision& decision, Duration now);
 
+  struct QueuedPod : controllers::QueueEntry {
+    const engine::PodRecord* record = nullptr;
+  };
+  QueuedPod& queued(const engine::PodRecord& record);
+
+  const model::Configuration configuration_;
   engine::Registry registry_;
   engine::Scheduler scheduler_;
-  Queue queue_;
-  Hints hints_;
-  Roster roster_;
-  std::optional<controllers::PodAdmission>
-      admission_;  // Dropped whenever an object that it may read changes.
+  std::deque<QueuedPod> queued_;  // By the pod's id.
+  controllers::SchedulingQueue queue_;
+  controllers::QueueingHints hints_;
+  PodsByNamespace pods_;
+  // Dropped whenever an object that it may read changes.
+  std::optional<controllers::PodAdmission> admission_;
   std::uint64_t generated_names_ = 0;
 };
 

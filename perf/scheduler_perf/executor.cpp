@@ -181,7 +181,7 @@ void Executor::hold_steady_state(const op::CreatePods& op) {
     const Duration round_began = simulation_.now();
     create_pods(op);
     wait_for({.ns = op.ns}, op.count, end);
-    for (const engine::PodRecord* pod : plane_.roster().select(op.ns, {})) {
+    for (const engine::PodRecord* pod : plane_.pods().select(op.ns, {})) {
       plane_.remove(key_of(*pod), ControlPlane::Grace::none);
     }
     // A round that needs no attempt must still take time.
@@ -194,7 +194,8 @@ void Executor::execute(const op::Barrier& op) {
   if (namespaces.empty()) {
     for (const auto& [ns, tally] : tallies_) namespaces.push_back(ns);
   }
-  const Roster::Stage stage = op.attempted_is_enough ? Roster::Stage::attempted : Roster::Stage::scheduled;
+  const PodsByNamespace::Stage stage =
+      op.attempted_is_enough ? PodsByNamespace::Stage::attempted : PodsByNamespace::Stage::scheduled;
   for (const Symbol& ns : namespaces) {
     if (!plane_.exists({model::Kind::Namespace, {}, ns}))
       throw WorkloadFailure("unknown namespace " + kube::quote(ns.view()));
@@ -205,7 +206,7 @@ void Executor::execute(const op::Barrier& op) {
 
 void Executor::execute(const op::DeletePods& op) {
   std::vector<ObjectKey> targets;
-  for (const engine::PodRecord* pod : plane_.roster().select(op.ns, op.selector))
+  for (const engine::PodRecord* pod : plane_.pods().select(op.ns, op.selector))
     targets.push_back(key_of(*pod));
   const std::int64_t count = std::ssize(targets);
   pace(count, op.interval, op.wait, [this, targets = std::move(targets)](std::int64_t index) {
@@ -265,14 +266,14 @@ void Executor::pace(std::int64_t count, Duration interval, bool wait, std::funct
   if (wait) simulation_.run_for(interval * count);
 }
 
-void Executor::wait_for(const Roster::Watch& watch, std::int64_t count, Duration until) {
-  Roster& roster = plane_.roster();
-  roster.watch(watch);
+void Executor::wait_for(const PodsByNamespace::Watch& watch, std::int64_t count, Duration until) {
+  PodsByNamespace& pods = plane_.pods();
+  pods.watch(watch);
   std::int64_t most_seen = -1;
   Duration deadline{};
-  while (roster.watched_count() < count && simulation_.now() < until) {
-    if (roster.watched_count() > most_seen) {
-      most_seen = roster.watched_count();
+  while (pods.watched_count() < count && simulation_.now() < until) {
+    if (pods.watched_count() > most_seen) {
+      most_seen = pods.watched_count();
       deadline = simulation_.now() + kPatience;
     }
     if (simulation_.now() >= deadline) time_out(watch, count);
@@ -280,12 +281,12 @@ void Executor::wait_for(const Roster::Watch& watch, std::int64_t count, Duration
   }
 }
 
-void Executor::time_out(const Roster::Watch& watch, std::int64_t count) {
-  std::string message =
-      fmt::format("{} of {} pods in {} were {}, and no more in {} simulated minutes",
-                  plane_.roster().watched_count(), count, watch.ns.view(),
-                  watch.stage == Roster::Stage::scheduled ? "scheduled" : "attempted", kPatience.count());
-  for (const engine::PodRecord* pod : plane_.roster().select(watch.ns, watch.selector)) {
+void Executor::time_out(const PodsByNamespace::Watch& watch, std::int64_t count) {
+  std::string message = fmt::format(
+      "{} of {} pods in {} were {}, and no more in {} simulated minutes", plane_.pods().watched_count(),
+      count, watch.ns.view(), watch.stage == PodsByNamespace::Stage::scheduled ? "scheduled" : "attempted",
+      kPatience.count());
+  for (const engine::PodRecord* pod : plane_.pods().select(watch.ns, watch.selector)) {
     if (pod->node != nullptr) continue;
     message += fmt::format("; {}: {}", pod->pod->name.view(), plane_.diagnose(*pod));
     break;

@@ -47,8 +47,8 @@ class Executor {
   // Calls `act` with 0 to count - 1: at once if the interval is zero, else once at the end of each.
   void pace(std::int64_t count, Duration interval, bool wait, std::function<void(std::int64_t)> act);
   // Runs until that many watched pods are there, or the clock reaches `until`.
-  void wait_for(const Roster::Watch& watch, std::int64_t count, Duration until = Duration::max());
-  [[noreturn]] void time_out(const Roster::Watch& watch, std::int64_t count);
+  void wait_for(const PodsByNamespace::Watch& watch, std::int64_t count, Duration until = Duration::max());
+  [[noreturn]] void time_out(const PodsByNamespace::Watch& watch, std::int64_t count);
   void beat_at(std::int64_t index) const;
 
   std::function<void()> heartbeat_;

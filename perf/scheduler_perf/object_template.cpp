@@ -153,8 +153,8 @@ Draft Drafter::decode(kube::Value root) {
     draft.object->name = {};
     draft.generate_name = metadata["generateName"].string();
   }
-  draft.lingering = {.grace_period = root["spec"]["terminationGracePeriodSeconds"].integer(30) != 0,
-                     .finalizers = metadata["finalizers"].size() > 0};
+  draft.deletion_delays = {.grace_period = root["spec"]["terminationGracePeriodSeconds"].integer(30) != 0,
+                           .finalizers = metadata["finalizers"].size() > 0};
   reset_server_fields(*draft.object);
   return draft;
 }

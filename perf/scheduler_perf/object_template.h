@@ -14,7 +14,7 @@
 namespace stowage::perf {
 
 // What decides whether a deleted pod stays. No kubelet runs, so one that stays does so for good.
-struct Lingering {
+struct DeletionDelays {
   bool grace_period = true;
   bool finalizers = false;
 };
@@ -23,7 +23,7 @@ struct Lingering {
 struct Draft {
   std::shared_ptr<model::Object> object;  // Null for a kind that placement does not read.
   std::string generate_name;              // Used if the object has no name.
-  Lingering lingering;
+  DeletionDelays deletion_delays;
 };
 
 // A file that objects are made from. Everything here throws kube::InputError.

@@ -44,7 +44,7 @@ class Simulation {
   Duration now_{};
   std::uint64_t attempts_ = 0;
   std::uint64_t steps_ = 0;
-  std::multimap<Duration, Task> tasks_;  // By when they are due. The flush of parked pods is always here.
+  std::multimap<Duration, Task> tasks_;  // By when they are due.
 };
 
 }  // namespace stowage::perf

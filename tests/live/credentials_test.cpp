@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <csignal>
+
 #include "kube/client/subprocess.h"
 #include "tests/live/scratch.h"
 
@@ -146,6 +148,15 @@ TEST_CASE("A failing exec plugin is named, and its output is not repeated") {
                    kube::output_of({.arguments = {"sleep", "600"}, .timeout = {}});
                  }),
                  "in time"));
+}
+
+TEST_CASE("A program whose exit code is lost has not succeeded") {
+  const auto handler = std::signal(SIGCHLD, SIG_IGN);
+  const std::string error = error_from([] {
+    kube::output_of({.arguments = {"sh", "-c", "echo half; exit 3"}});
+  });
+  std::signal(SIGCHLD, handler);
+  CHECK(mentions(error, "its exit code cannot be read"));
 }
 
 }  // namespace

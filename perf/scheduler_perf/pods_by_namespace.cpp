@@ -1,18 +1,18 @@
-#include "perf/scheduler_perf/roster.h"
+#include "perf/scheduler_perf/pods_by_namespace.h"
 
 #include <algorithm>
 
 namespace stowage::perf {
 
-void Roster::add(const engine::PodRecord& pod, Lingering lingering, Stage stage) {
+void PodsByNamespace::add(const engine::PodRecord& pod, DeletionDelays deletion_delays, Stage stage) {
   if (engine::raw(pod.id) >= entries_.size()) entries_.resize(engine::raw(pod.id) + 1);
   std::vector<const engine::PodRecord*>& members = namespaces_[pod.pod->ns];
-  entries_[engine::raw(pod.id)] = {members.size(), lingering, stage};
+  entries_[engine::raw(pod.id)] = {members.size(), deletion_delays, stage};
   members.push_back(&pod);
   recount(pod);
 }
 
-void Roster::remove(const engine::PodRecord& pod) {
+void PodsByNamespace::remove(const engine::PodRecord& pod) {
   const Entry& entry = entries_[engine::raw(pod.id)];
   if (pod.pod->ns == watch_.ns && entry.counted) --watched_count_;
   std::vector<const engine::PodRecord*>& members = namespaces_[pod.pod->ns];
@@ -21,13 +21,14 @@ void Roster::remove(const engine::PodRecord& pod) {
   members.pop_back();
 }
 
-void Roster::update(const engine::PodRecord& pod, Stage stage) {
+void PodsByNamespace::update(const engine::PodRecord& pod, Stage stage) {
   Entry& entry = entries_[engine::raw(pod.id)];
   entry.stage = std::max(entry.stage, stage);
   recount(pod);
 }
 
-std::vector<const engine::PodRecord*> Roster::select(const Symbol& ns, const Labels& selector) const {
+std::vector<const engine::PodRecord*> PodsByNamespace::select(const Symbol& ns,
+                                                              const Labels& selector) const {
   std::vector<const engine::PodRecord*> pods;
   if (const auto found = namespaces_.find(ns); found != namespaces_.end()) pods = found->second;
   std::erase_if(
@@ -36,7 +37,7 @@ std::vector<const engine::PodRecord*> Roster::select(const Symbol& ns, const Lab
   return pods;
 }
 
-void Roster::watch(Watch watch) {
+void PodsByNamespace::watch(Watch watch) {
   watch_ = std::move(watch);
   watched_count_ = 0;
   for (const engine::PodRecord* pod : namespaces_[watch_.ns]) {
@@ -45,7 +46,7 @@ void Roster::watch(Watch watch) {
   }
 }
 
-void Roster::recount(const engine::PodRecord& pod) {
+void PodsByNamespace::recount(const engine::PodRecord& pod) {
   if (pod.pod->ns != watch_.ns) return;
   Entry& entry = entries_[engine::raw(pod.id)];
   const bool counts = entry.stage >= watch_.stage && model::contains_all(pod.pod->labels, watch_.selector);

@@ -10,7 +10,7 @@
 namespace stowage::perf {
 
 // The pods of each namespace, with what the API server knows of them and the engine does not.
-class Roster {
+class PodsByNamespace {
  public:
   enum class Stage : std::uint8_t { created, attempted, scheduled };
 
@@ -21,11 +21,11 @@ class Roster {
     Stage stage = Stage::scheduled;
   };
 
-  void add(const engine::PodRecord& pod, Lingering lingering, Stage stage);
+  void add(const engine::PodRecord& pod, DeletionDelays deletion_delays, Stage stage);
   void remove(const engine::PodRecord& pod);
   // Call it after the pod's labels change, too. A pod never goes back to an earlier stage.
   void update(const engine::PodRecord& pod, Stage stage = Stage::created);
-  Lingering lingering(engine::PodId id) const { return entries_[engine::raw(id)].lingering; }
+  DeletionDelays deletion_delays(engine::PodId id) const { return entries_[engine::raw(id)].deletion_delays; }
 
   // In order of creation.
   std::vector<const engine::PodRecord*> select(const Symbol& ns, const Labels& selector) const;
@@ -37,7 +37,7 @@ class Roster {
  private:
   struct Entry {
     std::size_t position = 0;  // In its namespace's list.
-    Lingering lingering;
+    DeletionDelays deletion_delays;
     Stage stage = Stage::created;
     bool counted = false;
   };
