@@ -23,7 +23,7 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
-  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh, scheduling.sigs.k8s.io, scheduling.run.ai]
     resources: [podgroups]
     verbs: [list, watch]
   # Binding, and learning what became of a binding that was refused.

@@ -26,6 +26,6 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list]
-  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh, scheduling.sigs.k8s.io, scheduling.run.ai]
     resources: [podgroups]
     verbs: [list]

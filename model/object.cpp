@@ -31,6 +31,8 @@ const KindInfo& info(Kind kind) {
       {"VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", false},
       {"PodGroup", "scheduling.x-k8s.io/v1alpha1", "podgroups", true},
       {"PodGroup", "scheduling.volcano.sh/v1beta1", "podgroups", true},
+      {"PodGroup", "scheduling.sigs.k8s.io/v1alpha1", "podgroups", true},
+      {"PodGroup", "scheduling.run.ai/v2alpha2", "podgroups", true},
   }};
   return kKinds[static_cast<std::size_t>(kind)];
 }

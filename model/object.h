@@ -38,8 +38,10 @@ enum class Kind : std::uint8_t {
   VolumeAttachment,
   PodGroup,         // scheduling.x-k8s.io
   VolcanoPodGroup,  // scheduling.volcano.sh
+  OlderPodGroup,    // scheduling.sigs.k8s.io
+  KaiPodGroup,      // scheduling.run.ai
 };
-inline constexpr std::size_t kKindCount = static_cast<std::size_t>(Kind::VolcanoPodGroup) + 1;
+inline constexpr std::size_t kKindCount = static_cast<std::size_t>(Kind::KaiPodGroup) + 1;
 
 struct KindInfo {
   std::string_view name;  // As in a manifest.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/object.h"
@@ -19,6 +20,7 @@ struct Workload : Object {
   std::optional<std::int32_t> replicas;  // Of a Job or CronJob: its parallelism.
   std::uint64_t template_digest = 0;     // Of the whole template, fields that placement ignores included.
   std::int64_t generation = 0;
+  bool stands_in = false;  // It makes some pods of its controller, which is a custom resource.
 
   // StatefulSet
   std::int32_t first_ordinal = 0;
@@ -37,10 +39,21 @@ struct Service : ObjectOf<Kind::Service> {
   Labels selector;
 };
 
-// Of kind PodGroup or VolcanoPodGroup.
+constexpr bool is_pod_group(Kind kind) { return kind >= Kind::PodGroup && kind <= Kind::KaiPodGroup; }
+
+// Of any kind for which is_pod_group() holds.
 struct PodGroup : Object {
+  struct Role {
+    Symbol name;
+    std::int32_t min_member = 0;
+  };
+
   explicit PodGroup(Kind group_kind) : Object(group_kind) {}
+
   std::int32_t min_member = 0;
+  std::vector<Role> roles;  // Volcano's `minTaskMember`, or KAI's `subGroups`.
+  Symbol topology_key;
+  std::string unmodelled_field;  // A constraint that stowage cannot check, which makes the gang unknown.
 };
 
 }  // namespace stowage::model

@@ -1,35 +1,16 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "engine/cluster/records.h"
+#include "model/gang.h"
 
 namespace stowage::engine {
 
-struct GangName {
-  enum class Style : std::uint8_t { scheduler_plugins, volcano, kueue };
-  struct Hash {
-    std::size_t operator()(const GangName& gang) const { return gang.ns.hash() * 31 + gang.name.hash(); }
-  };
-
-  Style style;
-  Symbol ns;
-  Symbol name;
-  bool operator==(const GangName&) const = default;
-};
-
-struct DeclaredGang {
-  GangName::Style style{};
-  const Symbol* name = nullptr;  // The pod's own label or annotation. Null if it is in no gang.
-};
-
-// Of several gangs that a pod names, the one whose style is listed first.
-DeclaredGang declared_gang(const Pod& pod);
-std::optional<GangName> gang_of(const Pod& pod);
+using model::declared_gang;
+using model::gang_of;
+using model::GangName;
 
 // Whether a member counts as running.
 inline bool runs_for_gang(const PodRecord& pod) {

@@ -27,17 +27,7 @@ bool members_are_alike(const Gang& gang) {
 
 }  // namespace
 
-std::int64_t Gang::count_present(const Cluster& cluster) const {
-  std::int64_t present = 0;
-  for (const PodRecord* member : cluster.gangs().members(name)) {
-    if (present >= minimum) break;
-    const bool succeeded = member->pod->status.phase == model::PodPhase::Succeeded;
-    if (runs_for_gang(*member) || (succeeded && name.style == GangName::Style::volcano)) ++present;
-  }
-  return present;
-}
-
-GangTrial::GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, std::int64_t needed,
+GangTrial::GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, const Shortfall& needed,
                      const Setup& setup)
     : state_(state),
       cycle_(cycle),
@@ -58,21 +48,22 @@ void GangTrial::run(const Setup& setup) {
       .message = setup.message, .domain_filter = setup.domain_filter, .post_filter = setup.evicts};
   for (const Gang::Member& member : gang_.waiting) {
     const auto untried = std::ssize(gang_.waiting) - std::ssize(decisions_);
-    if (shortfall_ == 0 || (setup.gives_up_early && untried < shortfall_)) return;
+    if (shortfall_.count() == 0 || (setup.gives_up_early && untried < shortfall_.count())) return;
     const bool is_explained = setup.reports != nullptr && setup.reports->explained == member.pod->id;
     options.explanation = is_explained ? setup.reports->explanation : nullptr;
     Decision& decision = decisions_.emplace_back(Decision{.pod = member.pod->pod});
+    if (!shortfall_.is_lowered_by(*member.pod->pod)) continue;
     cycle_.attempt(*member.pod, member.pod_class, options, decision);
     if (!decision.has_node()) {
       options.message = false;
       continue;
     }
-    --shortfall_;
+    shortfall_.add(*member.pod->pod);
     if (!decision.details || decision.details->victims.empty()) continue;
     has_victims_ = true;
     const auto is_member = [&](const PodRef& victim) { return gang_of(*victim) == gang_.name; };
     if (std::ranges::any_of(decision.details->victims, is_member)) {
-      shortfall_ = gang_.minimum - gang_.count_present(state_.cluster);
+      shortfall_ = gang_.shortfall(state_.cluster);
     }
   }
 }
@@ -106,32 +97,33 @@ void GangTrial::undo() {
 }
 
 DomainChoice choose_domain(SchedulerState& state, Cycle& cycle, CopiesPerNode& copies_per_node,
-                           const Gang& gang, std::int64_t needed, std::span<const Domain> domains,
+                           const Gang& gang, const Shortfall& needed, std::span<const Domain> domains,
                            GangTrial::Setup setup) {
   constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max() / 2;
   GangDomainFilter& domain_filter = *setup.domain_filter;
   const PodRecord& first = *gang.waiting[0].pod;
   const Plan* plan = plan_for_headroom(state, gang);
   const bool may_evict = setup.evicts && state.cluster.has_pod_below(first.priority);
-  const bool needs_trial = plan == nullptr || may_evict || !members_are_alike(gang);
+  const bool needs_trial = plan == nullptr || may_evict || !gang.roles.empty() || !members_are_alike(gang);
   setup.gives_up_early = true;
 
   const auto examine = [&](Domain domain, std::int64_t enough) -> DomainChoice {
     const std::span<const NodeIndex> nodes = domain_filter.topology().nodes_in(domain);
     if (!needs_trial) {
-      const std::int64_t room = copies_per_node.count(state, *plan, first, nodes, enough + needed) - needed;
+      const std::int64_t room =
+          copies_per_node.count(state, *plan, first, nodes, enough + needed.count()) - needed.count();
       return {domain, std::max<std::int64_t>(-room, 0), std::max<std::int64_t>(room, 0)};
     }
     domain_filter.move_to(domain);
     GangTrial trial(state, cycle, gang, needed, setup);
-    if (trial.shortfall() > 0) return {domain, trial.shortfall()};
+    if (trial.shortfall().count() > 0) return {domain, trial.shortfall().count()};
     if (plan == nullptr) return {domain, 0, trial.add_copies(domain_filter, enough)};
     return {domain, 0, copies_per_node.count(state, *plan, first, nodes, enough)};
   };
 
   DomainChoice best{.shortfall = kUnbounded};
   for (const Domain domain : domains) {
-    DomainChoice choice{domain, needed};
+    DomainChoice choice{domain, needed.count()};
     try {
       choice = examine(domain, best.shortfall == 0 ? best.room : kUnbounded);
     } catch (const AttemptError&) {

@@ -9,6 +9,7 @@
 #include "engine/cycle/cycle.h"
 #include "engine/cycle/gang_domain_filter.h"
 #include "engine/gangs/copies_per_node.h"
+#include "engine/gangs/shortfall.h"
 
 namespace stowage::engine {
 
@@ -20,11 +21,11 @@ struct Gang {
     Decision* decision;
   };
 
-  // The members that run or, for Volcano, have succeeded. Counts no further than the minimum.
-  std::int64_t count_present(const Cluster& cluster) const;
+  Shortfall shortfall(const Cluster& cluster) const { return {cluster, name, minimum, roles}; }
 
   GangName name;
   std::int64_t minimum = 0;
+  std::vector<model::PodGroup::Role> roles;
   std::vector<Member> waiting;  // In queue order.
 };
 
@@ -39,15 +40,16 @@ class GangTrial {
     bool message = false;                   // For the first member that fails.
   };
 
-  // `needed` more members must get a node, and one more for each member that is evicted.
-  GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, std::int64_t needed, const Setup& setup);
+  // The `needed` members must get a node, and one more for each member that is evicted.
+  GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, const Shortfall& needed,
+            const Setup& setup);
   ~GangTrial() { undo(); }
   GangTrial(const GangTrial&) = delete;
   GangTrial& operator=(const GangTrial&) = delete;
 
-  std::int64_t shortfall() const { return shortfall_; }
+  const Shortfall& shortfall() const { return shortfall_; }
   bool has_victims() const { return has_victims_; }
-  // Of the first members, as far as they were tried.
+  // Of the first members, as far as the trial went. One that was not needed is `untried`.
   std::span<const Decision> decisions() const { return decisions_; }
 
   // Places copies of the first member in the domain. It may stop early once they are more than `enough`.
@@ -64,7 +66,7 @@ class GangTrial {
   const Gang& gang_;
   std::optional<Cluster::Savepoint> savepoint_;
   std::size_t cursor_;
-  std::int64_t shortfall_;
+  Shortfall shortfall_;
   bool has_victims_ = false;
   std::vector<Decision> decisions_;
 };
@@ -76,7 +78,7 @@ struct DomainChoice {
   std::int64_t room = 0;  // For further copies of the first member.
 };
 DomainChoice choose_domain(SchedulerState& state, Cycle& cycle, CopiesPerNode& copies_per_node,
-                           const Gang& gang, std::int64_t needed, std::span<const Domain> domains,
+                           const Gang& gang, const Shortfall& needed, std::span<const Domain> domains,
                            GangTrial::Setup setup);
 
 }  // namespace stowage::engine

@@ -1,25 +1,22 @@
 #include "engine/gangs/gangs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 
 #include "engine/cluster/counters.h"
-#include "model/workload.h"
+#include "model/gang.h"
 
 namespace stowage::engine {
 namespace {
 
-constexpr const char* kTotalCountKey = "kueue.x-k8s.io/pod-group-total-count";
-constexpr const char* kTopologyKey = "kueue.x-k8s.io/podset-required-topology";
-
 bool is_placed(const Gang::Member& member) { return member.decision->has_node(); }
 
 // The value on the first waiting member that has one.
-Symbol annotation_of(const Gang& gang, std::string_view key) {
+Symbol first_value(const Gang& gang, std::span<const model::MetadataKey> keys) {
   for (const Gang::Member& member : gang.waiting) {
-    for (const model::Label& annotation : member.pod->pod->annotations) {
-      if (annotation.key == key && !annotation.value.empty()) return annotation.value;
-    }
+    if (const Symbol* value = model::find_value(*member.pod->pod, keys)) return *value;
   }
   return {};
 }
@@ -51,8 +48,13 @@ std::string misfit_in_words(const Gang& gang, const GangTrial& trial, std::int64
   if (domain_filter != nullptr) text += " in one domain";
   text += ", but " + std::to_string(placed) + (placed == 1 ? " fits" : " fit");
   if (domain_filter != nullptr) text += " in " + domain_filter->label() + ", which comes closest";
-  if (placed + trial.shortfall() > needed) text += ", and only by evicting members that run";
-  const auto misfit = std::ranges::find_if_not(trial.decisions(), &Decision::has_node);
+  if (placed + trial.shortfall().count() > needed) text += ", and only by evicting members that run";
+  if (const model::PodGroup::Role* role = trial.shortfall().first_short_role()) {
+    text += fmt::format("; the role {} lacks {}", role->name.view(), members_in_words(role->min_member));
+  }
+  const auto misfit = std::ranges::find_if(trial.decisions(), [](const Decision& decision) {
+    return !decision.has_node() && decision.status != Status::untried;
+  });
   if (misfit == trial.decisions().end() || !misfit->details) return text;
   return text + ". For " + misfit->pod->name.str() + ": " + misfit->details->message;
 }
@@ -83,25 +85,47 @@ void Gangs::read_declaration(State& gang) {
   // Even in a queue that is not sorted, no member may evict one that was placed with it.
   std::ranges::stable_sort(gang.waiting, std::greater(),
                            [](const auto& member) { return member.pod->priority; });
+  gang.topology_key = first_value(gang, {&model::kGangTopologyKey, 1});
+  read_minimum(gang);
+  if (gang.topology_key.empty()) return;
   Cluster& cluster = state_.cluster;
-  gang.topology_key = annotation_of(gang, kTopologyKey);
-  if (!gang.topology_key.empty()) {
-    const Topology& topology = cluster.counters().topology(gang.topology_key);
-    gang.domain_filter = std::make_unique<GangDomainFilter>(cluster, topology, gang.topology_key);
-  }
+  const Topology& topology = cluster.counters().topology(gang.topology_key);
+  gang.domain_filter = std::make_unique<GangDomainFilter>(cluster, topology, gang.topology_key);
+}
 
-  if (gang.name.style == GangName::Style::kueue) {
-    gang.minimum = positive_number(annotation_of(gang, kTotalCountKey).view()).value_or(0);
-    if (gang.minimum == 0)
-      gang.fault = std::string("needs a positive number in the annotation ") + kTotalCountKey;
-    return;
-  }
-  const Kind kind = gang.name.style == GangName::Style::volcano ? Kind::VolcanoPodGroup : Kind::PodGroup;
-  if (const model::Object* group = cluster.objects().find(kind, gang.name.ns, gang.name.name)) {
-    gang.minimum = static_cast<const model::PodGroup*>(group)->min_member;
+void Gangs::read_minimum(State& gang) {
+  const model::GangStyleInfo& style = model::info(gang.name.style);
+  const model::Object* object =
+      style.group_kind ? state_.cluster.objects().find(*style.group_kind, gang.name.ns, gang.name.name)
+                       : nullptr;
+  if (gang.name.style == model::GangStyle::job) {
+    // A live scheduler keeps no Jobs and meets their pods one by one, so it must not choose a domain for
+    // them.
+    if (object == nullptr) {
+      gang.topology_key = {};
+      return;
+    }
+    gang.minimum = std::ranges::count_if(
+        state_.cluster.gangs().members(gang.name),
+        [](const PodRecord* member) { return member->is_waiting() || runs_for_gang(*member); });
+  } else if (object != nullptr) {
+    const auto& group = static_cast<const model::PodGroup&>(*object);
+    gang.minimum = group.min_member;
+    gang.roles = group.roles;
+    if (!group.topology_key.empty()) gang.topology_key = group.topology_key;
+    if (!group.unmodelled_field.empty()) {
+      gang.unmodelled = "has a PodGroup with " + group.unmodelled_field + ", which stowage does not model";
+    }
+  } else if (const Symbol count = first_value(gang, style.minimum_keys); style.group_kind && count.empty()) {
+    gang.fault = fmt::format("cannot be placed: its PodGroup ({}) is missing",
+                             model::info(*style.group_kind).api_version);
+  } else if (const std::optional<std::int32_t> minimum = positive_number(count.view())) {
+    gang.minimum = *minimum;
   } else {
+    const model::MetadataKey& key = style.minimum_keys[0];
     gang.fault =
-        "cannot be placed: its PodGroup (" + std::string(model::info(kind).api_version) + ") is missing";
+        fmt::format("needs a positive number in the {} {}",
+                    key.place == model::MetadataKey::Place::label ? "label" : "annotation", key.text);
   }
 }
 
@@ -131,34 +155,43 @@ bool Gangs::take_turn(const Gang::Member& member, bool message) {
 }
 
 bool Gangs::complete(State& gang, bool message) {
-  if (!gang.fault.empty()) {
+  if (!gang.fault.empty() || !gang.unmodelled.empty()) {
     fail(gang, gang.unknown + 1, gang.fault);
     return false;
   }
-  const std::int64_t present = gang.count_present(state_.cluster);
-  std::int64_t needed = gang.minimum - present;
+  Shortfall needed = gang.shortfall(state_.cluster);
   std::vector<Domain> domains = occupied_domains(gang);
   if (gang.domain_filter && domains.empty()) {
-    needed = std::max<std::int64_t>(needed, 1);  // Its first member settles the domain.
+    needed.need_at_least_one();  // Its first member settles the domain.
     domains = live_domains(gang);
   }
-  if (needed <= 0) {
+  if (needed.count() == 0) {
     if (gang.domain_filter) gang.domain_filter->move_to(domains[0]);
     return true;
   }
 
-  if (const std::int64_t waiting = std::ssize(gang.waiting); waiting < needed) {
-    fail(gang, needed - waiting,
-         "needs " + members_in_words(gang.minimum) + ", but has " + std::to_string(present + waiting) +
-             others_in_words(gang.gated, "gated") + others_in_words(gang.skipped, "for another scheduler"));
-    return false;
-  }
+  if (!has_enough_members(gang, needed)) return false;
   if (gang.domain_filter && domains.empty()) {
     fail(gang, gang.unknown + 1,
          "needs one domain of " + gang.topology_key.str() + ", but no node has that label");
     return false;
   }
   return place_together(gang, needed, domains, message);
+}
+
+bool Gangs::has_enough_members(State& gang, const Shortfall& needed) {
+  Shortfall left = needed;
+  for (const Gang::Member& member : gang.waiting) left.add(*member.pod->pod);
+  if (left.count() == 0) return true;
+  const model::PodGroup::Role* role = left.first_short_role();
+  const std::string reason =
+      role != nullptr
+          ? fmt::format("lacks {} in the role {}", members_in_words(role->min_member), role->name.view())
+          : fmt::format("needs {}, but has {}", members_in_words(gang.minimum), gang.minimum - left.count());
+  fail(
+      gang, left.count(),
+      reason + others_in_words(gang.gated, "gated") + others_in_words(gang.skipped, "for another scheduler"));
+  return false;
 }
 
 std::vector<Domain> Gangs::occupied_domains(const State& gang) const {
@@ -183,7 +216,7 @@ std::vector<Domain> Gangs::live_domains(const State& gang) const {
   return domains;
 }
 
-bool Gangs::place_together(State& gang, std::int64_t needed, const std::vector<Domain>& domains,
+bool Gangs::place_together(State& gang, const Shortfall& needed, const std::vector<Domain>& domains,
                            bool message) {
   const bool evicts_at_once = options_.preemption == Preemption::evict;
   // Where there is a choice, or evictions would not happen now, a way without them is sought first.
@@ -202,10 +235,11 @@ bool Gangs::place_together(State& gang, std::int64_t needed, const std::vector<D
     setup.reports = &options_;
     setup.message = message && evicts;
     GangTrial trial(state_, cycle_, gang, needed, setup);
-    if (trial.shortfall() > 0) {
+    if (trial.shortfall().count() > 0) {
       if (!evicts) continue;
       trial.undo();
-      fail(gang, trial.shortfall(), message ? misfit_in_words(gang, trial, needed, setup.domain_filter) : "");
+      fail(gang, trial.shortfall().count(),
+           message ? misfit_in_words(gang, trial, needed.count(), setup.domain_filter) : "");
       return false;
     }
     if (trial.has_victims() && !evicts_at_once) {
@@ -246,10 +280,12 @@ void Gangs::await_evictions(State& gang, GangTrial& trial) {
 
 // The answer is unknown if the members that stowage cannot judge could make up the shortfall.
 void Gangs::fail(State& gang, std::int64_t shortfall, const std::string& reason) {
-  const bool is_unknown = shortfall <= gang.unknown;
+  const bool is_unknown = shortfall <= gang.unknown || !gang.unmodelled.empty();
   std::shared_ptr<Decision::Details> details;
   if (is_unknown || !reason.empty()) {
-    const std::string doubt = "depends on " + members_in_words(gang.unknown) + " whose placement is unknown";
+    const std::string doubt = !gang.unmodelled.empty() ? gang.unmodelled
+                                                       : "depends on " + members_in_words(gang.unknown) +
+                                                             " whose placement is unknown";
     details = std::make_shared<Decision::Details>();
     details->message = subject_of(gang) + " " + (is_unknown ? doubt : reason);
   }

@@ -27,7 +27,8 @@ class Gangs {
 
  private:
   struct State : Gang {
-    std::string fault;  // Why its minimum is not known.
+    std::string fault;       // Why its minimum is not known.
+    std::string unmodelled;  // Why stowage cannot judge it.
     Symbol topology_key;
     std::unique_ptr<GangDomainFilter> domain_filter;
     std::int64_t gated = 0;
@@ -40,12 +41,15 @@ class Gangs {
   };
 
   void read_declaration(State& gang);
+  void read_minimum(State& gang);
+  // Fails the gang, and returns false, if it could not have its minimum even if every member fitted.
+  bool has_enough_members(State& gang, const Shortfall& needed);
   // Where its members run already, in order of value. Empty without a topology key.
   std::vector<Domain> occupied_domains(const State& gang) const;
   std::vector<Domain> live_domains(const State& gang) const;
   // Returns whether the gang now has its minimum.
   bool complete(State& gang, bool message);
-  bool place_together(State& gang, std::int64_t needed, const std::vector<Domain>& domains, bool message);
+  bool place_together(State& gang, const Shortfall& needed, const std::vector<Domain>& domains, bool message);
   void await_evictions(State& gang, GangTrial& trial);
   void fail(State& gang, std::int64_t shortfall, const std::string& reason);
   void drop_idle_nominations(const State& gang);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "model/object.h"
+#include "model/workload.h"
 
 namespace stowage::kube {
 
@@ -19,8 +20,6 @@ std::string resource_name(model::Kind kind);
 std::string group_suffix(model::Kind kind);
 
 // Whether a CustomResourceDefinition adds the kind, so that a cluster may well lack it.
-inline bool is_custom(model::Kind kind) {
-  return kind == model::Kind::PodGroup || kind == model::Kind::VolcanoPodGroup;
-}
+inline bool is_custom(model::Kind kind) { return model::is_pod_group(kind); }
 
 }  // namespace stowage::kube

@@ -11,6 +11,9 @@
 namespace stowage::kube {
 namespace {
 
+// The engine keeps gangs together in every profile, so it does this plugin's work without it.
+const std::string kCoscheduling = "Coscheduling";
+
 // The `enabled` and `disabled` lists of one extension point.
 struct PluginSet {
   explicit PluginSet(Value value) {
@@ -145,9 +148,14 @@ std::string read_plugin_lists(Value plugins, const engine::Registry& registry, m
   // These four decide nothing, and are only checked.
   merger.merge("preBind", engine::kPreBind);
   merger.merge("postBind", engine::kPostBind);
-  const auto sorters = merger.merge("queueSort", engine::kQueueSort);
+  auto sorters = merger.merge("queueSort", engine::kQueueSort);
   const auto binders = merger.merge("bind", engine::kBind);
   profile.missing.assign(merger.missing().begin(), merger.missing().end());
+  if (std::erase(profile.missing, kCoscheduling) > 0) {
+    // Its queue order is PrioritySort's, with each gang's members together.
+    std::erase_if(sorters, [](const auto& plugin) { return plugin.name == kCoscheduling; });
+    if (sorters.empty()) sorters.push_back({"PrioritySort", 1});
+  }
 
   // A missing plugin in multiPoint may be the one that sorts or binds.
   const bool is_complete = profile.missing.empty();

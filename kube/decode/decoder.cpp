@@ -62,7 +62,7 @@ DecodeKind decoder_for(Kind kind) {
     case Kind::CSIDriver: return decode_as<model::CSIDriver>;
     case Kind::CSIStorageCapacity: return decode_as<model::CSIStorageCapacity>;
     case Kind::VolumeAttachment: return decode_as<model::VolumeAttachment>;
-    case Kind::PodGroup: case Kind::VolcanoPodGroup: break;
+    case Kind::PodGroup: case Kind::VolcanoPodGroup: case Kind::OlderPodGroup: case Kind::KaiPodGroup: break;
   }
   // clang-format on
   return decode_as<model::PodGroup>;

@@ -105,7 +105,7 @@ std::string full_dump_command() {
   for (std::size_t i = 0; i < model::kKindCount; ++i) {
     const auto kind = static_cast<Kind>(i);
     // kubectl fails on a custom resource that the cluster does not have.
-    if (kind == Kind::PodGroup || kind == Kind::VolcanoPodGroup) continue;
+    if (model::is_pod_group(kind)) continue;
     command.append(i == 0 ? "" : ",").append(model::info(kind).plural);
   }
   return command;

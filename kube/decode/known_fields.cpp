@@ -114,7 +114,8 @@ std::span<const TypeFields> known_fields() {
       {"PodGroup", "apiVersion kind metadata:ObjectMeta spec:PodGroupSpec status"},
       {"PodGroupSpec",
        "minMember minResources scheduleTimeoutSeconds minTaskMember networkTopology priorityClassName "
-       "queue subGroupPolicy"},
+       "queue subGroupPolicy subGroups minSubGroup topologyConstraint preemptibility markUnschedulable "
+       "schedulingBackoff parallelism completions backoffLimit"},
       {"PodDisruptionBudget",
        "apiVersion kind metadata:ObjectMeta spec:PodDisruptionBudgetSpec status:PodDisruptionBudgetStatus"},
       {"PodDisruptionBudgetSpec",

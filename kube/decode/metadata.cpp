@@ -3,6 +3,7 @@
 
 #include "kube/decode/parts.h"
 #include "kube/decode/redaction.h"
+#include "model/gang.h"
 
 namespace stowage::kube::decode {
 namespace {
@@ -12,18 +13,22 @@ constexpr auto kReadAnnotations = std::to_array<std::string_view>({
     "deprecated.daemonset.template.generation",
     "kubernetes.io/config.mirror",
     "kubernetes.io/config.source",
-    "kueue.x-k8s.io/pod-group-total-count",
-    "kueue.x-k8s.io/podset-required-topology",
+    "openshift.io/node-selector",
     "pv.kubernetes.io/bind-completed",
     "pv.kubernetes.io/bound-by-controller",
-    "scheduling.k8s.io/group-name",
-    "scheduling.volcano.sh/group-name",
+    "scheduler.alpha.kubernetes.io/defaultTolerations",
+    "scheduler.alpha.kubernetes.io/node-selector",
+    "scheduler.alpha.kubernetes.io/tolerationsWhitelist",
     "storage.alpha.kubernetes.io/migrated-plugins",
     "storageclass.beta.kubernetes.io/is-default-class",
     "storageclass.kubernetes.io/is-default-class",
     "volume.beta.kubernetes.io/storage-class",
     "volume.kubernetes.io/selected-node",
 });
+
+bool is_read_annotation(std::string_view key) {
+  return std::ranges::find(kReadAnnotations, key) != kReadAnnotations.end() || model::is_gang_annotation(key);
+}
 
 model::Labels read_annotations(DecodeContext& context, Value value) {
   model::Labels annotations;
@@ -35,7 +40,7 @@ model::Labels read_annotations(DecodeContext& context, Value value) {
     return annotations;
   }
   for (const auto [key, text] : value.members()) {
-    if (text && std::find(kReadAnnotations.begin(), kReadAnnotations.end(), key) != kReadAnnotations.end()) {
+    if (text && is_read_annotation(key)) {
       model::set(annotations, context.symbols.intern(key), context.symbol(text));
     }
   }

@@ -35,6 +35,8 @@ model::PreemptionPolicy read_preemption_policy(Value value, model::PreemptionPol
 // workloads.cpp
 void read_object(DecodeContext& context, Value object, model::Workload& workload);
 void read_object(DecodeContext& context, Value object, model::Service& service);
+
+// pod_group.cpp
 void read_object(DecodeContext& context, Value object, model::PodGroup& group);
 
 // policy.cpp

@@ -105,8 +105,4 @@ void read_object(DecodeContext& context, Value object, model::Service& service) 
   service.selector = read_labels(context, object["spec"]["selector"]);
 }
 
-void read_object(DecodeContext& /*context*/, Value object, model::PodGroup& group) {
-  group.min_member = read_count(object["spec"]["minMember"]).value_or(0);
-}
-
 }  // namespace stowage::kube::decode

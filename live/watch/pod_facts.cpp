@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kube/client/paths.h"
+#include "model/gang.h"
 
 namespace stowage::live {
 namespace {
@@ -11,10 +12,9 @@ using kube::Value;
 
 // Two gangs of one name but different makers share a key. They are then merely tried together.
 std::string gang_key(Value metadata) {
-  for (const Value name : {metadata["labels"]["scheduling.x-k8s.io/pod-group"],
-                           metadata["annotations"]["scheduling.k8s.io/group-name"],
-                           metadata["annotations"]["scheduling.volcano.sh/group-name"],
-                           metadata["labels"]["kueue.x-k8s.io/pod-group-name"]}) {
+  for (const model::MetadataKey& key : model::gang_name_keys()) {
+    const Value name =
+        metadata[key.place == model::MetadataKey::Place::label ? "labels" : "annotations"][key.text];
     if (!name.string().empty())
       return std::string(metadata["namespace"].string()).append("/").append(name.string());
   }

@@ -64,6 +64,8 @@ std::uint64_t digest_of(Kind kind, Value object, bool has_node) {
       return digest.add(spec["selector"]).get();
     case Kind::PodGroup:
     case Kind::VolcanoPodGroup:
+    case Kind::OlderPodGroup:
+    case Kind::KaiPodGroup:
       return digest.add(spec).get();
     default:
       return digest.add(metadata["resourceVersion"]).get();
@@ -109,6 +111,8 @@ Changes changes_between(Kind kind, const Record* before, const Record* after) {
       return kNeighboursChanged;
     case Kind::PodGroup:
     case Kind::VolcanoPodGroup:
+    case Kind::OlderPodGroup:
+    case Kind::KaiPodGroup:
       return kGroupChanged;
     case Kind::PodDisruptionBudget:  // A budget never forbids a preemption.
       return 0;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "model/workload.h"
 #include "tests/support/fixture.h"
 
 namespace stowage::testing {
@@ -69,6 +70,14 @@ TEST_CASE("a gang is placed whole or not at all, however it is declared") {
          group(minimum, model::Kind::VolcanoPodGroup)},
         {"Volcano's own key", TestPod(plain).annotation("scheduling.volcano.sh/group-name", "job"),
          group(minimum, model::Kind::VolcanoPodGroup)},
+        {"older scheduler-plugins", TestPod(plain).label("pod-group.scheduling.sigs.k8s.io", "job"),
+         group(minimum, model::Kind::OlderPodGroup)},
+        {"older scheduler-plugins, by labels alone",
+         TestPod(plain)
+             .label("pod-group.scheduling.sigs.k8s.io/name", "job")
+             .label("pod-group.scheduling.sigs.k8s.io/min-available", Symbol(std::to_string(minimum))),
+         group(1)},
+        {"KAI", TestPod(plain).annotation("pod-group-name", "job"), group(minimum, model::Kind::KaiPodGroup)},
         {"Kueue",
          TestPod(plain)
              .label("kueue.x-k8s.io/pod-group-name", "job")
@@ -83,6 +92,68 @@ TEST_CASE("a gang is placed whole or not at all, however it is declared") {
       CHECK(racks.scheduler().self_check().empty());
     }
   }
+}
+
+TestPod task(const Symbol& role) {
+  return TestPod(role.view())
+      .cpu("2")
+      .annotation("scheduling.k8s.io/group-name", "job")
+      .label("volcano.sh/task-spec", role);
+}
+
+TEST_CASE("a gang needs the minimum of each role") {
+  auto roles = std::make_shared<model::PodGroup>(
+      static_cast<const model::PodGroup&>(*group(3, model::Kind::VolcanoPodGroup)));
+  roles->roles = {{"worker", 2}, {"leader", 1}};
+  Racks racks({"a", "b"});
+  racks.add(roles);
+  Pods pods = replicas(task("worker"), 4);
+
+  SUBCASE("spare members of one role do not take the room of another") {
+    pods.push_back(task("leader"));
+    CHECK(nodes_of(racks.place_all(pods)) == "a b b - a");
+  }
+  SUBCASE("nor do they stand in for it") {
+    pods.push_back(task("leader").cpu("5"));
+    const std::vector<Outcome> outcomes = racks.place_all(pods);
+    CHECK(nodes_of(outcomes) == "- - - - -");
+    CHECK(
+        outcomes[0].message.starts_with("gang default/job needs 3 members, but 2 fit; the role leader lacks "
+                                        "1 member. For leader: 0/2 nodes"));
+  }
+  SUBCASE("a role without pods is named") {
+    CHECK(racks.place_all(pods)[0].message == "gang default/job lacks 1 member in the role leader");
+  }
+}
+
+TEST_CASE("a PodGroup may name the topology key, or a constraint that makes its gang unknown") {
+  auto kai = std::make_shared<model::PodGroup>(
+      static_cast<const model::PodGroup&>(*group(3, model::Kind::KaiPodGroup)));
+  const Pods pods = replicas(TestPod("m").cpu("2").annotation("pod-group-name", "job"), 3);
+  Racks racks({"a1", "b1", "b2"});
+  SUBCASE("topology") {
+    kai->topology_key = "rack";
+    CHECK(nodes_of(racks.add(kai).place_all(pods)) == "b1 b2 b1");
+  }
+  SUBCASE("not modelled") {
+    kai->unmodelled_field = "spec.minSubGroup";
+    const Outcome outcome = racks.add(kai).place_all(pods)[2];
+    CHECK(outcome.status == Status::unknown);
+    CHECK(outcome.message ==
+          "gang default/job has a PodGroup with spec.minSubGroup, which stowage does not model");
+  }
+}
+
+TEST_CASE("the pods of a Job that asks for a topology domain are a gang") {
+  TestPod pod = in_one_rack(TestPod("m").cpu("2"));
+  pod.pod.controller =
+      std::make_shared<model::OwnerReference>(model::OwnerReference{"batch/v1", "Job", "train"});
+  auto job = std::make_shared<model::Workload>(model::Kind::Job);
+  job->ns = "default";
+  job->name = "train";
+  CHECK(nodes_of(Racks({"a1", "b1", "b2"}).add(job).place_all(replicas(pod, 3))) == "b1 b2 b1");
+  CHECK(nodes_of(Racks({"a1", "b1", "b2"}).add(job).place_all(replicas(pod, 5))) == "- - - - -");
+  CHECK(nodes_of(Racks({"a1", "b1", "b2"}).place_all(replicas(pod, 3))) == "a1 b1 b2");
 }
 
 TEST_CASE("a gang says why it cannot be placed") {

@@ -73,7 +73,7 @@ class Sequence {
     }
     using engine::Preemption;
     const bool evicts = random_.percent(60) || std::ranges::any_of(pods, [&](const ObjectName& pod) {
-                          return gang_of(*twins_.world().pods.at(pod).pod).has_value();
+                          return plain::gang_of(*twins_.world().pods.at(pod).pod).has_value();
                         });
     const engine::PlaceOptions options{
         .preemption = evicts ? Preemption::evict : random_.pick({Preemption::nominate, Preemption::report}),
@@ -94,7 +94,7 @@ class Sequence {
       twins_.compare_feasible_nodes(pod);
       return "ask for feasible nodes";
     }
-    if (random_.percent(30) || gang_of(*twins_.world().pods.at(pod).pod)) {
+    if (random_.percent(30) || plain::gang_of(*twins_.world().pods.at(pod).pod)) {
       twins_.bind(pod, generator_.node_name());
       return "bind";
     }

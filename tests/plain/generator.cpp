@@ -261,7 +261,7 @@ std::vector<ObjectRef> Generator::burst() {
 }
 
 std::vector<ObjectRef> Generator::gang() {
-  const Symbol name = numbered("gang", 6);
+  const Symbol name = numbered("gang", 9);
   TestPod app = random.pick(apps_);
   const int size = random.between(1, 5);
   const int minimum = random.between(1, size + 1);
@@ -269,15 +269,23 @@ std::vector<ObjectRef> Generator::gang() {
   // A name always stands for the same declarer and the same topology key.
   if (name <= Symbol("gang1")) {
     app.label("kueue.x-k8s.io/pod-group-name", name).annotation("kueue.x-k8s.io/pod-group-total-count", "3");
+  } else if (name == "gang8") {
+    app.label("pod-group.scheduling.sigs.k8s.io/name", name)
+        .label("pod-group.scheduling.sigs.k8s.io/min-available", "2");
   } else {
-    const bool is_volcano = name >= Symbol("gang4");
-    auto group = std::make_shared<model::PodGroup>(is_volcano ? Kind::VolcanoPodGroup : Kind::PodGroup);
+    const bool is_volcano = name >= Symbol("gang4") && name <= Symbol("gang6");
+    const bool is_kai = name == "gang7";
+    auto group = std::make_shared<model::PodGroup>(is_volcano ? Kind::VolcanoPodGroup
+                                                   : is_kai   ? Kind::KaiPodGroup
+                                                              : Kind::PodGroup);
     group->ns = app.pod.ns;
     group->name = name;
     group->min_member = minimum;
+    if (is_volcano && random.percent(60)) group->roles = {{"role0", random.between(0, 2)}, {"role1", 1}};
     if (random.percent(90)) objects.push_back(group);
     if (is_volcano) app.annotation("scheduling.k8s.io/group-name", name);
-    if (!is_volcano) app.label("scheduling.x-k8s.io/pod-group", name);
+    if (is_kai) app.annotation("pod-group-name", name);
+    if (!is_volcano && !is_kai) app.label("scheduling.x-k8s.io/pod-group", name);
   }
   // Trying every domain is slow without a cache.
   if (name.view().back() % 2 == 0 && node_count_ < 20) {
@@ -286,6 +294,7 @@ std::vector<ObjectRef> Generator::gang() {
   }
   for (int i = 0; i < size; ++i) {
     TestPod pod = replica(app);
+    pod.annotation("volcano.sh/task-spec", numbered("role", 3));
     add_own_claims(pod, objects);
     objects.push_back(pod.build());
   }

@@ -67,23 +67,50 @@ struct Batch {
     for (const auto& [name, other] : world.pods) {
       const bool succeeded = other.pod->status.phase == model::PodPhase::Succeeded;
       const bool runs = other.is_running() && !other.pod->terminating && world.nodes.contains(other.node);
-      if ((runs || (succeeded && gang.declarer == Kind::VolcanoPodGroup)) && gang_of(*other.pod) == gang) {
+      if ((runs || (succeeded && gang.declarer == Kind::VolcanoPodGroup)) &&
+          plain::gang_of(*other.pod) == gang) {
         members.push_back(&other);
       }
     }
     return members;
   }
 
-  // Nothing if the gang's PodGroup is missing.
-  std::optional<std::int64_t> members_needed(const GangName& gang, const Pod& member) const {
-    const std::int64_t present = std::ssize(counted_members(gang));
-    if (gang.declarer == Kind::Pod) {
-      return std::stoi(model::find(member.annotations, "kueue.x-k8s.io/pod-group-total-count")->str()) -
-             present;
+  const model::PodGroup* group_of(const GangName& gang) const {
+    if (gang.declarer == Kind::Pod) return nullptr;
+    return static_cast<const model::PodGroup*>(
+        world.objects.find(gang.declarer, gang.name.ns, gang.name.name));
+  }
+
+  // How many more members the gang needs, if `joining` is counted in. Nothing if its PodGroup is missing.
+  std::optional<std::int64_t> members_needed(const GangName& gang, const Pod& member,
+                                             const Pod* joining = nullptr) const {
+    std::vector<const Pod*> members;
+    for (const PodState* other : counted_members(gang)) members.push_back(other->pod.get());
+    if (joining != nullptr) members.push_back(joining);
+    const model::PodGroup* group = group_of(gang);
+    if (group == nullptr) {
+      const Symbol* count =
+          gang.declarer == Kind::Pod
+              ? model::find(member.annotations, "kueue.x-k8s.io/pod-group-total-count")
+              : model::find(member.labels, "pod-group.scheduling.sigs.k8s.io/min-available");
+      if (count == nullptr) return std::nullopt;
+      return std::max<std::int64_t>(std::stoi(count->str()) - std::ssize(members), 0);
     }
-    const model::Object* group = world.objects.find(gang.declarer, gang.name.ns, gang.name.name);
-    if (group == nullptr) return std::nullopt;
-    return static_cast<const model::PodGroup*>(group)->min_member - present;
+    std::int64_t for_roles = 0;
+    for (const model::PodGroup::Role& role : group->roles) {
+      const std::int64_t present = std::ranges::count_if(members, [&](const Pod* other) {
+        const Symbol* task = model::find(other->annotations, "volcano.sh/task-spec");
+        return task != nullptr && *task == role.name;
+      });
+      for_roles += std::max<std::int64_t>(role.min_member - present, 0);
+    }
+    return std::max(group->min_member - std::ssize(members), for_roles);
+  }
+
+  // The first member of a gang that needs none still settles its domain.
+  bool is_needed(const GangName& gang, const Pod& member) const {
+    const std::optional<std::int64_t> needed = members_needed(gang, member);
+    return needed == 0 || members_needed(gang, member, &member) < needed;
   }
 
   // The domains where members run or, if there are none, all.
@@ -128,7 +155,8 @@ struct Batch {
       Batch trial = *this;
       bool is_complete = false;
       for (const ObjectName& member : members) {
-        if (is_complete || !trial.attempt(member, preemption, domain)) continue;
+        if (is_complete || !trial.is_needed(gang, pod(member)) || !trial.attempt(member, preemption, domain))
+          continue;
         is_complete = trial.members_needed(gang, pod(member)) <= 0;
       }
       if (!is_complete) continue;
@@ -148,7 +176,8 @@ struct Batch {
     if (needed && *needed <= 0 && domains.settled) return true;
     Names members;
     for (const ObjectName& name : queue) {
-      if (results[name].status != Status::placed && gang_of(pod(name)) == gang) members.push_back(name);
+      if (results[name].status != Status::placed && plain::gang_of(pod(name)) == gang)
+        members.push_back(name);
     }
     std::stable_sort(members.begin(), members.end(), [&](const ObjectName& a, const ObjectName& b) {
       return pod(a).priority() > pod(b).priority();
@@ -164,7 +193,7 @@ struct Batch {
     for (const ObjectName& name : queue) {
       if (results[name].status == Status::placed) continue;
       const PodRef next = world.pods.at(name).pod;
-      const std::optional<GangName> gang = gang_of(*next);
+      const std::optional<GangName> gang = plain::gang_of(*next);
       if (!gang) {
         attempt(name, preemption);
       } else if (std::ranges::count(failed, *gang) > 0 || !complete(*gang, *next, queue)) {
@@ -188,6 +217,12 @@ std::optional<GangName> gang_of(const Pod& pod) {
   }
   if (const Symbol* name = model::find(pod.annotations, "scheduling.k8s.io/group-name")) {
     return GangName{Kind::VolcanoPodGroup, {pod.ns, *name}};
+  }
+  if (const Symbol* name = model::find(pod.labels, "pod-group.scheduling.sigs.k8s.io/name")) {
+    return GangName{Kind::OlderPodGroup, {pod.ns, *name}};
+  }
+  if (const Symbol* name = model::find(pod.annotations, "pod-group-name")) {
+    return GangName{Kind::KaiPodGroup, {pod.ns, *name}};
   }
   if (const Symbol* name = model::find(pod.labels, "kueue.x-k8s.io/pod-group-name")) {
     return GangName{Kind::Pod, {pod.ns, *name}};
@@ -215,7 +250,7 @@ Results place(World& world, const model::Configuration& configuration, Names pod
   Batch batch{world, &configuration};
   for (const ObjectName& name : pods) {
     const Pod& pod = batch.pod(name);
-    batch.results[name].in_gang = gang_of(pod).has_value();
+    batch.results[name].in_gang = plain::gang_of(pod).has_value();
     batch.results[name].status = profile_for(configuration, pod) == nullptr ? Status::skipped
                                  : pod.spec->scheduling_gates.empty()       ? Status::unschedulable
                                                                             : Status::gated;

@@ -70,11 +70,25 @@ TEST_CASE("plugin lists merge as upstream's") {
 
 TEST_CASE("a plugin that stowage lacks is named, even as the one that sorts") {
   const model::Profile profile = profile_of(with_plugins(
-      "multiPoint: {enabled: [{name: Coscheduling}], disabled: [{name: PrioritySort}, {name: NeverHeardOf}]},"
+      "multiPoint: {enabled: [{name: QOSSort}], disabled: [{name: PrioritySort}, {name: NeverHeardOf}]},"
       "score: {enabled: [{name: Trimaran}]}"));
-  CHECK(profile.missing == PluginNames{"Coscheduling", "Trimaran"});
+  CHECK(profile.missing == PluginNames{"QOSSort", "Trimaran"});
   CHECK(weights_in(profile) == weights_in(profile_of("")));
   CHECK(profile_of(with_args("Mine", "a: 1")).args.others.at(0).second == R"({"a":1})");
+}
+
+TEST_CASE("Coscheduling is no missing plugin, wherever it is enabled") {
+  for (const std::string plugins :
+       {"multiPoint: {enabled: [{name: Coscheduling}]}",
+        "multiPoint: {enabled: [{name: Coscheduling}], disabled: [{name: PrioritySort}]}",
+        "queueSort: {enabled: [{name: Coscheduling}], disabled: [{name: '*'}]},"
+        "preFilter: {enabled: [{name: Coscheduling}]}, permit: {enabled: [{name: Coscheduling}]}"}) {
+    CAPTURE(plugins);
+    const model::Profile profile = profile_of(with_plugins(plugins));
+    CHECK(profile.missing.empty());
+    CHECK(profile.pre_filter == profile_of("").pre_filter);
+    CHECK(profile.permit.empty());
+  }
 }
 
 TEST_CASE("a profile's own sampling overrides the global one, even with zero") {
