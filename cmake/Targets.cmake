@@ -36,12 +36,12 @@ endfunction()
 
 # Makes a shared library one that hosts link as stowage::<NAME>, and that is installed as lib<FILE>.so.
 function(stowage_shared_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FILE;EXPORTS;HEADERS" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FILE;SOVERSION;EXPORTS;HEADERS" "")
   stowage_configure(${target})
   add_library(stowage::${arg_NAME} ALIAS ${target})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${arg_EXPORTS})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_NAME} OUTPUT_NAME ${arg_FILE}
-                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                        VERSION ${PROJECT_VERSION} SOVERSION ${arg_SOVERSION}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports})
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_HEADERS}>)

@@ -21,10 +21,10 @@ struct Context {
   kube::EventLoop& loop() const { return client.loop(); }
 
   // A request that changes the cluster, and so is withdrawn once this replica may no longer lead.
-  kube::Request write(std::string method, std::string path, const kube::JsonBuilder& body) const {
+  kube::Request write(std::string method, std::string path, const kube::JsonWriter& body) const {
     return {.method = std::move(method), .url = std::move(path), .body = body.str(), .allowed = fence};
   }
-  kube::Request patch(std::string path, const kube::JsonBuilder& body) const {
+  kube::Request patch(std::string path, const kube::JsonWriter& body) const {
     kube::Request request = write("PATCH", std::move(path), body);
     request.content_type = "application/strategic-merge-patch+json";
     return request;

@@ -76,7 +76,7 @@ void Scheduler::pod_stopped_waiting(QueuedPod& pod, const Record* after) {
     events_.scheduled(pod.facts.pod, pod.node);
     if (is_verbose())
       log(Level::debug, "bound a pod",
-          JsonBuilder().add("pod", pod.facts.pod.full_name()).add("node", pod.node));
+          JsonWriter().add("pod", pod.facts.pod.full_name()).add("node", pod.node));
   } else if (pod.state == State::assumed || !pod.nominated_node.empty()) {
     changes_ |= kRoomChanged;
   }
@@ -250,7 +250,7 @@ void Scheduler::fail(QueuedPod& pod, Metrics::Result result, std::string reason,
   events_.failed(pod.facts.pod, std::string(message));
   if (result == Metrics::Result::error || is_verbose()) {
     log(result == Metrics::Result::error ? Level::warning : Level::debug, "cannot schedule a pod",
-        JsonBuilder().add("pod", pod.facts.pod.full_name()).add("reason", reason).add("message", message));
+        JsonWriter().add("pod", pod.facts.pod.full_name()).add("reason", reason).add("message", message));
   }
   statuses_.want(pod, {std::move(reason), std::string(message)});
 }

@@ -107,7 +107,7 @@ class Replica {
     while (!Signals::should_stop() && !has_every_list()) turn();
     if (Signals::should_stop()) return;
     log(Level::info, "the cache is ready",
-        JsonBuilder()
+        JsonWriter()
             .add("nodes", context().mirror.count(Kind::Node))
             .add("pods", context().mirror.count(Kind::Pod)));
     is_ready_ = true;
@@ -201,7 +201,7 @@ void serve(const ServeOptions& options) {
       ->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
 
   Replica replica(settings, credentials);
-  JsonBuilder about;
+  JsonWriter about;
   about.add("version", version()).add("schedulerName", settings.scheduler_name);
   about.add("server", kube::host_of(credentials->connection().server));
   std::optional<StatusServer> status;
@@ -214,7 +214,7 @@ void serve(const ServeOptions& options) {
   if (credentials->connection().tls.insecure)
     warnings.emplace_back("the server's certificate is not verified");
   for (const std::string& warning : warnings)
-    log(Level::warning, "the configuration is odd", JsonBuilder().add("warning", warning));
+    log(Level::warning, "the configuration is odd", JsonWriter().add("warning", warning));
   replica.run();
 }
 

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kube/client/json_builder.h"
 #include "kube/config/configuration.h"
 #include "kube/input/document.h"
 #include "kube/input/selector.h"
+#include "kube/json/writer.h"
 #include "live/observe/log.h"
 #include "plugins/registry.h"
 
 namespace stowage::live {
 namespace {
 
-using kube::JsonBuilder;
+using kube::JsonWriter;
 using kube::Value;
 
 constexpr std::string_view kDefaultConfiguration =
@@ -44,10 +44,11 @@ Plugin pool_plugin(const std::string& node_selector) {
               }};
 }
 
-JsonBuilder with_pool_plugin_first(Value point) {
-  std::string enabled = "[" + JsonBuilder().add("name", kPoolPlugin).str();
-  for (const Value plugin : point["enabled"].items()) enabled.append(",").append(plugin.json());
-  return JsonBuilder().add_all(point, {"enabled"}).add_json("enabled", enabled + "]");
+JsonWriter with_pool_plugin_first(Value point) {
+  JsonWriter json;
+  json.add_all(point, {"enabled"}).key("enabled").open_list().value(JsonWriter().add("name", kPoolPlugin));
+  for (const Value plugin : point["enabled"].items()) json.value(plugin);
+  return json.close();
 }
 
 // The profile of that name, or else the only one.
@@ -70,7 +71,7 @@ Value profile_to_serve(Value profiles, const std::string& name, std::vector<std:
 std::string served_configuration(Value root, const ServeOptions& options,
                                  std::vector<std::string>& warnings) {
   const Value given = profile_to_serve(root["profiles"], options.scheduler_name, warnings);
-  JsonBuilder plugins;
+  JsonWriter plugins;
   if (options.node_selector.empty()) {
     plugins.add_all(given["plugins"]);
   } else {
@@ -79,11 +80,11 @@ std::string served_configuration(Value root, const ServeOptions& options,
         .add("multiPoint", with_pool_plugin_first(given["plugins"]["multiPoint"]))
         .add("filter", with_pool_plugin_first(given["plugins"]["filter"]));
   }
-  JsonBuilder profile;
+  JsonWriter profile;
   profile.add_all(given, {"schedulerName", "plugins"})
       .add("schedulerName", options.scheduler_name)
       .add("plugins", plugins);
-  return JsonBuilder().add_all(root, {"profiles"}).add_json("profiles", "[" + profile.str() + "]").str();
+  return JsonWriter().add_all(root, {"profiles"}).key("profiles").open_list().value(profile).close().str();
 }
 
 }  // namespace
@@ -119,8 +120,7 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
                               .configuration_name = file,
                               .threads = options.threads,
                               .warn = [](const std::string& warning) {
-                                log(Level::warning, "an extender failed",
-                                    JsonBuilder().add("error", warning));
+                                log(Level::warning, "an extender failed", JsonWriter().add("error", warning));
                               }};
   if (!options.node_selector.empty()) settings.cluster_options.plugins = {pool_plugin(options.node_selector)};
   settings.configuration = kube::read_configuration(settings.cluster_options.configuration, file, registry);

@@ -1,6 +1,8 @@
 # The C++ library is the api layer with all that it needs.
 add_library(stowage_cpp SHARED $<TARGET_OBJECTS:stowage_api>)
-stowage_shared_library(stowage_cpp NAME stowage FILE stowage-cpp EXPORTS exports.map
+# It passes structs by value, so a minor release that adds a field must not load into an older program.
+stowage_shared_library(stowage_cpp NAME stowage FILE stowage-cpp
+                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} EXPORTS exports.map
                        HEADERS ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(stowage_cpp PRIVATE stowage_api)
 target_compile_features(stowage_cpp INTERFACE cxx_std_20)

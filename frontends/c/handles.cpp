@@ -3,7 +3,7 @@
 #include <cstring>
 #include <new>
 
-#include "frontends/c/json.h"
+#include "api/json/library_results.h"
 
 // The functions on errors and results.
 namespace stowage::c {
@@ -123,7 +123,7 @@ const char* stowage_placements_message(const stowage_placements* placements, siz
 }
 stowage_error* stowage_placements_json(const stowage_placements* placements, char** json) {
   return stowage::c::guard(json, [&] {
-    return stowage::c::to_json(placements != nullptr ? placements->rows : stowage::Placements());
+    return stowage::api::to_json(placements != nullptr ? placements->rows : stowage::Placements());
   });
 }
 void stowage_placements_free(stowage_placements* placements) { delete placements; }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/json/library_results.h"
 #include "frontends/c/handles.h"
-#include "frontends/c/json.h"
 
 // The functions on clusters and transactions.
 namespace stowage::c {
@@ -41,6 +41,13 @@ std::vector<std::string> list_of(const char* const* texts, std::size_t count) {
   for (const char* text : std::span(texts, count)) list.emplace_back(text_or_empty(text));
   return list;
 }
+
+// The first release's structs had 48 bytes, of which the last two were padding. Its callers leave anything in
+// those, so a field that is added later must start at byte 48. Give it the same guard if it leaves padding.
+static_assert(offsetof(stowage_options, no_cache) == 45 && offsetof(stowage_options, unused) == 46);
+static_assert(offsetof(stowage_place_options, no_messages) == 45 &&
+              offsetof(stowage_place_options, unused) == 46);
+static_assert(sizeof(stowage_options::unused) == 2 && sizeof(stowage_place_options::unused) == 2);
 
 // The fields that the caller's header lacked are zero.
 template <class Struct>
@@ -202,7 +209,7 @@ stowage_error* stowage_feasible_nodes(const stowage_session* session, const char
 }
 
 stowage_error* stowage_explain(const stowage_session* session, const char* pod, char** json) {
-  return guard(json, [&] { return stowage::c::to_json(session_of(session).explain(text_or_empty(pod))); });
+  return guard(json, [&] { return stowage::api::to_json(session_of(session).explain(text_or_empty(pod))); });
 }
 
 stowage_error* stowage_count_copies(const stowage_session* session, const char* pod, size_t limit,
@@ -219,13 +226,13 @@ stowage_error* stowage_nodes(const stowage_session* session, stowage_strings** n
 
 stowage_error* stowage_pods(const stowage_session* session, const char* node, char** json) {
   return guard(json, [&] {
-    return stowage::c::to_json(node != nullptr ? session_of(session).pods_on(node)
-                                               : session_of(session).pods());
+    return stowage::api::to_json(node != nullptr ? session_of(session).pods_on(node)
+                                                 : session_of(session).pods());
   });
 }
 
 stowage_error* stowage_find_pod(const stowage_session* session, const char* pod, char** json) {
-  return guard(json, [&] { return stowage::c::to_json(session_of(session).find_pod(text_or_empty(pod))); });
+  return guard(json, [&] { return stowage::api::to_json(session_of(session).find_pod(text_or_empty(pod))); });
 }
 
 stowage_error* stowage_self_check(const stowage_session* session, stowage_strings** differences) {

@@ -8,9 +8,9 @@
 #include <stdexcept>
 
 #include "kube/client/backoff.h"
-#include "kube/client/json_builder.h"
 #include "kube/client/subprocess.h"
 #include "kube/input/document.h"
+#include "kube/json/writer.h"
 
 namespace stowage::kube {
 namespace {
@@ -54,10 +54,10 @@ Identity run_exec_plugin(const ExecPlugin& plugin) {
                      .environment = plugin.environment,
                      .interactive = plugin.interactive_mode != "Never" && isatty(STDIN_FILENO) == 1};
   program.arguments.insert(program.arguments.begin(), plugin.command);
-  JsonBuilder spec;
+  JsonWriter spec;
   spec.add("interactive", program.interactive);
-  if (!plugin.cluster_json.empty()) spec.add_json("cluster", plugin.cluster_json);
-  program.environment.push_back("KUBERNETES_EXEC_INFO=" + JsonBuilder()
+  if (!plugin.cluster_json.empty()) spec.add("cluster", RawJson{plugin.cluster_json});
+  program.environment.push_back("KUBERNETES_EXEC_INFO=" + JsonWriter()
                                                               .add("apiVersion", plugin.api_version)
                                                               .add("kind", "ExecCredential")
                                                               .add("spec", spec)

@@ -7,9 +7,9 @@
 
 #include <cstdlib>
 
-#include "kube/client/json_builder.h"
 #include "kube/client/paths.h"
 #include "kube/input/document.h"
+#include "kube/json/writer.h"
 
 namespace stowage::kube {
 namespace {
@@ -95,12 +95,12 @@ std::string cluster_for_plugin(const KubeconfigEntry& cluster, const Connection&
   const TlsOptions& tls = connection.tls;
   const std::string authority =
       tls.ca_data.empty() && !tls.ca_file.empty() ? read_file(tls.ca_file) : tls.ca_data;
-  JsonBuilder json;
+  JsonWriter json;
   json.add_all(cluster.value, {"certificate-authority", "certificate-authority-data", "extensions"});
   if (!authority.empty()) json.add("certificate-authority-data", absl::Base64Escape(authority));
   for (const Value extension : cluster.value["extensions"].items()) {
     if (extension["name"].string() == "client.authentication.k8s.io/exec")
-      json.add_json("config", extension["extension"].json());
+      json.add("config", extension["extension"]);
   }
   return json.str();
 }

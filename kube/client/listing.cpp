@@ -51,10 +51,10 @@ void list(ApiClient& client, Listing listing) {
 }
 
 std::string manifest_of(model::Kind kind, Value object) {
-  return JsonBuilder()
+  return JsonWriter()
       .add("apiVersion", model::info(kind).api_version)
       .add("kind", model::info(kind).name)
-      .add("metadata", JsonBuilder().add_all(object["metadata"], {"managedFields"}))
+      .add("metadata", JsonWriter().add_all(object["metadata"], {"managedFields"}))
       .add_all(object, {"apiVersion", "kind", "metadata"})
       .str();
 }

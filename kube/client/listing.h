@@ -4,8 +4,8 @@
 #include <string>
 
 #include "kube/client/api_client.h"
-#include "kube/client/json_builder.h"
 #include "kube/input/value.h"
+#include "kube/json/writer.h"
 #include "model/object.h"
 
 namespace stowage::kube {

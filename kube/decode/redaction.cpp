@@ -1,5 +1,7 @@
 #include "kube/decode/redaction.h"
 
+#include "kube/json/writer.h"
+
 namespace stowage::kube::decode {
 namespace {
 
@@ -8,26 +10,27 @@ bool is_redacted(std::string_view parent, std::string_view key) {
          (parent == "annotations" && holds_a_manifest(key));
 }
 
-void append_redacted(std::string& json, Value value, std::string_view field) {
-  if (!value.is_object() && !value.is_array()) return value.append_json(json);
-  json += value.is_object() ? '{' : '[';
-  if (value.is_object()) {
-    for (const auto& [key, member] : value.distinct_members()) {
-      if (!member || is_redacted(field, key)) continue;
-      append_json_string(json, key);
-      json += ':';
-      append_redacted(json, member, key);
-      json += ',';
-    }
-  } else {
-    for (const Value item : value.items()) {
-      if (!item) continue;
-      append_redacted(json, item, field);
-      json += ',';
-    }
+void write_redacted(JsonWriter& json, Value value, std::string_view field);
+
+void add_redacted_members(JsonWriter& json, Value object, std::string_view field) {
+  for (const auto& [key, member] : object.distinct_members()) {
+    if (member && !is_redacted(field, key)) write_redacted(json.key(key), member, key);
   }
-  if (json.back() == ',') json.pop_back();
-  json += value.is_object() ? '}' : ']';
+}
+
+void write_redacted(JsonWriter& json, Value value, std::string_view field) {
+  if (value.is_object()) {
+    add_redacted_members(json.open_map(), value, field);
+    json.close();
+  } else if (value.is_array()) {
+    json.open_list();
+    for (const Value item : value.items()) {
+      if (item) write_redacted(json, item, field);
+    }
+    json.close();
+  } else {
+    json.value(value);
+  }
 }
 
 }  // namespace
@@ -38,10 +41,9 @@ bool holds_a_manifest(std::string_view annotation) {
 }
 
 std::shared_ptr<const std::string> redacted_json(Value object) {
-  std::string json;
-  append_redacted(json, object, {});
-  json.shrink_to_fit();
-  return std::make_shared<const std::string>(std::move(json));
+  JsonWriter json;
+  add_redacted_members(json, object, {});
+  return std::make_shared<const std::string>(json.str());
 }
 
 }  // namespace stowage::kube::decode

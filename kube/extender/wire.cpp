@@ -4,9 +4,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "kube/extender/json_text.h"
 #include "kube/extender/object_json.h"
 #include "kube/input/document.h"
+#include "kube/json/writer.h"
 
 namespace stowage::kube {
 namespace {
@@ -87,31 +87,33 @@ std::vector<const model::Pod*> read_victims(Value pods, const Extender::Victims&
 }  // namespace
 
 std::string write_nodes_request(const model::Pod& pod, NodeList nodes, bool by_name) {
-  const std::string list = json_list(nodes, [&](const model::Node* node) {
-    return by_name ? json_string(node->name.view()) : node_json(*node);
-  });
-  return JsonObject()
-      .raw("Pod", pod_json(pod, {}))
-      .raw("Nodes", by_name ? "null" : R"({"metadata":{},"items":)" + list + '}')
-      .raw("NodeNames", by_name ? list : "null")
-      .json();
+  JsonWriter json;
+  json.add("Pod", RawJson{pod_json(pod, {})});
+  if (by_name) return json.add("Nodes", nullptr).add_list("NodeNames", nodes, &model::Node::name).str();
+  json.key("Nodes").open_map().add("metadata", JsonWriter()).key("items").open_list();
+  for (const model::Node* node : nodes) json.value(RawJson{node_json(*node)});
+  return json.close().close().add("NodeNames", nullptr).str();
 }
 
 std::string write_preempt_request(const model::Pod& pod, const Candidates& candidates, bool by_name) {
-  JsonObject nodes;
+  JsonWriter nodes;
   for (const Extender::Victims& candidate : candidates) {
-    const std::string pods = json_list(candidate.pods, [&](const model::Pod* victim) {
-      return by_name ? JsonObject().string("UID", wire_uid(*victim)).json()
-                     : pod_json(*victim, candidate.node->name);
-    });
-    nodes.object(candidate.node->name.view(),
-                 JsonObject().raw("Pods", pods).number("NumPDBViolations", candidate.budget_violations));
+    nodes.key(candidate.node->name.view()).open_map().key("Pods").open_list();
+    for (const model::Pod* victim : candidate.pods) {
+      if (by_name) {
+        nodes.value(JsonWriter().add("UID", wire_uid(*victim)));
+      } else {
+        nodes.value(RawJson{pod_json(*victim, candidate.node->name)});
+      }
+    }
+    nodes.close().add("NumPDBViolations", candidate.budget_violations).close();
   }
-  return JsonObject()
-      .raw("Pod", pod_json(pod, {}))
-      .raw("NodeNameToVictims", by_name ? "null" : nodes.json())
-      .raw("NodeNameToMetaVictims", by_name ? nodes.json() : "null")
-      .json();
+  const std::string victims = nodes.str();
+  return JsonWriter()
+      .add("Pod", RawJson{pod_json(pod, {})})
+      .add("NodeNameToVictims", RawJson{by_name ? "null" : victims})
+      .add("NodeNameToMetaVictims", RawJson{by_name ? victims : "null"})
+      .str();
 }
 
 Extender::Filtered read_filter_reply(std::string_view body, NodeList nodes, bool by_name) {

@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "kube/input/causes.h"
+#include "kube/json/escape.h"
 
 namespace stowage::kube {
 namespace {
@@ -204,33 +205,6 @@ void Value::fail_type(Type wanted) const {
   const bool needs_quotes = wanted == Type::string && (is_bool() || is_number());
   fail(fmt::format("must be {}, not {}{}", name(wanted), name(type()),
                    needs_quotes ? "; put it in quotes" : ""));
-}
-
-void append_json_string(std::string& json, std::string_view text) {
-  const auto needs_escape = [](char c) {
-    return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\';
-  };
-  json += '"';
-  for (auto from = text.begin(); from != text.end();) {
-    const auto special = std::find_if(from, text.end(), needs_escape);
-    json.append(&*from, static_cast<std::size_t>(special - from));
-    if (special == text.end()) break;
-    if (*special == '\n') {
-      json += "\\n";
-    } else if (*special == '"' || *special == '\\') {
-      json += {'\\', *special};
-    } else {
-      json += fmt::format("\\u{:04x}", static_cast<int>(*special));
-    }
-    from = special + 1;
-  }
-  json += '"';
-}
-
-std::string json_string(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
 }
 
 }  // namespace stowage::kube

@@ -164,8 +164,4 @@ inline Value Value::operator[](std::string_view key) const {
   return found;
 }
 
-// Appends `text` as a JSON string, quotes included.
-void append_json_string(std::string& json, std::string_view text);
-std::string json_string(std::string_view text);
-
 }  // namespace stowage::kube

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "kube/input/value.h"
+#include "kube/json/escape.h"
 
 namespace stowage::kube {
 namespace {

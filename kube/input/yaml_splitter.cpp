@@ -11,6 +11,7 @@
 #include "kube/input/limits.h"
 #include "kube/input/value.h"
 #include "kube/input/yaml_scalar.h"
+#include "kube/json/escape.h"
 
 namespace stowage::kube {
 namespace {

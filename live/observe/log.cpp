@@ -17,6 +17,12 @@ spdlog::logger& json_logger() {
   return logger;
 }
 
+// Without the braces, which the logger's pattern has.
+std::string members_of(const JsonWriter& object) {
+  const std::string json = object.str();
+  return json.substr(1, json.size() - 2);
+}
+
 }  // namespace
 
 void set_verbose(bool verbose) {
@@ -25,11 +31,11 @@ void set_verbose(bool verbose) {
 
 bool is_verbose() { return json_logger().should_log(spdlog::level::debug); }
 
-void log(Level level, std::string_view message, const JsonBuilder& fields) {
+void log(Level level, std::string_view message, const JsonWriter& fields) {
   static constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                          spdlog::level::err};
-  std::string line = JsonBuilder().add("msg", message).members();
-  if (!fields.members().empty()) line.append(",").append(fields.members());
+  std::string line = members_of(JsonWriter().add("msg", message));
+  if (!fields.empty()) line.append(",").append(members_of(fields));
   json_logger().log(kLevels[static_cast<std::size_t>(level)], spdlog::string_view_t(line));
 }
 

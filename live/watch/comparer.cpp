@@ -47,7 +47,7 @@ class Comparison {
     if (!result.error.empty()) error_ = result.error;
     if (--unfinished_ > 0) return;
     if (error_.empty()) return report();
-    log(Level::error, "cannot compare the cache with the API server", JsonBuilder().add("error", error_));
+    log(Level::error, "cannot compare the cache with the API server", JsonWriter().add("error", error_));
   }
 
  private:
@@ -69,12 +69,12 @@ class Comparison {
     const Inventory cache = cached();
     const std::vector<std::string> inconsistencies = context_.mirror.cluster().self_check();
     std::size_t differences = inconsistencies.size();
-    JsonBuilder lists;
+    JsonWriter lists;
     const auto add_difference = [&](std::string_view key, const auto& these, const auto& without) {
       std::vector<std::string> entries;
       std::ranges::set_difference(these, without, std::back_inserter(entries));
       differences += entries.size();
-      if (!entries.empty()) lists.add(key, entries);
+      if (!entries.empty()) lists.add_list(key, entries);
     };
     add_difference("missingNodes", server_.nodes, cache.nodes);
     add_difference("extraNodes", cache.nodes, server_.nodes);
@@ -82,7 +82,7 @@ class Comparison {
     add_difference("extraPods", cache.pods, server_.pods);
     add_difference("missingQueuedPods", server_.queued, cache.queued);
     add_difference("extraQueuedPods", cache.queued, server_.queued);
-    if (!inconsistencies.empty()) lists.add("inconsistencies", inconsistencies);
+    if (!inconsistencies.empty()) lists.add_list("inconsistencies", inconsistencies);
     lists.add("differences", differences).add("nodes", cache.nodes.size()).add("pods", cache.pods.size());
     lists.add("queued", cache.queued.size()).add("assumed", context_.queue.counts().assumed);
     if (differences == 0) return log(Level::info, "cache comparison: no difference", lists);

@@ -70,7 +70,7 @@ void Mirror::erase(model::Kind kind, const Name& name) {
 
 void Mirror::trouble(model::Kind kind, const std::string& what) {
   log(Level::warning, "trouble following the API server",
-      JsonBuilder().add("resource", kube::resource_name(kind)).add("error", what));
+      JsonWriter().add("resource", kube::resource_name(kind)).add("error", what));
 }
 
 Cluster& Mirror::cluster() {
@@ -85,7 +85,7 @@ Cluster& Mirror::cluster() {
       try {
         hand_over(update.manifest);
       } catch (const Error& error) {
-        log(Level::error, "cannot read an object", JsonBuilder().add("error", error.what()));
+        log(Level::error, "cannot read an object", JsonWriter().add("error", error.what()));
         unreadable_[update.uid] = error.what();
       }
     }
@@ -99,7 +99,7 @@ void Mirror::hand_over(const std::string& manifests) {
   for (const std::string& warning : batch.warnings()) {
     if (warning.starts_with("the state has no ")) continue;  // The other kinds come in other calls.
     if (warned_.size() < kMostRememberedWarnings && warned_.insert(warning).second)
-      log(Level::warning, "an object is odd", JsonBuilder().add("warning", warning));
+      log(Level::warning, "an object is odd", JsonWriter().add("warning", warning));
   }
 }
 

@@ -100,14 +100,14 @@ void Binder::send() {
 
 void Binder::start(const JobRef& job) {
   if (job->version.empty()) job->version = context_.queue.find(job->pod.uid)->facts.version;
-  JsonBuilder binding;
+  JsonWriter binding;
   binding.add("apiVersion", "v1")
       .add("kind", "Binding")
-      .add("metadata", JsonBuilder()
+      .add("metadata", JsonWriter()
                            .add("name", job->pod.name)
                            .add("uid", job->pod.uid)
                            .add("resourceVersion", job->version))
-      .add("target", JsonBuilder().add("kind", "Node").add("name", job->node));
+      .add("target", JsonWriter().add("kind", "Node").add("name", job->node));
   context_.client.send(
       context_.write("POST", job->pod.path() + "/binding", binding), [this, job](const kube::Reply& reply) {
         conclude(job, reply, reply.ok() ? "" : "running Bind plugin \"DefaultBinder\": " + reply.describe());
@@ -116,7 +116,7 @@ void Binder::start(const JobRef& job) {
 
 void Binder::start_with_extender(const JobRef& job) {
   const model::ExtenderConfig& config = *context_.settings.binding_extender();
-  JsonBuilder arguments;
+  JsonWriter arguments;
   arguments.add("PodName", job->pod.name).add("PodNamespace", job->pod.ns).add("PodUID", job->pod.uid);
   kube::Request request =
       context_.write("POST", kube::extender_url(config, config.bind_verb), arguments.add("Node", job->node));
@@ -140,7 +140,7 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
   if (!reply.withdrawn) {
     log(reply.status == 409 || reply.status == 404 ? Level::debug : Level::warning,
         is_in_doubt ? "a binding's outcome is not known" : "a binding failed",
-        JsonBuilder().add("pod", job->pod.full_name()).add("node", job->node).add("error", error));
+        JsonWriter().add("pod", job->pod.full_name()).add("node", job->node).add("error", error));
   }
 
   if (job->by_extender && context_.settings.binding_extender()->ignorable && !reply.withdrawn) {

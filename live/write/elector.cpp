@@ -46,7 +46,7 @@ void Elector::start() {
     return;
   }
   log(Level::info, "contending for the Lease",
-      JsonBuilder().add("lease", timings_.resource_namespace + '/' + name_).add("identity", identity_));
+      JsonWriter().add("lease", timings_.resource_namespace + '/' + name_).add("identity", identity_));
   thread_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -70,7 +70,7 @@ void Elector::stop(bool give_up_lease) {
     if (write(false) || (read() && holder_ == identity_ && write(false)))
       log(Level::info, "gave up the Lease");
   } catch (const kube::InputError& error) {
-    log(Level::error, "cannot read the Lease", JsonBuilder().add("error", error.what()));
+    log(Level::error, "cannot read the Lease", JsonWriter().add("error", error.what()));
   }
 }
 
@@ -81,7 +81,7 @@ void Elector::run() {
     contend();
   } catch (const kube::InputError& error) {
     lease_.reset();
-    log(Level::error, "cannot read the Lease", JsonBuilder().add("error", error.what()));
+    log(Level::error, "cannot read the Lease", JsonWriter().add("error", error.what()));
   }
   if (term != term_ || led != leads_in(term_)) changed_();
 }
@@ -106,7 +106,7 @@ bool Elector::read() {
     had_predecessor_ = true;
     remember(reply);
   } else {
-    log(Level::error, "cannot read the Lease", JsonBuilder().add("error", reply.describe()));
+    log(Level::error, "cannot read the Lease", JsonWriter().add("error", reply.describe()));
   }
   return reply.ok() || reply.status == 404;
 }
@@ -118,7 +118,7 @@ void Elector::remember(const kube::Reply& reply) {
     expiry_ = Clock::now() + std::chrono::seconds(spec["leaseDurationSeconds"].int32());
   const std::string_view holder = spec["holderIdentity"].string();
   if (holder != holder_ && holder != identity_ && !holder.empty())
-    log(Level::info, "another replica leads", JsonBuilder().add("holder", holder));
+    log(Level::info, "another replica leads", JsonWriter().add("holder", holder));
   holder_ = holder;
   lease_ = std::move(lease);
 }
@@ -128,24 +128,24 @@ bool Elector::write(bool claim) {
   const std::string now = micro_timestamp();
   const kube::Value old = lease_ ? lease_->root() : kube::Value();
   const bool is_ours = lease_ && holder_ == identity_;
-  JsonBuilder spec;
+  JsonWriter spec;
   spec.add("holderIdentity", claim ? identity_ : "")
       .add("leaseDurationSeconds",
            claim ? std::chrono::ceil<std::chrono::seconds>(timings_.lease_duration).count() : 1)
       .add("acquireTime", is_ours ? old["spec"]["acquireTime"].string(now) : now)
       .add("renewTime", now)
       .add("leaseTransitions", old["spec"]["leaseTransitions"].int32() + (lease_ && !is_ours ? 1 : 0));
-  JsonBuilder lease;
+  JsonWriter lease;
   lease.add("apiVersion", "coordination.k8s.io/v1")
       .add("kind", "Lease")
-      .add("metadata", JsonBuilder().add("name", name_).add_all(old["metadata"], {"name", "managedFields"}))
+      .add("metadata", JsonWriter().add("name", name_).add_all(old["metadata"], {"name", "managedFields"}))
       .add("spec", spec);
 
   const kube::Reply reply =
       lease_ ? call("PUT", collection_ + '/' + name_, lease.str()) : call("POST", collection_, lease.str());
   if (!reply.ok()) {
     if (reply.status != 409)
-      log(Level::error, "cannot write the Lease", JsonBuilder().add("error", reply.describe()));
+      log(Level::error, "cannot write the Lease", JsonWriter().add("error", reply.describe()));
     return false;
   }
   remember(reply);

@@ -27,8 +27,8 @@ std::string event_name(std::string_view pod, WallClock::time_point time) {
                      std::chrono::nanoseconds(time.time_since_epoch()).count());
 }
 
-JsonBuilder object_reference(const PodReference& pod) {
-  JsonBuilder reference;
+JsonWriter object_reference(const PodReference& pod) {
+  JsonWriter reference;
   reference.add("apiVersion", "v1").add("kind", "Pod").add("namespace", pod.ns).add("name", pod.name);
   return reference.add("uid", pod.uid);
 }
@@ -89,11 +89,11 @@ kube::Request EventWriter::request_for(const Event& event) const {
   const std::string collection =
       "/apis/events.k8s.io/v1/namespaces/" + kube::url_escape(event.pod.ns) + "/events";
   const std::string name = event_name(event.pod.name, event.first_time);
-  JsonBuilder body;
+  JsonWriter body;
   if (event.count > 1) {
     body.add(
         "series",
-        JsonBuilder().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
+        JsonWriter().add("count", event.count).add("lastObservedTime", micro_timestamp(event.last_time)));
   }
   if (event.exists) {
     return {.method = "PATCH",
@@ -103,7 +103,7 @@ kube::Request EventWriter::request_for(const Event& event) const {
   }
   body.add("apiVersion", "events.k8s.io/v1")
       .add("kind", "Event")
-      .add("metadata", JsonBuilder().add("name", name))
+      .add("metadata", JsonWriter().add("name", name))
       .add("eventTime", micro_timestamp(event.first_time))
       .add("reportingController", context_.settings.scheduler_name)
       .add("reportingInstance", instance_)
@@ -141,7 +141,7 @@ void EventWriter::conclude(Event event, const kube::Reply& reply) {
   if (reply.ok() || reply.status == 409) return;  // 409: an earlier try did arrive.
   context_.metrics.event_dropped();
   log(Level::warning, "cannot write an event",
-      JsonBuilder().add("pod", event.pod.full_name()).add("error", reply.describe()));
+      JsonWriter().add("pod", event.pod.full_name()).add("error", reply.describe()));
 }
 
 }  // namespace stowage::live

@@ -22,15 +22,15 @@ void Evictor::evict(QueuedPod& preemptor, const std::vector<PodReference>& victi
 }
 
 void Evictor::mark(const EvictionRef& eviction) {
-  JsonBuilder condition;
+  JsonWriter condition;
   condition.add("type", "DisruptionTarget")
       .add("status", "True")
       .add("reason", "PreemptionByScheduler")
       .add("message", context_.settings.scheduler_name + ": preempting to accommodate a higher priority pod")
       .add("lastTransitionTime", timestamp());
-  JsonBuilder patch;
-  patch.add("metadata", JsonBuilder().add("uid", eviction->victim.uid))
-      .add("status", JsonBuilder().add_json("conditions", '[' + condition.str() + ']'));
+  JsonWriter patch;
+  patch.add("metadata", JsonWriter().add("uid", eviction->victim.uid))
+      .add("status", JsonWriter().key("conditions").open_list().value(condition).close());
   context_.client.send(context_.patch(eviction->victim.path() + "/status", patch),
                        [this, eviction](const kube::Reply& reply) {
                          if (went_through(*eviction, reply)) remove(eviction);
@@ -38,14 +38,13 @@ void Evictor::mark(const EvictionRef& eviction) {
 }
 
 void Evictor::remove(const EvictionRef& eviction) {
-  const JsonBuilder options =
-      JsonBuilder().add("preconditions", JsonBuilder().add("uid", eviction->victim.uid));
+  const JsonWriter options = JsonWriter().add("preconditions", JsonWriter().add("uid", eviction->victim.uid));
   context_.client.send(context_.write("DELETE", eviction->victim.path(), options),
                        [this, eviction](const kube::Reply& reply) {
                          if (!went_through(*eviction, reply)) return;
                          events_.preempted(eviction->victim, eviction->preemptor, eviction->node);
                          log(Level::info, "preempted a pod",
-                             JsonBuilder()
+                             JsonWriter()
                                  .add("pod", eviction->victim.full_name())
                                  .add("node", eviction->node)
                                  .add("preemptor", eviction->preemptor.full_name()));
@@ -57,7 +56,7 @@ bool Evictor::went_through(Eviction& eviction, const kube::Reply& reply) {
   eviction.has_failed = true;
   if (reply.status != 404 && !reply.withdrawn) {
     log(Level::warning, "cannot preempt a pod",
-        JsonBuilder().add("pod", eviction.victim.full_name()).add("error", reply.describe()));
+        JsonWriter().add("pod", eviction.victim.full_name()).add("error", reply.describe()));
   }
   return false;
 }

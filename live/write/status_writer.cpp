@@ -7,21 +7,21 @@
 namespace stowage::live {
 namespace {
 
-JsonBuilder status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted) {
-  JsonBuilder status;
+JsonWriter status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted) {
+  JsonWriter status;
   if (!wanted.reason.empty()) {
-    JsonBuilder condition;
+    JsonWriter condition;
     condition.add("type", "PodScheduled")
         .add("status", "False")
         .add("reason", wanted.reason)
         .add("message", wanted.message)
         .add("observedGeneration", pod.facts.generation);
     if (!pod.facts.is_unscheduled) condition.add("lastTransitionTime", timestamp());
-    status.add_json("conditions", '[' + condition.str() + ']');
+    status.key("conditions").open_list().value(condition).close();
   }
   if (pod.nominated_node != pod.facts.nominated_node) status.add("nominatedNodeName", pod.nominated_node);
-  return JsonBuilder()
-      .add("metadata", JsonBuilder().add("resourceVersion", pod.facts.version))
+  return JsonWriter()
+      .add("metadata", JsonWriter().add("resourceVersion", pod.facts.version))
       .add("status", status);
 }
 
@@ -95,7 +95,7 @@ void StatusWriter::conclude(const PodReference& pod, const std::string& version,
   }
   if (!reply.withdrawn) {
     log(Level::warning, "cannot write a pod's status",
-        JsonBuilder().add("pod", pod.full_name()).add("error", reply.describe()));
+        JsonWriter().add("pod", pod.full_name()).add("error", reply.describe()));
   }
   context_.loop().after(std::max<Clock::duration>(reply.retry_after, job->backoff.next()),
                         [this, uid = pod.uid, job] { ready_.emplace_back(uid, job); });

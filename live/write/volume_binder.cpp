@@ -54,20 +54,20 @@ void VolumeBinder::write(const GroupRef& group, std::size_t index) {
   if (claim == nullptr || target == nullptr) return;
 
   // The version makes the patch fail if somebody has taken the volume since we last heard of it.
-  JsonBuilder metadata;
+  JsonWriter metadata;
   metadata.add("resourceVersion", target->version.view());
-  JsonBuilder patch;
+  JsonWriter patch;
   if (wait.volume.empty()) {
-    metadata.add("annotations", JsonBuilder().add(kSelectedNodeAnnotation, wait.node));
+    metadata.add("annotations", JsonWriter().add(kSelectedNodeAnnotation, wait.node));
   } else {
     if (target->partner.empty())
-      metadata.add("annotations", JsonBuilder().add("pv.kubernetes.io/bound-by-controller", "yes"));
-    JsonBuilder reference;
+      metadata.add("annotations", JsonWriter().add("pv.kubernetes.io/bound-by-controller", "yes"));
+    JsonWriter reference;
     reference.add("apiVersion", "v1").add("kind", "PersistentVolumeClaim").add("namespace", wait.ns);
     reference.add("name", wait.claim)
         .add("uid", claim->uid.view())
         .add("resourceVersion", claim->version.view());
-    patch.add("spec", JsonBuilder().add("claimRef", reference));
+    patch.add("spec", JsonWriter().add("claimRef", reference));
   }
   wait.stale_version = target->version;
   wait.is_written = false;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kube/json/writer.h"
 #include "model/pod.h"
 
 namespace stowage::perf {
@@ -21,9 +22,9 @@ class LenientRewriter {
     LenientRewriter rewriter;
     const kube::Value csi = root["spec"]["csi"];
     rewriter.lacks_handle_ = csi && !csi["volumeHandle"];
-    rewriter.write(root, Content::fields);
+    rewriter.add_members(root, Content::fields);
     if (!rewriter.changed_) return std::nullopt;
-    return std::move(rewriter.json_);
+    return rewriter.json_.str();
   }
 
  private:
@@ -39,28 +40,30 @@ class LenientRewriter {
     return std::ranges::find(kAmounts, field) != kAmounts.end() ? Content::amounts : Content::fields;
   }
 
-  void write(kube::Value value, Content content) {
+  void write(std::string_view field, kube::Value value, Content content) {
     if (value.is_object()) {
-      write_object(value, content);
-    } else if (value.is_array()) {
-      json_ += '[';
-      for (const kube::Value item : value.items()) {
-        separate();
-        write(item, content);
+      json_.open_map();
+      add_members(value, content);
+      if (field == "csi" && lacks_handle_) {
+        json_.add("volumeHandle", "unset");
+        changed_ = true;
       }
-      json_ += ']';
+      json_.close();
+    } else if (value.is_array()) {
+      json_.open_list();
+      for (const kube::Value item : value.items()) write({}, item, content);
+      json_.close();
     } else if (content == Content::strings && (value.is_number() || value.is_bool())) {
-      kube::append_json_string(json_, value.json());
+      json_.value(value.json());
       changed_ = true;
     } else {
-      json_ += value.json();
+      json_.value(value);
     }
   }
 
-  void write_object(kube::Value object, Content content) {
+  void add_members(kube::Value object, Content content) {
     // Of a taint or a toleration; that of a PriorityClass is a number.
     const bool value_is_string = !object["key"].is_null();
-    json_ += '{';
     for (const auto [key, member] : object.members()) {
       std::string field(key);
       Content inner = content;
@@ -69,27 +72,12 @@ class LenientRewriter {
         changed_ |= field != key;
         inner = field == "value" && value_is_string ? Content::strings : content_of(field);
       }
-      separate();
-      kube::append_json_string(json_, field);
-      json_ += ':';
-      write(member, inner);
-      if (field == "csi" && member.is_object() && lacks_handle_) add_handle();
+      json_.key(field);
+      write(field, member, inner);
     }
-    json_ += '}';
   }
 
-  void add_handle() {
-    json_.pop_back();
-    separate();
-    json_ += R"("volumeHandle":"unset"})";
-    changed_ = true;
-  }
-
-  void separate() {
-    if (json_.back() != '{' && json_.back() != '[') json_ += ',';
-  }
-
-  std::string json_;
+  kube::JsonWriter json_;
   bool lacks_handle_ = false;
   bool changed_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/json/questions.h"
 #include "api/questions/capacity.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
@@ -11,13 +12,6 @@
 
 namespace stowage::cli {
 namespace {
-
-void write_shares(DocumentWriter& document, std::string_view name,
-                  const std::vector<Capacity::Share>& shares) {
-  document.key(name).open_map();
-  for (const Capacity::Share& share : shares) document.field(share.name, share.pods);
-  document.close();
-}
 
 Report::Section share_table(std::string title, std::vector<Capacity::Share> shares, std::size_t most) {
   std::ranges::stable_sort(shares, std::greater(), &Capacity::Share::pods);
@@ -69,7 +63,7 @@ class CapacityCommand final : public ClusterCommand {
     load();
     ask([&] { return capacity(cluster(), question_); });
     std::ranges::sort(answer_.nodes, {}, &Capacity::Share::name);
-    print({.fields = [&](DocumentWriter& document) { write_fields(document); },
+    print({.fields = [&](kube::JsonWriter& json) { api::add_capacity_fields(json, answer_, question_); },
            .report = [&] { return report(); },
            .usage_after = [&] { return answer_.usage; }});
     if (answer_.ended_by == Status::unknown) return ExitCode::unknown;
@@ -111,25 +105,12 @@ class CapacityCommand final : public ClusterCommand {
     load();
     ask([&] { return api::capacity_of_pod(cluster(), question_, file.pod); });
     if (answer_.ended_by == Status::rejected) warn(answer_.message);
-    if (syntax()) {
-      write_review_document(file.pod, answer_, *syntax());
+    if (document_format()) {
+      write_review_document(file.pod, answer_, *document_format());
     } else {
       write_review_text(file.pod, answer_, verbose_);
     }
     return answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success;
-  }
-
-  void write_fields(DocumentWriter& document) const {
-    document.field("capacity", answer_.sets);
-    document.field("podsPerSet", answer_.pods_per_set);
-    if (answer_.quota_allows) document.field("quotaAllows", *answer_.quota_allows);
-    if (answer_.ended_by != Status::placed) {
-      document.field("pod", answer_.pod);
-      document.field("status", to_string(answer_.ended_by));
-    }
-    document.field("message", answer_.message);
-    if (!question_.group_by.empty()) write_shares(document, "groups", answer_.groups);
-    write_shares(document, "nodes", answer_.nodes);
   }
 
   Report::Text verdict() const {

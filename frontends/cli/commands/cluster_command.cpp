@@ -147,21 +147,20 @@ void ClusterCommand::warn_of_unknown(std::size_t pods) {
                    pods == 1 ? "it takes" : "they take"));
 }
 
-std::optional<DocumentWriter::Syntax> ClusterCommand::syntax() const {
-  if (output_ == "json") return DocumentWriter::Syntax::json;
-  if (output_ == "yaml") return DocumentWriter::Syntax::yaml;
+std::optional<kube::JsonWriter::Format> ClusterCommand::document_format() const {
+  if (output_ == "json") return kube::JsonWriter::Format::indented;
+  if (output_ == "yaml") return kube::JsonWriter::Format::yaml;
   return std::nullopt;
 }
 
 void ClusterCommand::print(const Answer& answer) {
-  if (syntax()) {
-    DocumentWriter document(*syntax());
-    answer.fields(document);
-    document.key("timing").open_map(DocumentWriter::Layout::one_line);
-    document.field("loadSeconds", load_seconds_);
-    document.field("placeSeconds", place_seconds_);
-    document.close();
-    document.finish();
+  if (document_format()) {
+    kube::JsonWriter json({.format = *document_format(), .sink = write_standard_output});
+    answer.fields(json);
+    json.add_list("warnings", warnings_);
+    json.key("timing").open_map(kube::JsonWriter::Layout::one_line);
+    json.add("loadSeconds", load_seconds_).add("placeSeconds", place_seconds_).close();
+    json.finish();
   } else if (is_html()) {
     const Usage after = answer.usage_after ? answer.usage_after() : Usage{};
     write_html(answer.report(), {name_, warnings_, usage_before_, answer.usage_after ? &after : nullptr});

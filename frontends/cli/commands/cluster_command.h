@@ -10,8 +10,9 @@
 
 #include "frontends/cli/arguments/command.h"
 #include "frontends/cli/commands/live_source.h"
-#include "frontends/cli/output/document_writer.h"
+#include "frontends/cli/output/output.h"
 #include "frontends/cli/output/report.h"
+#include "kube/json/writer.h"
 #include "stowage/cluster.h"
 #include "stowage/questions.h"
 
@@ -22,7 +23,7 @@ class ClusterCommand : public Command {
  protected:
   // Each form of one answer. Only the one that -o asks for is made.
   struct Answer {
-    std::function<void(DocumentWriter&)> fields;
+    std::function<void(kube::JsonWriter&)> fields;
     std::function<Report()> report;
     std::function<Usage()> usage_after;  // For the page, if there is one outcome.
   };
@@ -48,7 +49,7 @@ class ClusterCommand : public Command {
 
   bool is_wide() const { return output_ == "wide"; }
   bool is_html() const { return output_ == "html"; }
-  std::optional<DocumentWriter::Syntax> syntax() const;
+  std::optional<kube::JsonWriter::Format> document_format() const;
 
   std::vector<std::string> state_paths_;
   std::vector<std::string> applied_paths_;

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "api/json/explanation.h"
+#include "api/json/placements.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/explanation_output.h"
@@ -8,6 +10,14 @@
 
 namespace stowage::cli {
 namespace {
+
+void add_explained_fields(kube::JsonWriter& json, const Explained& explained) {
+  std::span nodes(explained.attempt.nodes);
+  if (explained.only_node != nullptr) nodes = {explained.only_node, 1};
+  api::add_row_fields(json, explained.row);
+  api::add_digest_fields(json, explained.digest, explained.attempt);
+  api::add_attempt_fields(json, explained.attempt, nodes, api::ScoreForm::by_plugin);
+}
 
 class ExplainCommand final : public ClusterCommand {
  public:
@@ -51,7 +61,7 @@ class ExplainCommand final : public ClusterCommand {
 
     const Explained explained = gather();
     warn_of_unknown(rows_.count(Status::unknown));
-    print({.fields = [&](DocumentWriter& document) { write_explanation(document, explained); },
+    print({.fields = [&](kube::JsonWriter& json) { add_explained_fields(json, explained); },
            .report = [&] { return explanation_report(explained, is_wide()); },
            .usage_after = [&] { return usage(cluster()); }});
     Tally covered = tally(rows_, 0);

@@ -1,3 +1,4 @@
+#include "api/json/placements.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/placement_output.h"
@@ -31,7 +32,7 @@ class PlaceCommand final : public ClusterCommand {
     const Tally covered = tally(rows_, applied_paths_.empty() ? rows_.size() : 0);
     warn_of_unknown(rows_.count(Status::unknown));
     if (!applied_paths_.empty() && covered.pods == 0) warn("nothing in -f makes a pod that waits for a node");
-    print({.fields = [&](DocumentWriter& document) { write_rows(document, rows_); },
+    print({.fields = [&](kube::JsonWriter& json) { api::add_pod_rows(json, rows_); },
            .report = [&] { return report(covered); },
            .usage_after = [&] { return usage(cluster()); }});
     return covered.exit_code();
@@ -39,14 +40,21 @@ class PlaceCommand final : public ClusterCommand {
 
  private:
   Report report(const Tally& covered) const {
-    Report report = {.verdict = {covered.sentence(), covered.colour()}};
-    if (const std::size_t pending = rows_.size() - covered.pods; pending > 0) {
-      report.summary.push_back(fmt::format("The state has {} of its own, with {} placed.",
-                                           counted(pending, "pending pod"),
-                                           rows_.count(Status::placed) - (covered.pods - covered.unplaced)));
-    }
+    const std::size_t pending = rows_.size() - covered.pods;
+    Report report = {.verdict = {covered.sentence(pending > 0 ? " from -f" : ""), covered.colour()}};
+    if (pending > 0) report.summary.push_back(describe_pending(pending, covered));
     add_placement_sections(report, rows_, is_wide());
     return report;
+  }
+
+  // The state's own pods share the table with those from -f, but are no part of the verdict.
+  std::string describe_pending(std::size_t pending, const Tally& covered) const {
+    const std::size_t left = rows_.size() - rows_.count(Status::placed) - covered.unplaced;
+    const std::string before =
+        fmt::format("{} {} pending before", counted(pending, "other pod"), pending == 1 ? "was" : "were");
+    if (left == 0) return fmt::format("{}, and {} a node.", before, pending == 1 ? "gets" : "get");
+    const std::string which = left < pending ? fmt::format("{} of them ", left) : "";
+    return fmt::format("{}, and {}still {} no node.", before, which, left == 1 ? "has" : "have");
   }
 
   Placements rows_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/json/questions.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/progress.h"
@@ -85,7 +86,7 @@ class WhatIfCommand final : public ClusterCommand {
     const Tally covered = tally(answer_.pods, answer_.displaced_from.size());
     for (const std::string& warning : answer_.warnings) warn(warning);
     warn_of_unknown(answer_.pods.count(Status::unknown));
-    print({.fields = [&](DocumentWriter& document) { write_what_if(document, answer_, like_); },
+    print({.fields = [&](kube::JsonWriter& json) { api::add_what_if_fields(json, answer_, like_); },
            .report = [&] { return what_if_report(answer_, covered, like_, is_wide()); },
            .usage_after = [&] { return answer_.usage; }});
     return covered.exit_code();
@@ -100,7 +101,7 @@ class WhatIfCommand final : public ClusterCommand {
       worst.unknown = std::max(worst.unknown, scenario.unknown);
     }
     warn_of_unknown(worst.unknown);
-    print({.fields = [&](DocumentWriter& document) { write_scenarios(document, scenarios); },
+    print({.fields = [&](kube::JsonWriter& json) { api::add_scenario_rows(json, scenarios); },
            .report = [&] { return scenarios_report(scenarios, label_, is_wide()); }});
     return worst.exit_code();
   }

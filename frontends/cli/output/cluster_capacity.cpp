@@ -43,14 +43,14 @@ std::map<std::string, std::string> sorted_amounts(const model::ResourceList& lis
 
 // Go writes an absent map as null, unless the field is one that it omits.
 template <class Map>
-void write_go_map(DocumentWriter& document, std::string_view name, const Map& map, bool omit_empty) {
+void write_go_map(kube::JsonWriter& json, std::string_view name, const Map& map, bool omit_empty) {
   if (map.empty()) {
-    if (!omit_empty) document.key(name).null();
+    if (!omit_empty) json.key(name).value(nullptr);
     return;
   }
-  document.key(name).open_map();
-  for (const auto& [key, value] : map) document.field(key, value);
-  document.close();
+  json.key(name).open_map();
+  for (const auto& [key, value] : map) json.add(key, value);
+  json.close();
 }
 
 std::pair<std::string, std::string> fail_reason(const Capacity& capacity) {
@@ -61,55 +61,55 @@ std::pair<std::string, std::string> fail_reason(const Capacity& capacity) {
 }
 
 // Only what names and sizes the pod: the rest may hold secrets.
-void write_template(DocumentWriter& document, const model::Pod& pod) {
-  document.open_map();
-  document.field("kind", "Pod");
-  document.field("apiVersion", "v1");
-  document.key("metadata").open_map();
-  document.field("name", pod.name.view());
-  document.field("namespace", pod.ns.view());
-  write_go_map(document, "labels", sorted_labels(pod.labels), true);
-  document.close();
-  document.key("spec").open_map();
-  document.key("containers").open_list();
+void write_template(kube::JsonWriter& json, const model::Pod& pod) {
+  json.open_map();
+  json.add("kind", "Pod");
+  json.add("apiVersion", "v1");
+  json.key("metadata").open_map();
+  json.add("name", pod.name.view());
+  json.add("namespace", pod.ns.view());
+  write_go_map(json, "labels", sorted_labels(pod.labels), true);
+  json.close();
+  json.key("spec").open_map();
+  json.key("containers").open_list();
   for (const model::Container& container : pod.spec->containers) {
-    document.open_map();
-    document.field("name", container.name.view());
-    document.field("image", container.image.view());
-    document.key("resources").open_map();
-    write_go_map(document, "limits", sorted_amounts(container.resources.limits), true);
-    write_go_map(document, "requests", sorted_amounts(container.resources.requests), true);
-    document.close();
-    document.close();
+    json.open_map();
+    json.add("name", container.name.view());
+    json.add("image", container.image.view());
+    json.key("resources").open_map();
+    write_go_map(json, "limits", sorted_amounts(container.resources.limits), true);
+    write_go_map(json, "requests", sorted_amounts(container.resources.requests), true);
+    json.close();
+    json.close();
   }
-  document.close();
-  write_go_map(document, "nodeSelector", sorted_labels(pod.spec->node_selector), true);
-  document.close();
-  document.close();
+  json.close();
+  write_go_map(json, "nodeSelector", sorted_labels(pod.spec->node_selector), true);
+  json.close();
+  json.close();
 }
 
-void write_review_spec(DocumentWriter& document, const model::Pod& pod) {
+void write_review_spec(kube::JsonWriter& json, const model::Pod& pod) {
   const Requirements requirements(pod);
-  document.key("spec").open_map();
-  document.key("templates").open_list();
-  write_template(document, pod);
-  document.close();
-  document.field("replicas", 0);
-  document.key("podRequirements").open_list();
-  document.open_map();
-  document.field("podName", pod.name.view());
-  document.key("resources").open_map();
-  document.key("primaryResources").open_map();
-  document.field("cpu", requirements.cpu.str());
-  document.field("memory", requirements.memory.str());
-  document.field("nvdia.com/gpu", "0");  // So spelt, and always 0, in the original.
-  document.close();
-  write_go_map(document, "scalarResources", requirements.scalars, false);
-  document.close();
-  write_go_map(document, "nodeSelectors", sorted_labels(pod.spec->node_selector), false);
-  document.close();
-  document.close();
-  document.close();
+  json.key("spec").open_map();
+  json.key("templates").open_list();
+  write_template(json, pod);
+  json.close();
+  json.add("replicas", 0);
+  json.key("podRequirements").open_list();
+  json.open_map();
+  json.add("podName", pod.name.view());
+  json.key("resources").open_map();
+  json.key("primaryResources").open_map();
+  json.add("cpu", requirements.cpu.str());
+  json.add("memory", requirements.memory.str());
+  json.add("nvdia.com/gpu", "0");  // So spelt, and always 0, in the original.
+  json.close();
+  write_go_map(json, "scalarResources", requirements.scalars, false);
+  json.close();
+  write_go_map(json, "nodeSelectors", sorted_labels(pod.spec->node_selector), false);
+  json.close();
+  json.close();
+  json.close();
 }
 
 std::string now_in_rfc3339() {
@@ -119,30 +119,30 @@ std::string now_in_rfc3339() {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
-void write_review_status(DocumentWriter& document, const model::Pod& pod, const Capacity& capacity) {
+void write_review_status(kube::JsonWriter& json, const model::Pod& pod, const Capacity& capacity) {
   const auto [type, message] = fail_reason(capacity);
-  document.key("status").open_map();
-  document.field("creationTimestamp", now_in_rfc3339());
-  document.field("replicas", capacity.sets);
-  document.key("failReason").open_map();
-  document.field("failType", type);
-  document.field("failMessage", message);
-  document.close();
-  document.key("pods").open_list();
-  document.open_map();
-  document.field("podName", pod.name.view());
-  document.key("replicasOnNodes").open_list();
+  json.key("status").open_map();
+  json.add("creationTimestamp", now_in_rfc3339());
+  json.add("replicas", capacity.sets);
+  json.key("failReason").open_map();
+  json.add("failType", type);
+  json.add("failMessage", message);
+  json.close();
+  json.key("pods").open_list();
+  json.open_map();
+  json.add("podName", pod.name.view());
+  json.key("replicasOnNodes").open_list();
   for (const Capacity::Share& node : capacity.nodes) {
-    document.open_map();
-    document.field("nodeName", node.name);
-    document.field("replicas", node.pods);
-    document.close();
+    json.open_map();
+    json.add("nodeName", node.name);
+    json.add("replicas", node.pods);
+    json.close();
   }
-  document.close();
-  document.key("failSummary").null();
-  document.close();
-  document.close();
-  document.close();
+  json.close();
+  json.key("failSummary").value(nullptr);
+  json.close();
+  json.close();
+  json.close();
 }
 
 }  // namespace
@@ -193,11 +193,12 @@ void write_review_text(const model::Pod& pod, const Capacity& capacity, bool ver
   out.flush();
 }
 
-void write_review_document(const model::Pod& pod, const Capacity& capacity, DocumentWriter::Syntax syntax) {
-  DocumentWriter document(syntax, DocumentWriter::Layout::one_line);
-  write_review_spec(document, pod);
-  write_review_status(document, pod, capacity);
-  document.finish();
+void write_review_document(const model::Pod& pod, const Capacity& capacity, kube::JsonWriter::Format format) {
+  kube::JsonWriter json(
+      {.format = format, .layout = kube::JsonWriter::Layout::one_line, .sink = write_standard_output});
+  write_review_spec(json, pod);
+  write_review_status(json, pod, capacity);
+  json.finish();
 }
 
 }  // namespace stowage::cli

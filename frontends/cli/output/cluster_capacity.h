@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "frontends/cli/output/document_writer.h"
+#include "frontends/cli/output/output.h"
+#include "kube/json/writer.h"
 #include "model/pod.h"
 #include "stowage/questions.h"
 
@@ -17,6 +18,6 @@ struct PodSpecFile {
 PodSpecFile read_podspec(const std::string& path, const std::string& default_namespace);
 
 void write_review_text(const model::Pod& pod, const Capacity& capacity, bool verbose);
-void write_review_document(const model::Pod& pod, const Capacity& capacity, DocumentWriter::Syntax syntax);
+void write_review_document(const model::Pod& pod, const Capacity& capacity, kube::JsonWriter::Format format);
 
 }  // namespace stowage::cli

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "frontends/cli/output/document_writer.h"
 #include "frontends/cli/output/report.h"
 #include "stowage/questions.h"
 
@@ -17,7 +16,6 @@ struct Explained {
   const Explanation::NodeReport* only_node;  // From --node.
 };
 
-void write_explanation(DocumentWriter& document, const Explained& explained);
 Report explanation_report(const Explained& explained, bool wide);
 
 }  // namespace stowage::cli

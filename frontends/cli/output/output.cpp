@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <unistd.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -29,13 +30,10 @@ bool is_plain_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
 }
 
-// C1 controls, and the marks that reverse the direction of the text around them.
-bool is_wide_control(std::string_view sequence) {
-  return (sequence >= "\xc2\x80" && sequence <= "\xc2\x9f") ||
-         (sequence.size() == 3 && sequence.starts_with("\xe2\x80") && sequence[2] >= '\xa8' &&
-          sequence[2] <= '\xae') ||
-         (sequence.size() == 3 && sequence.starts_with("\xe2\x81") && sequence[2] >= '\xa6' &&
-          sequence[2] <= '\xa9');
+// The C0 and C1 controls, line separators, and the marks that reverse the direction of the text around them.
+bool is_control(std::uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 void print_notice(std::string_view label, Colour colour, std::string_view message) {
@@ -70,7 +68,12 @@ void Output::text(std::string_view text, Colour colour) {
 }
 
 void Output::flush() {
-  for (std::string_view left = buffer_; !left.empty();) {
+  write_standard_output(buffer_);
+  buffer_.clear();
+}
+
+void write_standard_output(std::string_view text) {
+  for (std::string_view left = text; !left.empty();) {
     const ssize_t written = write(STDOUT_FILENO, left.data(), left.size());
     if (written >= 0) {
       left.remove_prefix(written);
@@ -85,34 +88,19 @@ void Output::flush() {
       throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
     }
   }
-  buffer_.clear();
-}
-
-std::size_t utf8_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return 1;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-  }
-  const bool overlong = (byte(0) == 0xe0 && byte(1) < 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90);
-  const bool no_character = (byte(0) == 0xed && byte(1) > 0x9f) || (byte(0) == 0xf4 && byte(1) > 0x8f);
-  return overlong || no_character ? 0 : length;
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
+  const std::string valid = utf8::replace_invalid(text);
   std::string result;
-  while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    const std::string_view sequence = text.substr(0, std::max<std::size_t>(length, 1));
-    if (length > 1 ? !is_wide_control(sequence) : is_plain_ascii(sequence)) {
-      result += sequence;
-    } else {
-      for (const char byte : sequence) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+  for (auto at = valid.begin(); at != valid.end();) {
+    const auto start = at;
+    const bool is_spelt_out = is_control(utf8::unchecked::next(at));
+    for (const char byte : std::string_view(start, at)) {
+      result +=
+          is_spelt_out ? fmt::format("\\x{:02x}", static_cast<unsigned char>(byte)) : std::string(1, byte);
     }
-    text.remove_prefix(sequence.size());
   }
   return result;
 }

@@ -11,8 +11,6 @@ namespace stowage::cli {
 enum class Colour : std::uint8_t { none, bold, dim, red, green, yellow };
 
 // Standard output, buffered. Call flush() at the end: what is left at destruction is dropped.
-//
-// A closed pipe ends the program quietly. Any other failure, such as a full disk, throws.
 class Output {
  public:
   Output();
@@ -43,10 +41,10 @@ class Output {
   bool coloured_;
 };
 
-// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
-std::size_t utf8_length(std::string_view text);
+// Not buffered. A closed pipe ends the program quietly. Any other failure, such as a full disk, throws.
+void write_standard_output(std::string_view text);
 
-// Spells out control characters and stray bytes, so that text from a file cannot drive a terminal.
+// Spells out control characters and replaces stray bytes, so that text from a file cannot drive a terminal.
 std::string printable(std::string_view text);
 
 // These two write a line to standard error.

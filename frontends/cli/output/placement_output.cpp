@@ -217,10 +217,12 @@ Colour Tally::colour() const {
   return unplaced == unknown ? Colour::yellow : Colour::red;
 }
 
-std::string Tally::sentence() const {
-  if (pods == 0) return "No pod needs a node.";
-  if (unplaced == 0) return pods == 1 ? "The pod fits." : fmt::format("All {} pods fit.", pods);
-  return fmt::format("{} of {} {} no node{}.", unplaced, counted(pods, "pod"), unplaced == 1 ? "has" : "have",
+std::string Tally::sentence(std::string_view which) const {
+  if (pods == 0) return fmt::format("No pod{} needs a node.", which);
+  if (unplaced == 0 && pods == 1) return fmt::format("The pod{} fits.", which);
+  if (unplaced == 0) return fmt::format("All {} pods{} fit.", pods, which);
+  return fmt::format("{} of {}{} {} no node{}.", unplaced, counted(pods, "pod"), which,
+                     unplaced == 1 ? "has" : "have",
                      unknown > 0 ? fmt::format(" ({} unknown)", unknown) : "");
 }
 
@@ -236,31 +238,6 @@ Tally tally(const Placements& rows, std::size_t leading) {
 Colour colour_of(Status status) {
   if (status == Status::placed) return Colour::green;
   return status == Status::unschedulable || status == Status::rejected ? Colour::red : Colour::yellow;
-}
-
-void write_row_fields(DocumentWriter& document, const Placement& row) {
-  document.field("pod", row.pod.str());
-  document.field("status", to_string(row.status));
-  document.field_unless_empty("node", row.node);
-  document.field_unless_empty("message", row.message);
-  if (row.status == Status::placed || row.status == Status::unschedulable) {
-    document.field("evaluatedNodes", row.evaluated_nodes);
-    document.field("feasibleNodes", row.feasible_nodes);
-  }
-  if (row.status == Status::placed && !row.victims.empty()) document.list("victims", victim_names(row));
-  if (row.evicted_by) document.field("evictedBy", row.evicted_by->str());
-  document.field_unless_empty("gang", row.gang);
-}
-
-void write_rows(DocumentWriter& document, const Placements& rows, Origins origins) {
-  document.key("pods").open_list();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    document.open_map(DocumentWriter::Layout::one_line);
-    write_row_fields(document, rows[i]);
-    if (i < origins.size()) document.field("displacedFrom", origins[i]);
-    document.close();
-  }
-  document.close();
 }
 
 void add_placement_sections(Report& report, const Placements& rows, bool wide, Origins origins) {

@@ -41,20 +41,6 @@ Report::Section lost_notes(const WhatIf& answer, bool wide) {
 
 }  // namespace
 
-void write_what_if(DocumentWriter& document, const WhatIf& answer, std::string_view like) {
-  if (!like.empty()) document.field("nodesAdded", answer.nodes_added);
-  if (!answer.stuck_pod.empty()) {
-    document.field("message", fmt::format("no number of nodes like {} is enough for {}: {}", like,
-                                          answer.stuck_pod, answer.stuck_message));
-  }
-  document.field("displaced", answer.displaced_from.size());
-  document.list("lost", answer.lost);
-  document.key("blockedBy").open_list(DocumentWriter::Layout::one_line);
-  for (const WhatIf::Blocker& blocker : answer.blocked_by) document.value(blocker.budget);
-  document.close();
-  write_rows(document, answer.pods, answer.displaced_from);
-}
-
 Report what_if_report(const WhatIf& answer, const Tally& covered, std::string_view like, bool wide) {
   const std::string change = describe_change(answer, like);
   Report report = {.verdict = {covered.sentence(), covered.colour()}};
@@ -77,23 +63,6 @@ Report what_if_report(const WhatIf& answer, const Tally& covered, std::string_vi
   report.sections.push_back(blocker_table(answer));
   report.sections.push_back(lost_notes(answer, wide));
   return report;
-}
-
-void write_scenarios(DocumentWriter& document, const std::vector<Scenario>& scenarios) {
-  document.key("scenarios").open_list();
-  for (const Scenario& scenario : scenarios) {
-    document.open_map(DocumentWriter::Layout::one_line);
-    document.field("value", scenario.value);
-    document.field("nodes", scenario.nodes);
-    document.field("displaced", scenario.displaced);
-    document.field("unplaced", scenario.unplaced);
-    document.field("lost", scenario.lost);
-    if (scenario.unknown > 0) document.field("unknown", scenario.unknown);
-    document.field_unless_empty("pod", scenario.pod);
-    document.field_unless_empty("message", scenario.message);
-    document.close();
-  }
-  document.close();
 }
 
 Report scenarios_report(const std::vector<Scenario>& scenarios, std::string_view label, bool wide) {

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "frontends/cli/output/document_writer.h"
 #include "frontends/cli/output/placement_output.h"
 #include "frontends/cli/output/report.h"
 #include "stowage/questions.h"
@@ -11,10 +10,8 @@
 namespace stowage::cli {
 
 // `like` names the node that was copied, and is empty if none was.
-void write_what_if(DocumentWriter& document, const WhatIf& answer, std::string_view like);
 Report what_if_report(const WhatIf& answer, const Tally& covered, std::string_view like, bool wide);
 
-void write_scenarios(DocumentWriter& document, const std::vector<Scenario>& scenarios);
 Report scenarios_report(const std::vector<Scenario>& scenarios, std::string_view label, bool wide);
 
 }  // namespace stowage::cli

@@ -68,6 +68,7 @@ typedef struct stowage_options {
   int threads;
   bool use_seed;
   bool no_cache;
+  char unused[2];  // Never read: older callers have padding here. New fields go below.
 } stowage_options;
 
 stowage_error* stowage_cluster_new(const stowage_options* options, stowage_session** cluster,
@@ -114,6 +115,7 @@ typedef struct stowage_place_options {
   int preemption;  // A stowage_preemption.
   bool no_retry;
   bool no_messages;
+  char unused[2];  // Never read: older callers have padding here. New fields go below.
 } stowage_place_options;
 
 // Those pods of the batch that still wait or, if it is NULL, every waiting pod.
