@@ -71,6 +71,20 @@ std::string_view text_or_nothing(Value object, std::string_view key) {
   return object.is_object() && object[key].is_string() ? object[key].string() : "";
 }
 
+model::Quantity parse_quantity(Value value, Sign sign) {
+  if (!value.is_string() && !value.is_number()) value.fail("must be a quantity, such as 2, 500m or 1Gi");
+  const std::optional<model::Quantity> quantity =
+      value.is_string() ? model::Quantity::parse(value.string()) : model::Quantity::parse(value.json());
+  if (!quantity) value.fail(quote(value.string()) + " is not a quantity; try 2, 500m or 1Gi");
+  if (sign == Sign::not_negative && *quantity < model::Quantity()) value.fail("must not be negative");
+  return *quantity;
+}
+
+bool has_digits_before_suffix(std::string_view quantity) {
+  const std::size_t first = quantity.find_first_not_of(" \t\r\n+-.");
+  return first != std::string_view::npos && quantity[first] >= '0' && quantity[first] <= '9';
+}
+
 }  // namespace
 
 std::string DecodeContext::describe_object() const {
@@ -98,11 +112,24 @@ void DecodeContext::warn(std::string cause, Value where, std::string_view proble
   warnings.add(std::move(cause), placed.what());
 }
 
-void DecodeContext::warn_of_newer_field(std::string_view name, Value where) {
+void DecodeContext::warn_of_dropped_field(std::string_view gate, Value where) {
   if (!where) return;
-  warn("newer " + std::string(name), where,
-       "this is newer than Kubernetes 1.34 and is ignored here, though it affects placement in a newer "
-       "cluster");
+  std::string cause = "dropped without " + std::string(gate);
+  if (!warnings.wants(cause)) return;
+  const std::string version = release().version.release_name();
+  warn(std::move(cause), where,
+       release().knows_gate(gate)
+           ? fmt::format("this is ignored, as Kubernetes {} takes it only with --feature-gates {}=true", version, gate)
+           : fmt::format("this is newer than Kubernetes {} and is ignored here, though it affects placement "
+                         "in a newer cluster; see --kubernetes-version", version));
+}
+
+void warn_of_refused_null(DecodeContext& context, Value item) {
+  if (context.is_manifest) context.warn("null item", item, "this item is null and is passed over; the API server would refuse it");
+}
+
+void warn_of_null_value(DecodeContext& context, Value value) {
+  if (context.is_manifest) context.warn("null value", value, "this is null, which the API server reads as empty or zero, not as absent");
 }
 
 void check_syntax(const DecodeContext& context, Syntax syntax, std::string_view text, Value where) {
@@ -149,14 +176,23 @@ model::Time read_time(Value value) {
   return *time == kGoZeroTime ? model::kNoTime : *time;
 }
 
-std::optional<model::Quantity> read_optional_quantity(Value value) {
-  if (!value) return std::nullopt;
-  return decode_quantity(value);
+model::Quantity read_quantity(DecodeContext& context, Value value, Sign sign) {
+  if (!value) return {};
+  const model::Quantity quantity = parse_quantity(value, sign);
+  if (quantity.is_zero() && value.is_string() && !has_digits_before_suffix(value.string())) {
+    context.warn("quantity without digits", value, quote(value.string()) + " has no digits, so the API server reads it as zero");
+  }
+  return quantity;
 }
 
-model::ResourceList read_resource_list(DecodeContext& context, Value value) {
+std::optional<model::Quantity> read_optional_quantity(DecodeContext& context, Value value, Sign sign) {
+  if (!value) return std::nullopt;
+  return read_quantity(context, value, sign);
+}
+
+model::ResourceList read_resource_list(DecodeContext& context, Value value, Sign sign) {
   return read_map<model::Resource>(context, value,
-                                   [](const Member& member) { return decode_quantity(member.value); });
+                                   [&](const Member& member) { return read_quantity(context, member.value, sign); });
 }
 
 model::Labels read_labels(DecodeContext& context, Value value) {
@@ -167,7 +203,7 @@ model::Labels read_labels(DecodeContext& context, Value value) {
 }
 
 std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value) {
-  return read_list(context, value, [](DecodeContext& inner, Value item) { return inner.symbol(item); });
+  return read_list_with_nulls(context, value, [](DecodeContext& inner, Value item) { return inner.symbol(item); });
 }
 
 std::size_t read_choice(Value value, std::span<const std::string_view> names) {
@@ -182,13 +218,6 @@ std::size_t read_choice(Value value, std::span<const std::string_view> names) {
 
 namespace stowage::kube {
 
-model::Quantity decode_quantity(Value value) {
-  if (!value.is_string() && !value.is_number()) value.fail("must be a quantity, such as 2, 500m or 1Gi");
-  const std::optional<model::Quantity> quantity =
-      value.is_string() ? model::Quantity::parse(value.string()) : model::Quantity::parse(value.json());
-  if (!quantity) value.fail(quote(value.string()) + " is not a quantity; try 2, 500m or 1Gi");
-  if (*quantity < model::Quantity()) value.fail("must not be negative");
-  return *quantity;
-}
+model::Quantity decode_quantity(Value value) { return decode::parse_quantity(value, decode::Sign::not_negative); }
 
 }  // namespace stowage::kube

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "kube/decode/decoder.h"
+#include "kube/input/error.h"
 #include "kube/input/value.h"
 #include "model/labels.h"
 #include "model/object.h"
@@ -32,8 +34,8 @@ struct DecodeContext {
   Value root;
   std::string_view kind;
   bool is_namespaced = false;
-  // The API server has not seen it, so names and required fields are checked. Types, enums, quantities
-  // and ranges always are.
+  // The API server has not seen it, so names and required fields are checked. Types always are, and so are
+  // the enums and ranges that no API server would have stored.
   bool is_manifest = true;
 
   model::Symbol symbol(Value value) { return symbols.intern(value.string()); }
@@ -41,7 +43,9 @@ struct DecodeContext {
   std::string describe_object() const;
   // Names the place as an error would.
   void warn(std::string cause, Value where, std::string_view problem);
-  void warn_of_newer_field(std::string_view name, Value where);
+  // For a field that the release's API server keeps only with `gate`. Does nothing if the field is absent.
+  void warn_of_dropped_field(std::string_view gate, Value where);
+  const model::Release& release() const { return options.release; }
 };
 
 enum class Syntax : std::uint8_t { dns_label, dns_subdomain, qualified_name, label_value };
@@ -55,8 +59,12 @@ model::Symbol read_required_name(DecodeContext& context, Syntax syntax, Value pa
 std::int32_t read_in_range(Value value, std::int32_t least, std::int32_t most);
 std::optional<std::int32_t> read_count(Value value);
 model::Time read_time(Value value);
-std::optional<model::Quantity> read_optional_quantity(Value value);
-model::ResourceList read_resource_list(DecodeContext& context, Value value);
+// The API server does not look at the sign of every amount: not in a pod's status or a LimitRange, for instance.
+enum class Sign : bool { not_negative, any };
+// Null is zero.
+model::Quantity read_quantity(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
+std::optional<model::Quantity> read_optional_quantity(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
+model::ResourceList read_resource_list(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
 model::Labels read_labels(DecodeContext& context, Value value);
 std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value);
 
@@ -69,26 +77,60 @@ Enum read_enum(Value value, std::initializer_list<std::string_view> names, Enum 
   return value.string().empty() ? fallback : static_cast<Enum>(read_choice(value, names));
 }
 
-// What `read` makes of each item. Null items, which templates leave behind, are passed over.
+// The API server takes any text as a phase. One that is not among `names` gives `other`.
+template <class Enum>
+Enum read_phase(DecodeContext& context, Value value, std::initializer_list<std::string_view> names, Enum other) {
+  const std::string_view phase = value.string();
+  if (phase.empty()) return Enum::Pending;
+  const auto* found = std::find(names.begin(), names.end(), phase);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  context.warn("phase", value, quote(phase) + " is no phase that Kubernetes knows, so it has no effect");
+  return other;
+}
+
+// Go reads a null item or map value as the zero value of its type, and templates often leave one behind.
+// These warn of one in a manifest.
+void warn_of_refused_null(DecodeContext& context, Value item);
+void warn_of_null_value(DecodeContext& context, Value value);
+
+// What `read` makes of each item, for a list in which the API server takes an empty one.
+template <class Read>
+auto read_list_with_nulls(DecodeContext& context, Value list, Read read) {
+  std::vector<std::invoke_result_t<Read, DecodeContext&, Value>> result;
+  const auto items = list.items();
+  result.reserve(list.size());
+  for (const Value item : items) {
+    if (!item) warn_of_null_value(context, item);
+    result.push_back(read(context, item));
+  }
+  return result;
+}
+
+// The same for the other lists, whose null items are passed over.
 template <class Read>
 auto read_list(DecodeContext& context, Value list, Read read) {
   std::vector<std::invoke_result_t<Read, DecodeContext&, Value>> result;
   const auto items = list.items();
   result.reserve(list.size());
   for (const Value item : items) {
-    if (item) result.push_back(read(context, item));
+    if (item) {
+      result.push_back(read(context, item));
+    } else {
+      warn_of_refused_null(context, item);
+    }
   }
   return result;
 }
 
-// A map's entries but the null ones, which `kubectl apply` drops. `Entry` is a Symbol and what `read` makes.
+// A map's entries. `Entry` is a Symbol and what `read` makes.
 template <class Entry, class Read>
 std::vector<Entry> read_map(DecodeContext& context, Value map, Read read) {
   std::vector<Entry> entries;
   const auto members = map.members();
   entries.reserve(map.size());
   const auto add = [&](const Member& member) {
-    if (member.value) entries.push_back({context.symbols.intern(member.key), read(member)});
+    if (!member.value) warn_of_null_value(context, member.value);
+    entries.push_back({context.symbols.intern(member.key), read(member)});
   };
   if (map.may_repeat_keys()) {
     for (const Member& member : map.distinct_members()) add(member);

@@ -125,7 +125,7 @@ void check_other_kind(decode::DecodeContext& context, const ObjectHead& head) {
     const model::KindInfo& known = model::info(static_cast<Kind>(i));
     if (known.name == kind && built_in) {
       if (!head.api_version) context.root.fail_at("apiVersion", "is required");
-      head.api_version.fail(fmt::format("Kubernetes 1.34 has {} in {}, not in {}", kind, known.api_version,
+      head.api_version.fail(fmt::format("Kubernetes {} has {} in {}, not in {}", context.release().version.release_name(), kind, known.api_version,
                                         quote(head.api_version.string())));
     }
     if (api_group(known.api_version) == group) neighbours.push_back(known.name);
@@ -197,7 +197,7 @@ struct Decoder::State {
     } else if (!kind && context.root.size() > 0 && !is_helm_notice(context.root)) {
       fail_without_kind(context.root);
     }
-    if (!kind) return nullptr;
+    if (!kind || (context.options.versions_only && kind != Kind::Node && kind != Kind::Namespace)) return nullptr;
 
     context.kind = model::info(*kind).name;
     context.is_namespaced = model::info(*kind).namespaced;

@@ -30,7 +30,12 @@ struct DecodeOptions {
   bool generate_names = true;
   // Fields that its API server would not keep are dropped, with a warning.
   model::Release release = model::default_release();
+  // Decode only the kinds that show a cluster's version: nodes and namespaces.
+  bool versions_only = false;
 };
+
+// A snapshot records the API server's version in this annotation of the namespace kube-system.
+inline constexpr std::string_view kServerVersionAnnotation = "stowage.io/kubernetes-version";
 
 // The kind that stowage models under these names, told by group and kind.
 std::optional<model::Kind> find_kind(std::string_view api_version, std::string_view kind);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kube/decode/decoder.h"
 #include "kube/input/error.h"
 #include "model/pod.h"
 #include "model/workload.h"
@@ -13,9 +14,9 @@ namespace {
 
 using model::Kind;
 
-bool is_modelled_version(std::string_view version) {
-  if (version.starts_with('v')) version.remove_prefix(1);
-  return version.empty() || version == "1.34" || version.starts_with("1.34.");
+bool is_default_version(std::string_view text) {
+  const std::optional<model::Version> version = model::Version::parse(text);
+  return text.empty() || (version && version->minor == model::kDefaultVersion.minor);
 }
 
 bool uses_claims(const model::PodSpec& spec) {
@@ -39,12 +40,14 @@ void InputSummary::count(const model::Object& object, bool applied) {
 
   if (object.kind == Kind::Node) {
     const model::Symbol& version = static_cast<const model::Node&>(object).kubelet_version;
-    if (!is_modelled_version(version.view())) ++nodes_by_other_version_[version];
+    if (!is_default_version(version.view())) ++nodes_by_other_version_[version];
     has_dumped_nodes_ |= dumped;
     // A kubelet registers a CSINode, and some pods run on every real node.
     if (dumped && !version.empty()) {
       for (const Kind kind : {Kind::Pod, Kind::CSINode}) need(kind);
     }
+  } else if (object.kind == Kind::Namespace) {
+    if (const model::Symbol* version = find(object.annotations, model::Symbol(kServerVersionAnnotation))) server_version_ = *version;
   } else if (object.kind == Kind::Pod) {
     const model::PodSpec& spec = *static_cast<const model::Pod&>(object).spec;
     if (uses_claims(spec)) need(Kind::CSINode);
@@ -68,21 +71,29 @@ void InputSummary::count(const model::Object& object, bool applied) {
   }
 }
 
-std::vector<std::string> InputSummary::warnings() const {
+std::string InputSummary::other_version_shown() const {
+  if (!server_version_.empty()) {
+    return is_default_version(server_version_.view()) ? "" : "the API server is " + quote(server_version_.view());
+  }
+  if (nodes_by_other_version_.empty()) return "";
+  constexpr std::size_t kMostNamed = 3;
+  std::string versions;
+  std::uint64_t nodes = 0;
+  std::size_t named = 0;
+  for (const auto& [version, count] : nodes_by_other_version_) {
+    nodes += count;
+    if (named++ < kMostNamed) versions += (versions.empty() ? "" : ", ") + quote(version.view());
+  }
+  return fmt::format("{} kubeletVersion {}{}", nodes == 1 ? "1 node has" : fmt::format("{} nodes have", nodes),
+                     versions, named > kMostNamed ? " and others" : "");
+}
+
+std::vector<std::string> InputSummary::warnings(bool is_version_assumed) const {
   std::vector<std::string> warnings;
-  if (!nodes_by_other_version_.empty()) {
-    constexpr std::size_t kMostNamed = 3;
-    std::string versions;
-    std::uint64_t nodes = 0;
-    std::size_t named = 0;
-    for (const auto& [version, count] : nodes_by_other_version_) {
-      nodes += count;
-      if (named++ < kMostNamed) versions += (versions.empty() ? "" : ", ") + quote(version.view());
-    }
-    warnings.push_back(fmt::format(
-        "{} kubeletVersion {}{}; stowage decides as Kubernetes 1.34 does, and another version may differ",
-        nodes == 1 ? "1 node has" : fmt::format("{} nodes have", nodes), versions,
-        named > kMostNamed ? " and others" : ""));
+  if (const std::string shown = other_version_shown(); is_version_assumed && !shown.empty()) {
+    warnings.push_back(fmt::format("{}; stowage decides as Kubernetes {} does, and another version may differ; "
+                                   "name it with --kubernetes-version, or give --kubernetes-version auto",
+                                   shown, model::kDefaultVersion.str()));
   }
 
   std::string missing;

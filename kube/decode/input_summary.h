@@ -16,15 +16,18 @@ class InputSummary {
  public:
   void count(const model::Object& object, bool applied);
   std::uint64_t of(model::Kind kind) const { return counts_[static_cast<std::size_t>(kind)]; }
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> warnings(bool is_version_assumed) const;
 
  private:
+  // What shows another version than the default, or nothing.
+  std::string other_version_shown() const;
   void need(model::Kind kind) { needed_[static_cast<std::size_t>(kind)] = true; }
 
   std::array<std::uint64_t, model::kKindCount> counts_{};
   std::array<bool, model::kKindCount> in_state_{};
   std::array<bool, model::kKindCount> needed_{};
   bool has_dumped_nodes_ = false;
+  model::Symbol server_version_;
   std::map<model::Symbol, std::uint64_t> nodes_by_other_version_;
 };
 

@@ -22,6 +22,7 @@ constexpr auto kReadAnnotations = std::to_array<std::string_view>({
     "storage.alpha.kubernetes.io/migrated-plugins",
     "storageclass.beta.kubernetes.io/is-default-class",
     "storageclass.kubernetes.io/is-default-class",
+    kServerVersionAnnotation,
     "volume.beta.kubernetes.io/storage-class",
     "volume.kubernetes.io/selected-node",
 });
@@ -34,13 +35,13 @@ model::Labels read_annotations(DecodeContext& context, Value value) {
   model::Labels annotations;
   if (context.options.keep_annotations) {
     for (const auto& [key, text] : value.distinct_members()) {
-      if (text && !holds_a_manifest(key))
+      if (!holds_a_manifest(key))
         annotations.push_back({context.symbols.intern(key), context.symbol(text)});
     }
     return annotations;
   }
   for (const auto [key, text] : value.members()) {
-    if (text && is_read_annotation(key)) {
+    if (is_read_annotation(key)) {
       model::set(annotations, context.symbols.intern(key), context.symbol(text));
     }
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kube/decode/declared_features.h"
 #include "kube/decode/parts.h"
 #include "kube/decode/spelling.h"
 
@@ -19,9 +20,19 @@ model::Taint read_taint(DecodeContext& context, Value value) {
   return taint;
 }
 
+// Without the gate a stored Gt or Lt tolerates nothing, so it is dropped. That of a manifest is kept, for
+// admission to refuse, unless the release is only assumed and the cluster may well be a newer one.
+bool keeps_comparison(DecodeContext& context, Value op) {
+  const model::Release& release = context.release();
+  if (release.toleration_comparisons || (context.options.applied && !release.is_assumed)) return true;
+  context.warn_of_dropped_field("TaintTolerationComparisonOperators", op);
+  return false;
+}
+
 std::optional<model::Toleration> read_toleration(DecodeContext& context, Value item) {
   model::Toleration toleration;
   Value op;
+  Value text;
   for (const auto [key, value] : item.members()) {
     if (key == "key") {
       toleration.key = read_name(context, Syntax::qualified_name, value);
@@ -30,14 +41,20 @@ std::optional<model::Toleration> read_toleration(DecodeContext& context, Value i
     } else if (key == "effect") {
       toleration.effect = read_effect(value);
     } else if (key == "value") {
-      toleration.value = read_name(context, Syntax::label_value, value);
+      text = value;
     }
   }
   if (op.string() == "Gt" || op.string() == "Lt") {
-    context.warn_of_newer_field("toleration operator", op);
-    return std::nullopt;  // In 1.34 an unknown operator tolerates nothing.
+    if (!keeps_comparison(context, op)) return std::nullopt;
+    toleration.comparison = read_enum(op, {"", "Gt", "Lt"}, model::Toleration::Comparison::None);
+    toleration.value = context.symbol(text);
+    if (context.is_manifest && !model::parse_taint_number(toleration.value.view())) {
+      item.fail_at("value", "must be a whole number without a plus sign or a leading zero, with the operators Gt and Lt");
+    }
+  } else {
+    toleration.exists = read_enum(op, {"Equal", "Exists"}, false);
+    toleration.value = read_name(context, Syntax::label_value, text);
   }
-  toleration.exists = read_enum(op, {"Equal", "Exists"}, false);
   if (!context.is_manifest) return toleration;
   if (toleration.key.empty() && !toleration.exists)
     item.fail_at("operator", "must be Exists if there is no key");
@@ -78,8 +95,11 @@ std::vector<model::Toleration> read_tolerations(DecodeContext& context, Value va
   const auto items = value.items();
   tolerations.reserve(value.size());
   for (const Value item : items) {
-    if (!item) continue;
-    if (auto toleration = read_toleration(context, item)) tolerations.push_back(std::move(*toleration));
+    if (!item) {
+      warn_of_refused_null(context, item);
+    } else if (auto toleration = read_toleration(context, item)) {
+      tolerations.push_back(std::move(*toleration));
+    }
   }
   return tolerations;
 }
@@ -100,7 +120,7 @@ void read_object(DecodeContext& context, Value object, model::Node& node) {
   }
   node.images = read_images(context, status["images"]);
   node.kubelet_version = context.symbol(status["nodeInfo"]["kubeletVersion"]);
-  context.warn_of_newer_field("declaredFeatures", status["declaredFeatures"]);
+  node.declared_features = read_declared_features(context, status["declaredFeatures"]);
 }
 
 }  // namespace stowage::kube::decode

@@ -48,7 +48,7 @@ void read_object(DecodeContext& context, Value object, model::LimitRange& range)
 void read_object(DecodeContext& context, Value object, model::ResourceQuota& quota);
 
 // storage.cpp
-std::vector<model::Volume> read_volumes(DecodeContext& context, Value value);
+void read_volumes(DecodeContext& context, Value value, model::PodSpec& spec);
 model::PersistentVolumeClaim read_claim_template(DecodeContext& context, Value value);
 void read_object(DecodeContext& context, Value object, model::PersistentVolumeClaim& claim);
 void read_object(DecodeContext& context, Value object, model::PersistentVolume& volume);

@@ -1,6 +1,8 @@
 #include <array>
 
+#include "kube/decode/declared_features.h"
 #include "kube/decode/parts.h"
+#include "kube/decode/pod_status.h"
 #include "kube/decode/spelling.h"
 
 namespace stowage::kube::decode {
@@ -21,7 +23,7 @@ model::ResourceList read_container_resources(DecodeContext& context, Value list)
             spelling_hint(name, kStandard));
       }
     }
-    return decode_quantity(member.value);
+    return read_quantity(context, member.value);
   });
 }
 
@@ -69,6 +71,37 @@ model::Symbol read_item_name(DecodeContext& context, Value item) {
   return read_required_name(context, Syntax::qualified_name, item, "name");
 }
 
+void read_pod_level_resources(DecodeContext& context, Value value, model::PodSpec& spec) {
+  spec.resources = read_requirements(context, value);
+  if (spec.resources == model::ResourceRequirements{}) return;
+  if (!context.release().pod_level_resources) {
+    context.warn_of_dropped_field("PodLevelResources", value);
+    spec.resources = {};
+  } else if (!context.release().pod_level_huge_pages) {
+    const auto is_huge = [](const model::Resource& resource) { return model::is_huge_pages(resource.name.view()); };
+    if (std::erase_if(spec.resources.requests, is_huge) + std::erase_if(spec.resources.limits, is_huge) == 0) return;
+    context.warn("pod-level huge pages", value,
+                 "huge pages are ignored here, as Kubernetes " + context.release().version.release_name() + " takes them only in containers");
+  }
+}
+
+// The two spellings of a pod's native gang; a release reads one at most.
+void read_pod_group(DecodeContext& context, std::string_view key, Value value, model::PodSpec& spec) {
+  const model::Release& release = context.release();
+  if (!value) return;
+  if (release.knows_gate("GenericWorkload") && release.pod_groups_are_objects != (key == "schedulingGroup")) {
+    context.warn("field " + std::string(key), value, "Kubernetes " + release.version.release_name() + " has no such field, so it is ignored");
+  } else if (!release.pod_groups) {
+    context.warn_of_dropped_field("GenericWorkload", value);
+  } else if (release.pod_groups_are_objects) {
+    spec.pod_group = read_required_name(context, Syntax::dns_subdomain, value, "podGroupName");
+  } else {
+    spec.pod_group = model::Symbol(read_required_name(context, Syntax::dns_subdomain, value, "name").str() + '/' +
+                     read_required_name(context, Syntax::dns_label, value, "podGroup").str() + '/' +
+                     read_name(context, Syntax::dns_label, value["podGroupReplicaKey"]).str());
+  }
+}
+
 void read_spec_field(DecodeContext& context, std::string_view key, Value value, model::Pod& pod,
                      model::PodSpec& spec) {
   if (key == "containers") {
@@ -84,7 +117,7 @@ void read_spec_field(DecodeContext& context, std::string_view key, Value value, 
   } else if (key == "preemptionPolicy") {
     spec.preemption_policy = read_preemption_policy(value, model::PreemptionPolicy::Unset);
   } else if (key == "volumes") {
-    spec.volumes = read_volumes(context, value);
+    read_volumes(context, value, spec);
   } else if (key == "affinity") {
     spec.affinity = read_affinity(context, value);
   } else if (key == "nodeSelector") {
@@ -100,7 +133,7 @@ void read_spec_field(DecodeContext& context, std::string_view key, Value value, 
   } else if (key == "hostNetwork") {
     spec.host_network = value.boolean();
   } else if (key == "resources") {
-    spec.resources = read_requirements(context, value);
+    read_pod_level_resources(context, value, spec);
   } else if (key == "overhead") {
     spec.overhead = read_container_resources(context, value);
   } else if (key == "schedulingGates") {
@@ -110,57 +143,8 @@ void read_spec_field(DecodeContext& context, std::string_view key, Value value, 
   } else if (key == "activeDeadlineSeconds") {
     spec.has_active_deadline = value && value.integer() >= 0;
   } else if (key == "workloadRef" || key == "schedulingGroup") {
-    context.warn_of_newer_field(key, value);
+    read_pod_group(context, key, value, spec);
   }
-}
-
-void read_condition(Value condition, model::PodStatus& status) {
-  const std::string_view type = condition["type"].string();
-  const auto holds = [&] { return condition["status"].string() == "True"; };
-  if (type == "Ready") {
-    status.ready = holds();
-  } else if (type == "PodResizePending") {
-    status.resize_infeasible = condition["reason"].string() == "Infeasible";
-  } else if (type == "DisruptionTarget") {
-    status.preempted_by_scheduler = holds() && condition["reason"].string() == "PreemptionByScheduler";
-  }
-}
-
-void add_container_statuses(DecodeContext& context, Value list,
-                            std::vector<model::ContainerStatus>& statuses) {
-  for (const Value item : list.items()) {
-    const Value resources = item["resources"];
-    if (!resources) continue;
-    statuses.push_back({.name = context.symbol(item["name"]),
-                        .requests = read_resource_list(context, resources["requests"]),
-                        .allocated = read_resource_list(context, item["allocatedResources"])});
-  }
-}
-
-void read_pod_status(DecodeContext& context, Value object, model::Pod& pod) {
-  model::PodStatus& status = pod.status;
-  Value containers;
-  Value init_containers;
-  for (const auto [key, value] : object.members()) {
-    if (key == "phase") {
-      status.phase = read_enum(value, {"Pending", "Running", "Succeeded", "Failed", "Unknown"},
-                               model::PodPhase::Pending);
-    } else if (key == "startTime") {
-      status.start_time = read_time(value);
-    } else if (key == "conditions") {
-      for (const Value condition : value.items()) read_condition(condition, status);
-    } else if (key == "containerStatuses") {
-      containers = value;
-    } else if (key == "initContainerStatuses") {
-      init_containers = value;
-    } else if (key == "nominatedNodeName") {
-      status.nominated_node_name = context.symbol(value);
-    } else if (key == "resources" && !pod.spec->resources.requests.empty()) {
-      context.warn_of_newer_field("pod-level resize", value);
-    }
-  }
-  add_container_statuses(context, containers, status.containers);
-  add_container_statuses(context, init_containers, status.containers);
 }
 
 }  // namespace
@@ -173,6 +157,11 @@ void read_pod_spec(DecodeContext& context, Value parent, model::Pod& pod) {
   const Value fields = context.is_manifest ? parent.required("spec") : parent["spec"];
   model::PodSpec& spec = pod.spec.edit();
   for (const auto [key, value] : fields.members()) read_spec_field(context, key, value, pod, spec);
+  if (context.release().node_declared_features) spec.needed_features = read_needed_features(context, fields);
+  if (!context.release().dynamic_resource_allocation && !spec.resource_claims.empty()) {
+    context.warn_of_dropped_field("DynamicResourceAllocation", fields["resourceClaims"]);
+    spec.resource_claims.clear();
+  }
   if (spec.scheduler_name.empty()) spec.scheduler_name = context.default_scheduler;
   if (context.is_manifest && spec.containers.empty()) fields.fail_at("containers", "is required");
 }

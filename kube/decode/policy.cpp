@@ -15,11 +15,11 @@ model::LimitRange::Item read_limit(DecodeContext& context, Value item) {
   const Value type = item.required("type");
   if (type.string().find('/') == std::string_view::npos) read_choice(type, kTypes);
   return {.type = context.symbol(type),
-          .min = read_resource_list(context, item["min"]),
-          .max = read_resource_list(context, item["max"]),
-          .default_limit = read_resource_list(context, item["default"]),
-          .default_request = read_resource_list(context, item["defaultRequest"]),
-          .max_limit_request_ratio = read_resource_list(context, item["maxLimitRequestRatio"])};
+          .min = read_resource_list(context, item["min"], Sign::any),
+          .max = read_resource_list(context, item["max"], Sign::any),
+          .default_limit = read_resource_list(context, item["default"], Sign::any),
+          .default_request = read_resource_list(context, item["defaultRequest"], Sign::any),
+          .max_limit_request_ratio = read_resource_list(context, item["maxLimitRequestRatio"], Sign::any)};
 }
 
 }  // namespace
@@ -63,12 +63,12 @@ void read_object(DecodeContext& context, Value object, model::ResourceQuota& quo
   quota.used = read_resource_list(context, object["status"]["used"]);
   for (const Value scope : spec["scopes"].items()) {
     if (!scope) continue;
-    read_choice(scope, kQuotaScopes);
+    if (context.is_manifest) read_choice(scope, kQuotaScopes);
     quota.scopes.push_back({.key = context.symbol(scope), .op = model::Operator::Exists});
   }
   for (const Value expression : spec["scopeSelector"]["matchExpressions"].items()) {
     if (!expression) continue;
-    read_choice(expression.required("scopeName"), kQuotaScopes);
+    if (context.is_manifest) read_choice(expression.required("scopeName"), kQuotaScopes);
     quota.scopes.push_back(read_requirement(context, expression, "scopeName"));
   }
 }

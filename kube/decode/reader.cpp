@@ -25,6 +25,7 @@ struct ReadTotals {
   InputSummary summary;
   Warnings warnings;
   std::uint64_t generated_names = 0;
+  bool is_version_assumed = true;
 };
 
 std::string with_separators(std::uint64_t number) {
@@ -169,6 +170,7 @@ Reader::~Reader() = default;
 
 Manifest Reader::read(const ReadRequest& request) {
   ReadTotals& totals = state_->totals;
+  totals.is_version_assumed = request.decode.release.is_assumed;
   const model::LabelSelector selector = parse_selector(request.selector);
   // Cutting takes about a sixth of the time, so more threads would only wait for their turn.
   constexpr int kMostThreads = 8;
@@ -198,7 +200,7 @@ Manifest Reader::read(const ReadRequest& request) {
 
 std::vector<std::string> Reader::warnings() const {
   std::vector<std::string> texts = state_->totals.warnings.texts();
-  for (std::string& text : state_->totals.summary.warnings()) texts.push_back(std::move(text));
+  for (std::string& text : state_->totals.summary.warnings(state_->totals.is_version_assumed)) texts.push_back(std::move(text));
   return texts;
 }
 

@@ -39,6 +39,11 @@ model::Requirement read_requirement_up_to(DecodeContext& context, Value value, s
   return requirement;
 }
 
+bool has_selector_operator(Value requirement) {
+  const auto* end = kOperators.begin() + static_cast<std::size_t>(Operator::DoesNotExist) + 1;
+  return std::find(kOperators.begin(), end, requirement["operator"].string()) != end;
+}
+
 model::Requirement read_node_requirement(DecodeContext& context, Value value) {
   return read_requirement_up_to(context, value, "key", Operator::Lt);
 }
@@ -127,14 +132,22 @@ std::optional<model::LabelSelector> read_label_selector(DecodeContext& context, 
   if (!value) return std::nullopt;
   model::LabelSelector selector = model::LabelSelector::from_map(read_labels(context, value["matchLabels"]));
   for (const Value item : value["matchExpressions"].items()) {
-    if (item) selector.requirements.push_back(read_requirement(context, item, "key"));
+    if (!context.is_manifest && !has_selector_operator(item)) {
+      // Older API servers stored the selectors of spread constraints unchecked.
+      context.warn("selector operator", item, "this has no operator that a label selector takes, so it matches nothing");
+      selector.requirements.emplace_back();
+    } else if (item) {
+      selector.requirements.push_back(read_requirement(context, item, "key"));
+    } else {
+      warn_of_refused_null(context, item);
+    }
   }
   return selector;
 }
 
 std::optional<model::NodeSelector> read_node_selector(DecodeContext& context, Value value) {
   if (!value) return std::nullopt;
-  model::NodeSelector selector{.terms = read_list(context, value["nodeSelectorTerms"], read_node_term)};
+  model::NodeSelector selector{.terms = read_list_with_nulls(context, value["nodeSelectorTerms"], read_node_term)};
   if (context.is_manifest && selector.terms.empty()) value.fail_at("nodeSelectorTerms", "is required");
   return selector;
 }

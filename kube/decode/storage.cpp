@@ -51,6 +51,9 @@ model::VolumeSource read_source(DecodeContext& context, Value parent, Holder hol
     if (source.id.empty() && context.is_manifest) details.fail_at(field->id, "is required");
   }
   if (source.type == SourceType::CSI) source.driver = context.symbol(details.required("driver"));
+  if (source.type == SourceType::AzureDisk) {
+    source.azure_disk_kind = read_enum(details["kind"], {"Managed", "Shared", "Dedicated"}, model::VolumeSource::AzureDiskKind::Shared);
+  }
   if (source.type == SourceType::RBD) {
     source.pool = details["pool"].string().empty() ? "rbd" : context.symbol(details["pool"]);
     source.monitors = read_symbols(context, details["monitors"]);
@@ -74,6 +77,18 @@ model::VolumeMode read_volume_mode(Value value) {
   return read_enum(value, {"Filesystem", "Block"}, model::VolumeMode::Filesystem);
 }
 
+model::Symbol read_attributes_class(DecodeContext& context, Value spec) {
+  const Value name = spec["volumeAttributesClassName"];
+  if (context.release().volume_attributes_classes) return context.symbol(name);
+  if (!name.string().empty()) context.warn_of_dropped_field("VolumeAttributesClass", name);
+  return {};
+}
+
+void read_image_volume(DecodeContext& context, Value image, model::PodSpec& spec) {
+  if (!context.release().image_volumes) return context.warn_of_dropped_field("ImageVolume", image);
+  if (image) spec.volume_images.push_back(context.symbol(image["reference"]));
+}
+
 void read_claim_spec(DecodeContext& context, Value spec, model::PersistentVolumeClaim& claim) {
   claim.access_modes = read_access_modes(spec["accessModes"]);
   claim.volume_mode = read_volume_mode(spec["volumeMode"]);
@@ -81,8 +96,8 @@ void read_claim_spec(DecodeContext& context, Value spec, model::PersistentVolume
     claim.storage_class_name = read_name(context, Syntax::dns_subdomain, name);
   }
   claim.volume_name = context.symbol(spec["volumeName"]);
-  claim.volume_attributes_class_name = context.symbol(spec["volumeAttributesClassName"]);
-  claim.requested_storage = read_optional_quantity(spec["resources"]["requests"]["storage"]);
+  claim.volume_attributes_class_name = read_attributes_class(context, spec);
+  claim.requested_storage = read_optional_quantity(context, spec["resources"]["requests"]["storage"]);
   claim.selector = read_label_selector(context, spec["selector"]);
 }
 
@@ -95,20 +110,23 @@ model::LabelSelector read_topology_term(DecodeContext& context, Value term) {
 
 }  // namespace
 
-std::vector<model::Volume> read_volumes(DecodeContext& context, Value value) {
-  std::vector<model::Volume> volumes;
+void read_volumes(DecodeContext& context, Value value, model::PodSpec& spec) {
+  spec.volumes.clear();  // The field may be there twice, and then the last counts.
+  spec.volume_images.clear();
   for (const Value item : value.items()) {
     model::VolumeSource source = read_source(context, item, Holder::pod);
-    if (source.type == SourceType::Other) continue;
+    if (source.type == SourceType::Other) {
+      read_image_volume(context, item["image"], spec);
+      continue;
+    }
     model::Volume volume{.name = read_required_name(context, Syntax::dns_label, item, "name"),
                          .source = std::move(source)};
     if (volume.source.type == SourceType::Ephemeral) {
       volume.claim_template = std::make_shared<const model::PersistentVolumeClaim>(
           read_claim_template(context, item["ephemeral"].required("volumeClaimTemplate")));
     }
-    volumes.push_back(std::move(volume));
+    spec.volumes.push_back(std::move(volume));
   }
-  return volumes;
 }
 
 model::PersistentVolumeClaim read_claim_template(DecodeContext& context, Value value) {
@@ -120,7 +138,7 @@ model::PersistentVolumeClaim read_claim_template(DecodeContext& context, Value v
 
 void read_object(DecodeContext& context, Value object, model::PersistentVolumeClaim& claim) {
   read_claim_spec(context, object["spec"], claim);
-  claim.phase = read_enum(object["status"]["phase"], {"Pending", "Bound", "Lost"},
+  claim.phase = read_phase(context, object["status"]["phase"], {"Pending", "Bound", "Lost"},
                           model::PersistentVolumeClaim::Phase::Pending);
 }
 
@@ -128,11 +146,11 @@ void read_object(DecodeContext& context, Value object, model::PersistentVolume& 
   const Value spec = object["spec"];
   volume.access_modes = read_access_modes(spec["accessModes"]);
   volume.volume_mode = read_volume_mode(spec["volumeMode"]);
-  volume.phase = read_enum(object["status"]["phase"], {"Pending", "Available", "Bound", "Released", "Failed"},
-                           model::PersistentVolume::Phase::Pending);
+  volume.phase = read_phase(context, object["status"]["phase"], {"Pending", "Available", "Bound", "Released", "Failed"},
+                           model::PersistentVolume::Phase::Failed);
   volume.storage_class_name = read_name(context, Syntax::dns_subdomain, spec["storageClassName"]);
-  volume.volume_attributes_class_name = context.symbol(spec["volumeAttributesClassName"]);
-  volume.capacity = read_optional_quantity(spec["capacity"]["storage"]).value_or(model::Quantity());
+  volume.volume_attributes_class_name = read_attributes_class(context, spec);
+  volume.capacity = read_optional_quantity(context, spec["capacity"]["storage"]).value_or(model::Quantity());
   if (const Value claim = spec["claimRef"]) {
     volume.claim_ref = {context.symbol(claim["namespace"]), context.symbol(claim["name"]),
                         context.symbol(claim["uid"])};
@@ -145,7 +163,7 @@ void read_object(DecodeContext& context, Value object, model::StorageClass& stor
   storage_class.provisioner = context.symbol(object["provisioner"]);
   storage_class.wait_for_first_consumer =
       read_enum(object["volumeBindingMode"], {"Immediate", "WaitForFirstConsumer"}, false);
-  storage_class.allowed_topologies = read_list(context, object["allowedTopologies"], read_topology_term);
+  storage_class.allowed_topologies = read_list_with_nulls(context, object["allowedTopologies"], read_topology_term);
 }
 
 void read_object(DecodeContext& context, Value object, model::CSINode& node) {
@@ -158,16 +176,18 @@ void read_object(DecodeContext& context, Value object, model::CSINode& node) {
 void read_object(DecodeContext& context, Value object, model::CSIDriver& driver) {
   const Value spec = object["spec"];
   driver.storage_capacity = spec["storageCapacity"].boolean();
-  constexpr std::string_view kNewer = "preventPodSchedulingIfMissing";
-  if (spec[kNewer].boolean()) context.warn_of_newer_field(kNewer, spec[kNewer]);
+  const model::Release& release = context.release();
+  const Value opts_in = spec["preventPodSchedulingIfMissing"];
+  driver.prevent_pod_scheduling_if_missing = release.volume_limits_need_driver && (opts_in.boolean() || !release.csi_drivers_opt_in);
+  if (opts_in.boolean() && !release.volume_limits_need_driver) context.warn_of_dropped_field("VolumeLimitScaling", opts_in);
 }
 
 void read_object(DecodeContext& context, Value object, model::CSIStorageCapacity& capacity) {
   capacity.storage_class_name =
       read_required_name(context, Syntax::dns_subdomain, object, "storageClassName");
   capacity.node_topology = read_label_selector(context, object["nodeTopology"]);
-  capacity.capacity = read_optional_quantity(object["capacity"]);
-  capacity.maximum_volume_size = read_optional_quantity(object["maximumVolumeSize"]);
+  capacity.capacity = read_optional_quantity(context, object["capacity"]);
+  capacity.maximum_volume_size = read_optional_quantity(context, object["maximumVolumeSize"], Sign::any);
 }
 
 void read_object(DecodeContext& context, Value object, model::VolumeAttachment& attachment) {

@@ -85,8 +85,9 @@ void check_fields(DecodeContext& context, Value object, const SchemaType& type, 
       if (!value || key.starts_with("x-") || key.starts_with('.')) continue;
       std::string cause = std::string(type.name).append(".").append(key);
       if (!context.warnings.wants(cause)) continue;
+      // The list of fields is that of the default version, and of the newer ones that bear on placement.
       context.warn(std::move(cause), value,
-                   "Kubernetes 1.34 has no such field, so it is ignored" + likely_meaning(type, parent, key));
+                   "Kubernetes " + model::kDefaultVersion.str() + " has no such field, so it is ignored" + likely_meaning(type, parent, key));
     } else if (const SchemaType* inner = type.field_types[index]; inner != nullptr && value.is_array()) {
       for (const Value item : value.items()) check_fields(context, item, *inner, &type);
     } else if (inner != nullptr) {

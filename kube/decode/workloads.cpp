@@ -37,10 +37,23 @@ std::uint64_t digest_value(Value value) {
   return digest;
 }
 
+// API servers before 1.34 stored a StatefulSet's templates almost unchecked. Its controller can make no pod from
+// a faulty one, so the template is left without containers, which admission refuses.
+template <class Read>
+void tolerating_stored_faults(DecodeContext& context, Value where, model::Workload& workload, Read read) {
+  try {
+    read();
+  } catch (const InputError& fault) {
+    if (context.is_manifest || workload.kind != Kind::StatefulSet) throw;
+    context.warn("stored template", where, "no pod can be made from this: " + fault.field() + ": " + fault.problem());
+    workload.pod_template.spec = {};
+  }
+}
+
 void read_pod_template(DecodeContext& context, Value spec, model::Workload& workload) {
   const Value pod = context.is_manifest ? spec.required("template") : spec["template"];
   read_template_metadata(context, pod["metadata"], workload.pod_template);
-  read_pod_spec(context, pod, workload.pod_template);
+  tolerating_stored_faults(context, pod, workload, [&] { read_pod_spec(context, pod, workload.pod_template); });
   workload.pod_template.ns = workload.ns;
   workload.template_digest = digest_value(pod);
   if (context.options.keep_json && pod) workload.pod_template.json = redacted_json(pod);
@@ -93,11 +106,13 @@ void read_object(DecodeContext& context, Value object, model::Workload& workload
   if (workload.kind != Kind::DaemonSet) workload.replicas = read_count(spec["replicas"]);
   if (workload.kind == Kind::StatefulSet) {
     workload.first_ordinal = read_count(spec["ordinals"]["start"]).value_or(0);
-    workload.claim_templates =
-        read_list(context, spec["volumeClaimTemplates"], [](DecodeContext& inner, Value claim) {
-          read_required_name(inner, Syntax::dns_subdomain, claim.required("metadata"), "name");
-          return read_claim_template(inner, claim);
-        });
+    tolerating_stored_faults(context, spec, workload, [&] {
+      workload.claim_templates =
+          read_list(context, spec["volumeClaimTemplates"], [](DecodeContext& inner, Value claim) {
+            read_required_name(inner, Syntax::dns_subdomain, claim.required("metadata"), "name");
+            return read_claim_template(inner, claim);
+          });
+    });
   }
 }
 

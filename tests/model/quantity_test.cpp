@@ -45,9 +45,16 @@ TEST_CASE("a quantity is read exactly and rounded away from zero") {
   }
 }
 
+TEST_CASE("a quantity without digits is zero") {
+  for (const std::string_view text : {"Mi", "m", ".", "+", "-", "-.Gi", "e3"}) {
+    CAPTURE(text);
+    CHECK(Quantity::parse(text) == Quantity());
+  }
+}
+
 TEST_CASE("text that is no quantity is refused") {
   for (const std::string_view text :
-       {"", " ", "Gi", ".", "1K", "1gi", "1GB", "2 cores", "1e", "1e1.5", "--1", "1e+-1"}) {
+       {"", " ", "gi", "..", "1K", "1gi", "1GB", "2 cores", "1e", "1e1.5", "--1", "1e+-1"}) {
     CAPTURE(text);
     CHECK_FALSE(Quantity::parse(text).has_value());
   }

@@ -109,7 +109,7 @@ TEST_CASE("files as people save them give the same objects") {
   }
 }
 
-TEST_CASE("null fields, entries and items count as absent, and of equal keys the last counts") {
+TEST_CASE("a null field is absent, a null entry is empty or zero, and of equal keys the last counts") {
   const Reading reading(R"(
 apiVersion: v1
 kind: Pod
@@ -123,9 +123,10 @@ spec:
 status:)");
   const auto& pod = reading.at<model::Pod>(0);
   CHECK(pod.ns == "default");
-  CHECK(pod.labels == model::Labels{{"app", "web"}});
+  CHECK(pod.labels == model::Labels{{"app", "web"}, {"gone", ""}});
   CHECK(pod.spec->tolerations.empty());
-  CHECK(pod.spec->containers.at(0).resources.requests.empty());
+  CHECK(pod.spec->containers.at(0).resources.requests == model::ResourceList{{"cpu", {}}});
+  CHECK(reading.warnings.size() == 2);
 }
 
 TEST_CASE("a time is read as Kubernetes and YAML libraries write it") {
