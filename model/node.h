@@ -30,6 +30,7 @@ struct Toleration {
   bool exists = false;  // The operator is Exists, not Equal.
   TaintEffect effect = TaintEffect::Any;
   Comparison comparison = Comparison::None;
+  bool has_seconds = false;  // It has `tolerationSeconds`, so a NoExecute taint evicts the pod in the end.
 
   bool tolerates(const Taint& taint) const;
   bool operator==(const Toleration&) const = default;

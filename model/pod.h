@@ -106,6 +106,7 @@ struct PodSpec {
   std::optional<std::int32_t> priority;
   PreemptionPolicy preemption_policy = PreemptionPolicy::Unset;
   bool host_network = false;
+  bool never_restarts = false;  // `restartPolicy` is Never.
   bool has_active_deadline = false;  // Quota scopes read it.
   DeclaredFeatures needed_features = 0;
   ResourceRequirements resources;  // Pod level.
@@ -136,6 +137,8 @@ struct PodStatus {
   bool resize_infeasible = false;       // PodResizePending has reason Infeasible.
   bool preempted_by_scheduler = false;  // DisruptionTarget is True with reason PreemptionByScheduler.
   bool ready = false;                   // Ready is True.
+  bool unready = false;  // It has a Ready condition that is not True.
+  bool has_phase = false;  // A file written by hand often states none.
   Time start_time = kNoTime;
   Symbol nominated_node_name;
   std::vector<ContainerStatus> containers;

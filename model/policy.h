@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/int_or_percent.h"
 #include "model/node.h"
 #include "model/object.h"
 #include "model/pod.h"
@@ -13,7 +14,19 @@ namespace stowage::model {
 struct Namespace : ObjectOf<Kind::Namespace> {};
 
 struct PodDisruptionBudget : ObjectOf<Kind::PodDisruptionBudget> {
+  // What the disruption controller last counted.
+  struct Counts {
+    std::int32_t current_healthy = 0;
+    std::int32_t desired_healthy = 0;
+    std::optional<std::int32_t> expected_pods;
+  };
+
   std::optional<LabelSelector> selector;
+  std::optional<IntOrPercent> min_available;
+  std::optional<IntOrPercent> max_unavailable;
+  bool always_evicts_unhealthy = false;  // `unhealthyPodEvictionPolicy` is AlwaysAllow.
+
+  std::optional<Counts> counts;  // Empty if the status has none, or they are for another spec.
   std::int32_t disruptions_allowed = 0;
   std::vector<Symbol> disrupted_pods;
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/job_failure.h"
 #include "model/object.h"
 #include "model/pod.h"
 
@@ -31,6 +32,7 @@ struct Workload : Object {
   bool indexed = false;
   bool suspended = false;
   bool manual_selector = false;
+  JobFailurePolicy failure_policy;
 };
 
 constexpr bool is_workload(Kind kind) { return kind >= Kind::ReplicationController && kind <= Kind::CronJob; }

@@ -1,8 +1,5 @@
 #include "questions/asking.h"
 
-#include "controllers/admission/admission.h"
-#include "controllers/workloads/expansion.h"
-
 namespace stowage::questions {
 
 Status status_of(engine::Status status) {
@@ -37,14 +34,6 @@ std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::s
       {.preemption = options.preempt ? engine::Preemption::evict : engine::Preemption::report});
   supervisor.throw_if_stopped();
   return decisions;
-}
-
-void renew_ephemeral_claims(engine::Cluster& cluster, const model::Pod& pod) {
-  if (pod.spec->volumes.empty()) return;
-  for (std::shared_ptr<model::PersistentVolumeClaim>& claim : controllers::ephemeral_claims(pod)) {
-    controllers::admit_object(*claim, controllers::Arrival::applied, cluster.objects());
-    cluster.put(std::move(claim));
-  }
 }
 
 }  // namespace stowage::questions

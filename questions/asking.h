@@ -8,6 +8,7 @@
 
 #include "controllers/admission/quota.h"
 #include "controllers/cluster/cluster_replica.h"
+#include "controllers/cluster/displacing.h"
 #include "controllers/cluster/rejected_pod.h"
 #include "controllers/cluster/supervisor.h"
 #include "stowage/questions.h"
@@ -17,6 +18,7 @@ namespace stowage::questions {
 
 using controllers::ClusterReplica;
 using controllers::RejectedPod;
+using controllers::renew_ephemeral_claims;
 using controllers::Supervisor;
 using controllers::Undo;
 
@@ -34,8 +36,5 @@ std::string message_of(const engine::Decision& decision);
 // Throws Error if it is stopped. With `reports`, the Control hears of the progress through these pods.
 std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
                                                  const QuestionOptions& options, bool reports = false);
-
-// Gives a pod new claims for its generic ephemeral volumes, as old ones go with the pod that owns them.
-void renew_ephemeral_claims(engine::Cluster& cluster, const model::Pod& pod);
 
 }  // namespace stowage::questions

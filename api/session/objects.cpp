@@ -5,6 +5,7 @@
 #include "api/json/plain_objects.h"
 #include "api/session/access.h"
 #include "api/session/loading.h"
+#include "controllers/cluster/displacing.h"
 
 // The calls of a Session that add, change and remove objects.
 namespace stowage {
@@ -23,13 +24,6 @@ model::Kind kind_named(std::string_view text) {
   throw Error(Error::Code::invalid_input,
               found.empty() ? kube::quote(text) + " is not a kind that placement reads"
                             : fmt::format("several groups have a {0}: write {0}.<group>", text));
-}
-
-// Whether a pod stays on a node that is drained.
-bool stays_on_node(const model::Pod& pod) {
-  if (pod.terminating || pod.is_finished()) return true;
-  if (pod.controller && (pod.controller->kind == "DaemonSet" || pod.controller->kind == "Node")) return true;
-  return model::find(pod.annotations, "kubernetes.io/config.mirror") != nullptr;
 }
 
 bool may_be_rejected(const kube::Manifest::Entry& entry) {
@@ -87,8 +81,8 @@ bool Session::remove_pod(std::string_view pod) {
 Batch Session::displace(std::string_view node) {
   const api::Call call(*this, api::Intent::change);
   api::Access::BatchData batch{.replica = call.replica().weak_from_this()};
-  for (const engine::PodRecord* record : api::in_arrival_order(call.node(node))) {
-    if (stays_on_node(*record->pod)) continue;
+  for (const engine::PodRecord* record : controllers::movable_pods(call.node(node))) {
+    if (record->pod->terminating) continue;
     call.replica().displace(*record);
     batch.pods.push_back({record->pod, record});
   }

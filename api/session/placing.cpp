@@ -6,8 +6,7 @@
 #include "api/session/access.h"
 #include "controllers/cluster/supervisor.h"
 #include "engine/cluster/gang_index.h"
-#include "kube/input/limits.h"
-#include "questions/set_of_pods.h"
+#include "questions/copies.h"
 
 // The calls of a Session that give pods a node or take it away again.
 namespace stowage {
@@ -143,29 +142,9 @@ Explanation Session::explain(std::string_view pod) const {
 
 std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const Control& control) const {
   const Call call(*this, Intent::question);
-  auto pattern = std::make_shared<model::Pod>(*call.pod(pod).pod);
-  pattern->node_name = {};
-  pattern->status = {};
-  pattern->terminating = false;
-  const questions::SetOfPods set({pattern}, {}, call.cluster().objects());
-
-  const api::Undo undo(call.replica());
-  controllers::Supervisor supervisor(control, limit);
-  std::size_t copies = 0;
-  for (; copies < limit && supervisor.proceed(copies); ++copies) {
-    if (call.cluster().pod_count() >= kube::Limits().pods) {
-      throw Error(Error::Code::invalid_input, "more copies fit than the limit of 10,000,000 pods allows");
-    }
-    const std::vector<engine::PodId> copy =
-        set.add_copy(call.cluster(), static_cast<std::int64_t>(copies) + 1);
-    engine::Decision decision =
-        call.replica().place(copy, {.preemption = engine::Preemption::report, .retry = false}).front();
-    if (decision.has_node()) continue;
-    decision.pod = pattern;
-    api::refuse_unless_answered(decision);
-    break;
-  }
-  return copies;
+  const questions::Copies copies = questions::count_copies(call.replica(), call.pod(pod), limit, control);
+  api::refuse_unless_answered(copies.last);
+  return copies.count;
 }
 
 void Session::assume(std::string_view pod, std::string_view node) {

@@ -55,7 +55,7 @@ void PodAdmission::State::tolerate_node_faults(model::PodSpec& spec) const {
              (own.effect == model::TaintEffect::NoExecute || own.effect == model::TaintEffect::Any);
     };
     if (std::none_of(spec.tolerations.begin(), spec.tolerations.end(), covers)) {
-      spec.tolerations.push_back({.key = key, .exists = true, .effect = model::TaintEffect::NoExecute});
+      spec.tolerations.push_back({.key = key, .exists = true, .effect = model::TaintEffect::NoExecute, .has_seconds = true});
     }
   }
 }

@@ -6,6 +6,8 @@
 #include <new>
 #include <utility>
 
+#include "controllers/cluster/displacing.h"
+
 namespace stowage::controllers {
 
 ClusterReplica::ClusterReplica(const ReplicaSetup& setup)
@@ -83,10 +85,8 @@ void ClusterReplica::forget(const engine::PodRecord& assumed) {
 
 void ClusterReplica::displace(const engine::PodRecord& record) {
   if (is_assumed(record)) return forget(record);
-  auto waiting = std::make_shared<model::Pod>(*record.pod);
-  waiting->node_name = {};
-  waiting->status = {};
-  cluster().apply(engine::PodChange{.id = record.id, .pod = std::move(waiting), .arrival = record.arrival});
+  cluster().apply(engine::PodChange{.id = record.id, .pod = waiting_copy_of(*record.pod), .arrival = record.arrival});
+  renew_ephemeral_claims(cluster(), *record.pod);
 }
 
 void ClusterReplica::remove(const engine::PodRecord& record) {

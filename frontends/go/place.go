@@ -59,7 +59,7 @@ func (s *Session) CountCopies(ctx context.Context, pod string, limit uint) (int,
 	err := s.supervise(ctx, PlaceOptions{}, func(memory *arena, given *C.stowage_place_options) *C.stowage_error {
 		return C.stowage_count_copies(s.handle, memory.text(pod), C.size_t(limit), given, &copies)
 	})
-	if err == nil {
+	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
 	return int(copies), err

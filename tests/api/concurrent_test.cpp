@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <latch>
 #include <thread>
+#include <utility>
 
 #include "tests/api/random_changes.h"
 #include "tests/api/support.h"
@@ -29,6 +31,15 @@ int wrong_answers(const std::vector<std::function<bool()>>& questions, const std
   work();
   threads.clear();
   return wrong;
+}
+
+bool is_consistent(const Explanation& explanation) {
+  const auto& nodes = explanation.nodes;
+  const auto chosen = std::ranges::find(nodes, explanation.node, &Explanation::NodeReport::name);
+  if ((explanation.status == Status::placed) != (chosen != nodes.end())) return false;
+  return std::ranges::none_of(nodes, [&](const Explanation::NodeReport& node) {
+    return node.feasible && (chosen == nodes.end() || !chosen->feasible || node.total > chosen->total);
+  });
 }
 
 TEST_SUITE("concurrent") {
@@ -71,7 +82,13 @@ TEST_SUITE("concurrent") {
         for (int i = 0; i < 3; ++i) random_change(for_trials)(trial);
         return trial.self_check().empty();
       };
-      const auto explains = [&] { return !refusal([&] { cluster.explain("uid-p1"); }).says("may not call"); };
+      // Whatever commit it sees, the pod goes to the best node that the same explanation lists.
+      const auto explains = [&] {
+        Explanation explanation;
+        const Refusal refused = refusal([&] { explanation = cluster.explain("uid-p1"); });
+        if (refused.code) return refused.says("there is no pod") || refused.says("is not waiting");
+        return is_consistent(explanation);
+      };
       const int wrong = wrong_answers({in_trial, explains}, [&] {
         for (int step = 0; step < 150; ++step) {
           const RandomChange change = random_change(for_changes);
@@ -88,8 +105,16 @@ TEST_SUITE("concurrent") {
     const auto add_pods = [&](const std::string& prefix) {
       for (int i = 0; i < 30; ++i) cluster.place(cluster.put(pod(prefix + std::to_string(i), "100m")));
     };
-    const auto within_bounds = [&] { return cluster.trial().pod_count() <= 60; };
-    CHECK(wrong_answers({within_bounds}, [&] {
+    // Each writer places a pod before it adds the next, and pods go to the emptier node. No pod goes again.
+    std::size_t seen = 0;
+    const auto is_a_state_between_changes = [&] {
+      const Transaction view = cluster.trial();
+      const std::size_t on_a = view.pods_on("a").size();
+      const std::size_t on_b = view.pods_on("b").size();
+      const std::size_t all = view.pod_count();
+      return std::exchange(seen, all) <= all && all - on_a - on_b <= 2 && on_a + 2 >= on_b && on_b + 2 >= on_a;
+    };
+    CHECK(wrong_answers({is_a_state_between_changes}, [&] {
             const std::jthread other(add_pods, "x");
             add_pods("y");
           }) == 0);

@@ -206,7 +206,39 @@ spec: {parallelism: 3000, template: {spec: {restartPolicy: Never, containers: [{
   CHECK(rows.stopped());
   CHECK(rows.count(Status::untried) > 0);
   CHECK(cluster.pods_on("a").size() + cluster.pods_on("b").size() == rows.count(Status::placed));
-  CHECK(cluster.count_copies(rows[0].pod.str(), 10, {.deadline = std::chrono::steady_clock::now()}) == 0);
+  CHECK(refusal([&] {
+          cluster.count_copies(rows[0].pod.str(), 10, {.deadline = std::chrono::steady_clock::now()});
+        }).code == Error::Code::unanswerable);
+}
+
+TEST_CASE("an exception from a progress callback leaves no pod placed") {
+  Cluster cluster = two_nodes();
+  for (int i = 0; i < 200; ++i) cluster.put(pod("small-" + std::to_string(i), "10m"));
+  const std::string before = contents(cluster);
+  const auto gives_up = [](std::size_t attempts, std::size_t) {
+    if (attempts > 0) throw std::runtime_error("enough");
+  };
+  CHECK_THROWS_WITH(cluster.place({.control = {.progress = gives_up}}), "enough");
+  CHECK(contents(cluster) == before);
+  CHECK(cluster.place({.control = {.progress = [](auto, auto) {}}}).all_placed());
+  CHECK(cluster.pods_on("a").size() + cluster.pods_on("b").size() == 200);
+}
+
+TEST_CASE("copies of a waiting gang member are counted one by one") {
+  Cluster cluster = two_nodes();
+  Pod member = pod("member");
+  SUBCASE("with its minimum in an annotation") {
+    member.labels = {{"kueue.x-k8s.io/pod-group-name", "train"}};
+    member.annotations = {{"kueue.x-k8s.io/pod-group-total-count", "4"},
+                          {"kueue.x-k8s.io/podset-required-topology", "kubernetes.io/hostname"}};
+  }
+  SUBCASE("with its minimum in a PodGroup") {
+    member.labels = {{"scheduling.x-k8s.io/pod-group", "train"}};
+    cluster.put("{apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: train}, spec: {minMember: 4}}");
+  }
+  cluster.put(member);
+  CHECK(cluster.count_copies("uid-member", 100) == 8);
+  CHECK(outcome(cluster.place()) == "member=unschedulable");
 }
 
 TEST_CASE("a progress callback that calls the cluster is refused, and does not hang") {

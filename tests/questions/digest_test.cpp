@@ -60,5 +60,16 @@ TEST_CASE("a miss names who holds a port, and who repels the pod from the same d
   CHECK(lacks[1].holders.at(0).pod == "default/guard");
 }
 
+TEST_CASE("an explanation that the caller made has a digest, without misses") {
+  Explanation made;
+  made.nodes = {{.name = "a", .failures = {{.plugin = "NodePorts", .reasons = {"taken"}}}},
+                {.name = "b", .feasible = true}};
+  const Digest result = digest(made);
+  CHECK(result.best == std::vector<std::size_t>{1});
+  REQUIRE(result.funnel.size() == 1);
+  CHECK(result.funnel[0].removed == 1);
+  CHECK(result.misses.empty());
+}
+
 }  // namespace
 }  // namespace stowage::questions_test

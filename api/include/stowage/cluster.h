@@ -93,8 +93,8 @@ class STOWAGE_EXPORT Session {
   std::vector<std::string> feasible_nodes(std::string_view pod) const;
   // What would happen if a waiting pod were placed now, with its gang if it has one, and why.
   Explanation explain(std::string_view pod) const;
-  // How many more pods like this one fit, up to `limit`, evicting nobody. If `control` ends the call, how
-  // many were found until then. For whole workloads and more detail, see capacity() in questions.h.
+  // How many more pods like this one fit, up to `limit`, evicting nobody. A gang's minimum and topology key
+  // are left aside. A count that `control` stops throws Error. For whole workloads and more detail, see capacity() in questions.h.
   std::size_t count_copies(std::string_view pod, std::size_t limit, const Control& control = {}) const;
 
   std::vector<std::string> nodes() const;  // In name order.
