@@ -1,1 +1,1 @@
-stowage_layer(model PkgConfig::xxhash fmt::fmt)
+stowage_layer(model PkgConfig::xxhash fmt::fmt utf8cpp)

@@ -45,6 +45,7 @@ std::vector<std::string> list_of(const char* const* texts, std::size_t count) {
 // The first release's structs had 48 bytes, of which the last two were padding. Its callers leave anything in
 // those, so a field that is added later must start at byte 48. Give it the same guard if it leaves padding.
 static_assert(offsetof(stowage_options, no_cache) == 45 && offsetof(stowage_options, unused) == 46);
+static_assert(offsetof(stowage_options, kubernetes_version) == 48);
 static_assert(offsetof(stowage_place_options, no_messages) == 45 &&
               offsetof(stowage_place_options, unused) == 46);
 static_assert(sizeof(stowage_options::unused) == 2 && sizeof(stowage_place_options::unused) == 2);
@@ -65,7 +66,9 @@ Options options_of(const stowage_options& given) {
           .threads = given.threads,
           .cache = !given.no_cache,
           .seed = given.use_seed ? std::optional(given.seed) : std::nullopt,
-          .adopt = list_of(given.adopt, given.adopt_count)};
+          .adopt = list_of(given.adopt, given.adopt_count),
+          .kubernetes_version = std::string(text_or_empty(given.kubernetes_version)),
+          .feature_gates = std::string(text_or_empty(given.feature_gates))};
 }
 
 PlaceOptions options_of(const stowage_place_options& given) {

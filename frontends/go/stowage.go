@@ -31,6 +31,9 @@ type Options struct {
 	Seed          *uint64  // Breaks ties at random, repeatably, and not by node name.
 	Adopt         []string // Scheduler names whose pods go to the first profile.
 	NoCache       bool
+
+	KubernetesVersion string // The release to behave as, from "1.31" to "1.37". Empty is 1.34.
+	FeatureGates      string // As in Kubernetes: "A=true,B=false".
 }
 
 // Session is what a Cluster and a Transaction both do.
@@ -63,6 +66,9 @@ func NewCluster(options Options) (*Cluster, error) {
 		adopt_count:   C.size_t(len(options.Adopt)),
 		threads:       C.int(options.Threads),
 		no_cache:      C.bool(options.NoCache),
+
+		kubernetes_version: memory.text(options.KubernetesVersion),
+		feature_gates:      memory.text(options.FeatureGates),
 	}
 	if options.Seed != nil {
 		given.use_seed, given.seed = true, C.uint64_t(*options.Seed)

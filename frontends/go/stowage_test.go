@@ -174,3 +174,9 @@ func TestTrialsRunBesideChanges(t *testing.T) {
 	group.Wait()
 	expect(t, must(cluster.FindPod(ctx, "uid-one")).Node, "a")
 }
+
+func TestTakesAReleaseAndItsGates(t *testing.T) {
+	_, err := stowage.NewCluster(stowage.Options{KubernetesVersion: "1.31", FeatureGates: "PodLevelResources=true"})
+	expect(t, strings.Contains(fmt.Sprint(err), "Kubernetes 1.31 has no feature gate PodLevelResources"), true)
+	must(stowage.NewCluster(stowage.Options{KubernetesVersion: "1.32", FeatureGates: "PodLevelResources=true"})).Close()
+}

@@ -175,6 +175,18 @@ static void test_misuse(void) {
   stowage_session_free(NULL);
 }
 
+static void test_releases(void) {
+  stowage_session* cluster = NULL;
+  stowage_options options = {.size = sizeof options, .kubernetes_version = "1.30"};
+  FAILS(STOWAGE_INVALID_INPUT, stowage_cluster_new(&options, &cluster, NULL));
+  options.kubernetes_version = "v1.35.2";
+  options.feature_gates = "DynamicResourceAllocation=false";  // 1.35 has locked it.
+  FAILS(STOWAGE_INVALID_INPUT, stowage_cluster_new(&options, &cluster, NULL));
+  options.kubernetes_version = NULL;
+  OK(stowage_cluster_new(&options, &cluster, NULL));
+  stowage_session_free(cluster);
+}
+
 int main(void) {
   assert(strchr(stowage_version(), '.') != NULL);
   test_placing();
@@ -182,5 +194,6 @@ int main(void) {
   test_transactions();
   test_stopping();
   test_misuse();
+  test_releases();
   return 0;
 }

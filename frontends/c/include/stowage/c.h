@@ -68,7 +68,9 @@ typedef struct stowage_options {
   int threads;
   bool use_seed;
   bool no_cache;
-  char unused[2];  // Never read: older callers have padding here. New fields go below.
+  char unused[2];                  // Never read: older callers have padding here. New fields go below.
+  const char* kubernetes_version;  // From "1.31" to "1.37". NULL is 1.34.
+  const char* feature_gates;       // "A=true,B=false"
 } stowage_options;
 
 stowage_error* stowage_cluster_new(const stowage_options* options, stowage_session** cluster,
