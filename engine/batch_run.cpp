@@ -62,8 +62,9 @@ Gang::Member BatchRun::as_member(std::size_t position) {
 std::vector<Decision> BatchRun::run() && {
   while (run_pass() && options_.retry && !stopped_) {
   }
-  if (stopped_ && options_.messages) {
-    // These were to get their message in a later pass.
+  if (stopped_ && options_.messages && options_.preemption != Preemption::skip) {
+    // A pod without details failed in a pass that wrote no messages, and the pass that would have was
+    // stopped.
     for (const Entry& entry : waiting_) {
       if (!decisions_[entry.position].details) decisions_[entry.position].status = Status::untried;
     }
@@ -89,7 +90,8 @@ bool BatchRun::run_pass() {
   return placed_any;
 }
 
-// An attempt mostly waits for memory. Each step here needs what the one before has fetched.
+// An attempt mostly waits for memory, so this prefetches for the next pods in the queue. It takes three
+// turns for a class: the PodClass, then its prefetch list, then the lines in that list.
 void BatchRun::fetch_ahead(std::size_t now) const {
   const Cluster& cluster = state_.cluster;
   const auto position = [&](std::size_t ahead) { return waiting_[now + ahead].position; };
@@ -104,10 +106,10 @@ void BatchRun::fetch_ahead(std::size_t now) const {
   const PodClass* next = classes_[position(1)];
   if (third != second && third != nullptr) parallel::prefetch(*third);
   if (second != next && second != nullptr) {
-    second->footprint.prefetch_list();
+    second->prefetch_list.prefetch_itself();
     if (second->plan == nullptr) parallel::prefetch_items(second->key);
   }
-  if (next != classes_[position(0)] && next != nullptr) next->footprint.prefetch();
+  if (next != classes_[position(0)] && next != nullptr) next->prefetch_list.prefetch();
 }
 
 bool BatchRun::should_stop() {
@@ -126,7 +128,7 @@ bool BatchRun::attempt(std::size_t position, bool message) {
                                .explanation = id == options_.explained ? options_.explanation : nullptr};
   cycle_.attempt(state_.cluster.pod(id), classes_[position], options, decision);
   has_evicted_ |= decision.details && decision.has_node() && !decision.details->victims.empty();
-  return decision.has_node();
+  return decision.has_node() || (decision.details && !decision.details->changed_by_post_filter.empty());
 }
 
 // Tells the pods that this batch placed and then evicted who took their room.

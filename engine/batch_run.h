@@ -32,7 +32,8 @@ class BatchRun {
   bool should_stop();
   void enlist_gangs();
   Gang::Member as_member(std::size_t position);
-  // Returns whether it placed some pod, which for a member of a gang need not be this one.
+  // Returns whether it made progress: it placed some pod, which for a member of a gang need not be this one,
+  // or a PostFilter plugin changed an object.
   bool attempt(std::size_t position, bool message);
   void note_evictions();
 

@@ -22,6 +22,8 @@ Scheduler::~Scheduler() = default;
 Cluster& Scheduler::cluster() { return impl_->state.cluster; }
 const Cluster& Scheduler::cluster() const { return impl_->state.cluster; }
 
+void Scheduler::catch_up() { impl_->cycle.begin_batch(); }
+
 std::vector<Decision> Scheduler::place(std::span<const PodId> pods, const PlaceOptions& options) {
   return BatchRun(impl_->state, impl_->cycle, pods, options).run();
 }

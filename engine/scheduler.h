@@ -27,6 +27,10 @@ class Scheduler {
   Cluster& cluster();
   const Cluster& cluster() const;
 
+  // Numbers the nodes and lets the plugins index them. Each batch starts with this, so calling it after
+  // loading only moves the work there.
+  void catch_up();
+
   // Places distinct waiting pods of the cluster. Decision i is that of pod i.
   std::vector<Decision> place(std::span<const PodId> pods, const PlaceOptions& options = {});
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "engine/cluster/counters.h"
-#include "engine/cluster/image_index.h"
 
 namespace stowage::engine {
 namespace {
@@ -27,7 +26,7 @@ void check_pods(const Cluster& cluster, Differences& differences) {
   }
 }
 
-void check_node(const Cluster& cluster, const NodeRecord& record, Differences& differences) {
+void check_node(const NodeRecord& record, Differences& differences) {
   NodeUsage usage;
   usage.set_allocatable(record.node->allocatable);
   for (const PodRecord* resident : record.pods) {
@@ -43,12 +42,6 @@ void check_node(const Cluster& cluster, const NodeRecord& record, Differences& d
   if (usage != record.usage || !std::all_of(usage.host_ports.begin(), usage.host_ports.end(), is_asked)) {
     differences.push_back("the totals of node " + record.name.str() + " differ from its pods'");
   }
-  for (const model::NodeImage& listed : record.node->images) {
-    const ImageIndex::Image* image = cluster.images().find(listed.name);
-    if (image == nullptr || !image->nodes.contains(&record)) {
-      differences.push_back("an image of node " + record.name.str() + " is not indexed");
-    }
-  }
 }
 
 // Compares cached columns with the rules that they came from.
@@ -57,17 +50,20 @@ class ColumnCheck {
   ColumnCheck(SchedulerState& state, Differences& differences) : state_(state), differences_(differences) {}
 
   void check(const Plan& plan) {
-    for (const Part* part : plan.parts) {
-      if (!part->prepared) continue;  // Its rule may point at objects that are gone.
-      if (is_due(part->verdicts)) {
-        const auto column = state_.verdicts(*part);
-        compare(part->plugin->info.name,
-                [&](NodeIndex node) { return column->passed().contains(node) == passes(*part, node); });
+    for (const PreparedRule* prepared : plan.rules) {
+      if (!prepared->lasts) continue;  // Its rule may point at objects that are gone.
+      if (!prepared->plugin->info.reads_kinds.empty())
+        prepared->plugin->plugin->before_attempt(state_.cluster);
+      if (is_due(prepared->verdicts)) {
+        const auto column = state_.verdicts(*prepared);
+        compare(prepared->plugin->info.name,
+                [&](NodeIndex node) { return column->passed().contains(node) == passes(*prepared, node); });
       }
-      if (is_due(part->scores)) {
-        const auto column = state_.scores(*part);
-        compare(part->plugin->info.name,
-                [&](NodeIndex node) { return column->at(node) == score(*part, node); });
+      if (is_due(prepared->scores)) {
+        const auto column = state_.scores(*prepared);
+        compare(prepared->plugin->info.name, [&](NodeIndex node) {
+          return !column->has(node) || column->at(node) == score(*prepared, node);
+        });
       }
     }
     if (is_due(plan.ranks)) check_ranks(plan);
@@ -77,14 +73,15 @@ class ColumnCheck {
   void check_ranks(const Plan& plan) {
     const auto column = state_.ranks(plan);
     compare("resource", [&](NodeIndex node) {
-      const auto passes_part = [&](const Part* part) { return passes(*part, node); };
-      if (!std::all_of(plan.spec_filters.begin(), plan.spec_filters.end(), passes_part) ||
-          !std::all_of(plan.rank_filters.begin(), plan.rank_filters.end(), passes_part)) {
+      const auto passes_rule = [&](const PreparedRule* prepared) { return passes(*prepared, node); };
+      if (!std::all_of(plan.spec_filters.begin(), plan.spec_filters.end(), passes_rule) ||
+          !std::all_of(plan.rank_filters.begin(), plan.rank_filters.end(), passes_rule)) {
         return !column->passed().contains(node);
       }
       if (column->has_invalid_score()) return column->passed().contains(node);
       std::int64_t sum = 0;
-      for (const Part* part : plan.rank_scorers) sum += score(*part, node) * part->plugin->weight;
+      for (const PreparedRule* prepared : plan.rank_scorers)
+        sum += score(*prepared, node) * prepared->plugin->weight;
       return column->passed().contains(node) && column->at(node) == sum && sum <= column->bound();
     });
     if (column->passed().count_common(state_.cluster.live()) != column->passed_count()) {
@@ -95,13 +92,13 @@ class ColumnCheck {
   bool is_due(const ColumnCache::Slot* slot) {
     return slot != nullptr && slot->is_resident() && seen_.insert(slot).second;
   }
-  bool passes(const Part& part, NodeIndex node) const {
-    return part.rule->check(NodeView(state_.cluster.node(node))).passed();
+  bool passes(const PreparedRule& prepared, NodeIndex node) const {
+    return prepared.filter().check(NodeView(state_.cluster.node(node))).passed();
   }
-  std::int64_t score(const Part& part, NodeIndex node) const {
+  std::int64_t score(const PreparedRule& prepared, NodeIndex node) const {
     const Cluster& cluster = state_.cluster;
     std::int64_t value = 0;
-    part.rule->score({cluster, cluster.live(), cluster.node_count()}, {&node, 1}, &value);
+    prepared.scorer().score({cluster, cluster.live(), cluster.node_count()}, {&node, 1}, &value);
     return value;
   }
   void compare(const std::string& what, const std::function<bool(NodeIndex)>& is_right) {
@@ -123,7 +120,7 @@ std::vector<std::string> find_differences(SchedulerState& state, Classes& classe
   Differences differences;
   const Cluster& cluster = state.cluster;
   check_pods(cluster, differences);
-  cluster.live().for_each([&](NodeIndex node) { check_node(cluster, cluster.node(node), differences); });
+  cluster.live().for_each([&](NodeIndex node) { check_node(cluster.node(node), differences); });
   if (cluster.live().count() != cluster.node_count())
     differences.emplace_back("the number of nodes is wrong");
   cluster.counters().self_check(differences);

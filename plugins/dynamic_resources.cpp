@@ -11,19 +11,17 @@ class DynamicResources final : public engine::Plugin {
     if (!pod.pod->spec->resource_claims.empty()) key.write(pod.pod->spec->resource_claims[0]);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     const std::vector<model::Symbol>& claims = pod.pod->spec->resource_claims;
     if (claims.empty()) return nullptr;
-    auto rule = std::make_unique<engine::Rule>();
-    rule->refusal = {engine::Rule::Refusal::Kind::unknown,
-                     "the pod has the resource claim \"" + claims[0].str() +
-                         "\", and stowage does not model dynamic resource allocation"};
-    return rule;
+    return engine::Rule::refusing(engine::Refusal::Kind::unknown,
+                                  "the pod has the resource claim \"" + claims[0].str() +
+                                      "\", and stowage does not model dynamic resource allocation");
   }
 
-  Remark post_filter(bool pre_filter_ran) const override {
-    return pre_filter_ran ? Remark{"no new claims to deallocate"} : Remark{"not found", true};
+  engine::PostFilterResult post_filter(engine::FailedAttempt& attempt) override {
+    if (!attempt.pre_filter_ran()) return {"not found", true};
+    return {"no new claims to deallocate"};
   }
 };
 
@@ -33,7 +31,7 @@ engine::PluginInfo dynamic_resources() {
   return {.name = "DynamicResources",
           .points = engine::kPreEnqueue | engine::kPreFilter | engine::kFilter | engine::kPostFilter |
                     engine::kReserve | engine::kPreBind,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kResourceClaims,
           .error_without_pre_filter = "not found",
           .make = construct<DynamicResources>};
 }

@@ -51,24 +51,25 @@ std::vector<std::string> faults_of(const model::NodeSelectorTerm& term, std::siz
   return faults;
 }
 
-class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
+class NodeAffinityRule final : public engine::RuleWith<engine::Filter, engine::NodeScorer> {
  public:
   NodeAffinityRule(const model::PodSpec& spec, const model::NodeAffinity& added) : own_(spec) {
     if (added.required) enforced_ = added.required->well_formed();
-    filters = enforced_ || !own_.is_unconstrained();
+    if (!enforced_ && own_.is_unconstrained()) skip_filter();
+    if (added.preferred.empty() && (!spec.affinity || spec.affinity->node.preferred.empty())) skip_score();
     prefer(added.preferred);
     if (!spec.affinity) return;
     prefer(spec.affinity->node.preferred);
     only_nodes = named_nodes(spec);
     if (only_nodes && only_nodes->empty())
-      refusal = {Refusal::Kind::unschedulable, "pod affinity terms conflict"};
+      refusal = {engine::Refusal::Kind::unschedulable, "pod affinity terms conflict"};
   }
 
   engine::Verdict check(const engine::NodeView& node) const override {
     if (enforced_ && !enforced_->matches(node.node())) return engine::Verdict::never(kEnforced);
     return own_.matches(node.node()) ? engine::Verdict::pass() : engine::Verdict::never(kOwn);
   }
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     return {verdict.reasons == kEnforced ? "node(s) didn't match scheduler-enforced node affinity"
                                          : "node(s) didn't match Pod's node affinity/selector"};
   }
@@ -88,7 +89,6 @@ class NodeAffinityRule final : public engine::NodeRule<NodeAffinityRule> {
   static constexpr std::uint64_t kOwn = 2;
 
   void prefer(const std::vector<model::PreferredSchedulingTerm>& terms) {
-    scores |= !terms.empty();
     std::vector<std::string> faults;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (terms[i].weight == 0) continue;
@@ -120,8 +120,7 @@ class NodeAffinityPlugin final : public engine::Plugin {
     if (has_terms) key.write(spec.affinity->node.required, spec.affinity->node.preferred);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     return std::make_unique<NodeAffinityRule>(*pod.pod->spec, added_);
   }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+#include "engine/framework/miss_explainer.h"
 #include "model/requests.h"
 #include "plugins/plugins.h"
 
@@ -9,11 +12,36 @@ bool ports_clash(const model::ContainerPort& a, const model::ContainerPort& b) {
          (a.host_ip == b.host_ip || a.host_ip == "0.0.0.0" || b.host_ip == "0.0.0.0");
 }
 
-class NodePortsRule final : public engine::NodeRule<NodePortsRule> {
+// Names the pods that hold the wanted ports.
+class PortExplainer final : public engine::MissExplainer {
  public:
-  explicit NodePortsRule(std::vector<model::ContainerPort> wanted) : wanted_(std::move(wanted)) {
-    filters = true;
+  explicit PortExplainer(std::vector<model::ContainerPort> wanted) : wanted_(std::move(wanted)) {}
+
+  std::vector<engine::Lack> lacks(const engine::Explanation::NodeReport& node,
+                                  std::uint64_t /*reasons*/) const override {
+    constexpr std::array<const char*, 3> kProtocols = {"TCP", "UDP", "SCTP"};
+    std::vector<engine::Lack> lacks;
+    for (const model::ContainerPort& wanted : wanted_) {
+      engine::Lack lack = {"host port " + std::to_string(wanted.host_port) + '/' +
+                           kProtocols[static_cast<std::size_t>(wanted.protocol)]};
+      const auto clashes = [&](const model::ContainerPort& held) { return ports_clash(held, wanted); };
+      for (const engine::Explanation::Resident& resident : node.residents) {
+        if (std::ranges::any_of(model::host_ports(*resident.pod->spec), clashes)) {
+          lack.holders.push_back({.pod = resident.pod->full_name(), .nominated = resident.nominated});
+        }
+      }
+      if (!lack.holders.empty()) lacks.push_back(std::move(lack));
+    }
+    return lacks;
   }
+
+ private:
+  std::vector<model::ContainerPort> wanted_;
+};
+
+class NodePortsRule final : public engine::RuleWith<engine::Filter> {
+ public:
+  explicit NodePortsRule(std::vector<model::ContainerPort> wanted) : wanted_(std::move(wanted)) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     for (const model::ContainerPort& taken : node.usage.host_ports) {
@@ -23,8 +51,12 @@ class NodePortsRule final : public engine::NodeRule<NodePortsRule> {
     }
     return engine::Verdict::pass();
   }
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) didn't have free ports for the requested pod ports"};
+  }
+  std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,
+                                                         const engine::Cluster& /*cluster*/) const override {
+    return std::make_shared<PortExplainer>(wanted_);
   }
 
  private:
@@ -35,11 +67,10 @@ class NodePorts final : public engine::Plugin {
  public:
   void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
            model::KeyWriter& key) const override {
-    if (pod.has_host_ports) key.write(model::host_ports(*pod.pod->spec));
+    if (pod.has_host_ports()) key.write(model::host_ports(*pod.pod->spec));
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     return std::make_unique<NodePortsRule>(model::host_ports(*pod.pod->spec));
   }
 };
@@ -50,7 +81,7 @@ engine::PluginInfo node_ports() {
   return {.name = "NodePorts",
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kHostPorts,
           .error_without_pre_filter = R"(reading "PreFilterNodePorts" from cycleState: not found)",
           .make = construct<NodePorts>};
 }

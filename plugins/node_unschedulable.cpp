@@ -3,14 +3,12 @@
 namespace stowage::plugins {
 namespace {
 
-class NodeUnschedulableRule final : public engine::NodeRule<NodeUnschedulableRule> {
+class NodeUnschedulableRule final : public engine::RuleWith<engine::Filter> {
  public:
-  NodeUnschedulableRule() { filters = true; }
-
   engine::Verdict check(const engine::NodeView& node) const override {
     return node.node().unschedulable ? engine::Verdict::never() : engine::Verdict::pass();
   }
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) were unschedulable"};
   }
 };
@@ -23,7 +21,7 @@ class NodeUnschedulable final : public engine::Plugin {
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& /*pod*/,
-                                        engine::Cluster& /*cluster*/) const override {
+                                        engine::Cluster& /*cluster*/) override {
     return std::make_unique<NodeUnschedulableRule>();
   }
 

@@ -10,14 +10,12 @@ class SchedulingGates final : public engine::Plugin {
     if (!pod.pod->spec->scheduling_gates.empty()) key.write(pod.pod->spec->scheduling_gates);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     std::string names;
     for (const model::Symbol& gate : pod.pod->spec->scheduling_gates)
       names += (names.empty() ? "" : " ") + gate.str();
-    auto rule = std::make_unique<engine::Rule>();
-    rule->refusal = {engine::Rule::Refusal::Kind::gated, "waiting for scheduling gates: [" + names + "]"};
-    return rule;
+    return engine::Rule::refusing(engine::Refusal::Kind::gated,
+                                  "waiting for scheduling gates: [" + names + "]");
   }
 };
 
@@ -26,7 +24,7 @@ class SchedulingGates final : public engine::Plugin {
 engine::PluginInfo scheduling_gates() {
   return {.name = "SchedulingGates",
           .points = engine::kPreEnqueue,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kSchedulingGates,
           .make = construct<SchedulingGates>};
 }
 

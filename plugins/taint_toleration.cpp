@@ -5,19 +5,17 @@
 namespace stowage::plugins {
 namespace {
 
-class TaintTolerationRule final : public engine::NodeRule<TaintTolerationRule> {
+class TaintTolerationRule final : public engine::RuleWith<engine::Filter, engine::NodeScorer> {
  public:
   explicit TaintTolerationRule(std::vector<model::Toleration> tolerations)
-      : tolerations_(std::move(tolerations)) {
-    filters = scores = true;
-  }
+      : tolerations_(std::move(tolerations)) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     const std::vector<model::Taint>& taints = node.node().taints;
     return taints.empty() || model::tolerates_hard_taints(tolerations_, taints) ? engine::Verdict::pass()
                                                                                 : engine::Verdict::never();
   }
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) had untolerated taint(s)"};
   }
 
@@ -42,8 +40,7 @@ class TaintToleration final : public engine::Plugin {
     key.write(pod.pod->spec->tolerations);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     return std::make_unique<TaintTolerationRule>(pod.pod->spec->tolerations);
   }
 };

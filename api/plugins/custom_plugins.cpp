@@ -103,6 +103,7 @@ void CustomPlugins::add_to(engine::Registry& registry, ReserveLog& reserves) con
                   .points = points_of(entry.given),
                   .reads = reads,
                   .prepared_each_attempt = reads == engine::Reads::anything,
+                  .scores_only_feasible_nodes = true,
                   .make = [&entry, &reserves](const model::PluginArgs& args) {
                     return adapt_plugin(entry.configured.at(arguments_for(entry.given.name, args)), reserves);
                   }});

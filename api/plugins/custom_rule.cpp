@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "api/session/access.h"
-#include "engine/cycle/reservation.h"
 #include "engine/framework/attempt_error.h"
 
 namespace stowage::api {
@@ -49,13 +48,13 @@ class ReasonCodes {
   std::vector<const std::string*> texts_;
 };
 
-class CustomRule final : public engine::NodeRule<CustomRule> {
+class CustomRule final : public engine::RuleWith<engine::Filter, engine::NodeScorer, engine::Reserver> {
  public:
   CustomRule(std::shared_ptr<const Plugin> plugin, const engine::PodRecord& pod, ReserveLog& log)
       : plugin_(std::move(plugin)), pod_(detached(pod)), log_(log) {
-    filters = static_cast<bool>(plugin_->filter);
-    scores = static_cast<bool>(plugin_->score);
-    reserves = plugin_->reserve || plugin_->unreserve || plugin_->permit;
+    if (!plugin_->filter) skip_filter();
+    if (!plugin_->score) skip_score();
+    if (!plugin_->reserve && !plugin_->unreserve && !plugin_->permit) skip_reserve();
   }
 
   engine::Verdict check(const engine::NodeView& node) const override {
@@ -65,7 +64,7 @@ class CustomRule final : public engine::NodeRule<CustomRule> {
     return {reasons_.code_of(reason_of(verdict)), verdict.unresolvable};
   }
 
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     return {reasons_.text_of(verdict.reasons)};
   }
 
@@ -132,8 +131,7 @@ class CustomPlugin final : public engine::Plugin {
     if (const std::optional<std::string> text = key_of(pod)) key.write(std::string_view(*text));
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     log_.undo_abandoned();  // Before a filter reads what the plugin has counted.
     return key_of(pod) ? std::make_unique<CustomRule>(plugin_, pod, log_) : nullptr;
   }

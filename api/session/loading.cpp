@@ -297,8 +297,8 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
   loader.add_state(manifests.state);
   manifests.state.clear();
   if (!manifests.applied.empty()) loader.apply(manifests.applied, nodes);
-  // Nodes that come a few at a time are numbered when they are next needed.
-  if (2 * new_nodes > replica.cluster().node_count()) replica.cluster().renumber();
+  // Nodes that come a few at a time are numbered and indexed when they are next needed.
+  if (2 * new_nodes > replica.cluster().node_count()) replica.scheduler().catch_up();
   return loader.finish(std::move(manifests.warnings));
 }
 

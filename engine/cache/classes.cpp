@@ -10,13 +10,14 @@ namespace stowage::engine {
 namespace {
 
 constexpr std::size_t kPodsPerShard = 256;
-// Pods are hashed in waves, so that later ones find the classes of earlier ones and keep no key.
+// Threads may only look classes up, and must store the key of a pod whose class is new. So pods are hashed
+// in waves, and the new classes are added between waves.
 constexpr std::size_t kShardsPerWave = 16;
-constexpr std::size_t kPassedKeysRemembered = 4096;
+constexpr std::size_t kTransientKeysRemembered = 4096;
 
-// A class key is the profile's number and then its parts, each a plugin's bytes followed by a trailer.
-// The bytes and trailer together are the part's key.
-struct PartTrailer {
+// A class key is the profile's number and then, for each plugin, what its key() wrote and this trailer.
+// Those bytes and their trailer are the key of the plugin's PreparedRule.
+struct RuleTrailer {
   std::uint32_t size;
   std::uint16_t profile;
   std::uint16_t plugin;
@@ -31,28 +32,19 @@ T read_at(std::string_view bytes, std::size_t offset) {
   return value;
 }
 
-bool is_plain(const PodRecord& pod) {
-  const model::PodSpec& spec = *pod.pod->spec;
-  return spec.volumes.empty() && !pod.has_host_ports && spec.scheduling_gates.empty() &&
-         spec.resource_claims.empty();
-}
-
 PodClass* note_replica(PodClass* pod_class) {
-  // Threads share the class's cache line for as long as none writes to it.
+  // It writes only once, since each write would take the cache line away from the other threads.
   if (!pod_class->has_replicas.load(std::memory_order_relaxed))
     pod_class->has_replicas.store(true, std::memory_order_relaxed);
   return pod_class;
 }
 
-// Up to its spec, and the count of references that std::make_shared puts before it.
 void prefetch_head(const Pod& pod) {
-  constexpr std::size_t kCounts = 16;
-  const auto start = reinterpret_cast<std::uintptr_t>(&pod) - kCounts;
-  parallel::prefetch_bytes(reinterpret_cast<const void*>(start),
-                           kCounts + sizeof(model::Object) + sizeof pod.spec);
+  parallel::prefetch_bytes(&pod, sizeof(model::Object) + sizeof pod.spec);
 }
 
-// Of the spec, the members that plugins' keys read.
+// Prefetches the members of the spec that the built-in plugins' keys read, which are declared together.
+// The benchmark `place/basic` shows the gain.
 void prefetch_spec_and_labels(const Pod& pod) {
   parallel::prefetch_bytes(&pod.spec->tolerations,
                            offsetof(model::PodSpec, priority) - offsetof(model::PodSpec, tolerations));
@@ -71,7 +63,7 @@ void prefetch_lists(const model::PodSpec& spec) {
 
 void Classes::classify(std::span<const PodId> pods, std::span<PodClass*> classes, const Visit& visit) {
   for (std::size_t first = 0; first < pods.size();) {
-    // The first waves are short, and find the commonest classes.
+    // The first waves are short, so that the commonest classes exist early.
     const std::size_t count =
         std::min(pods.size() - first, std::clamp(2 * first, kPodsPerShard, kPodsPerShard * kShardsPerWave));
     const std::size_t shard_count = (count + kPodsPerShard - 1) / kPodsPerShard;
@@ -124,7 +116,7 @@ PodClass* Classes::hash_pod(const PodRecord& pod, std::size_t position, Shard& s
   write_key(pod, *profile, shard.keys);
   const std::string_view key = shard.keys.bytes().substr(offset);
 
-  // Replicas come together, and comparing is quicker than hashing.
+  // Replicas are neighbours in a batch, and comparing with the last key is quicker than hashing this one.
   if (shard.last_known == nullptr || shard.last_known->key != key) {
     const Shard::Newcomer* last_new = shard.newcomers.empty() ? nullptr : &shard.newcomers.back();
     if (last_new != nullptr && shard.keys.bytes().substr(last_new->offset, last_new->size) == key) {
@@ -147,9 +139,10 @@ PodClass* Classes::hash_pod(const PodRecord& pod, std::size_t position, Shard& s
 void Classes::write_key(const PodRecord& pod, const Profile& profile, KeyWriter& key) const {
   const auto number = static_cast<std::uint16_t>(&profile - profiles_.all().data());
   key.write(number);
-  const std::size_t first_part = key.size();
+  const std::size_t first_rule = key.size();
   try {
-    for (const Profile::Keyed& keyed : is_plain(pod) ? profile.keyed_if_plain : profile.keyed) {
+    for (const Profile::Keyed& keyed : profile.keyed) {
+      if (keyed.only_for_pods_with != 0 && (keyed.only_for_pods_with & pod.features) == 0) continue;
       const std::size_t start = key.size();
       keyed.plugin->key(pod, cluster_, key);
       if (key.size() != start || keyed.is_never_skipped) {
@@ -158,7 +151,7 @@ void Classes::write_key(const PodRecord& pod, const Profile& profile, KeyWriter&
     }
   } catch (const AttemptError& error) {
     const std::string_view message = error.what();
-    key.truncate(first_part);
+    key.truncate(first_rule);
     key.write(message, static_cast<std::uint32_t>(message.size()), number, kFailedKey);
   }
 }
@@ -176,15 +169,17 @@ PodClass* Classes::intern(const Key& key) {
 
 Plan& Classes::plan_for_attempt(PodClass& pod_class, const PodRecord& pod) {
   const std::uint32_t earlier = pod_class.attempts++;
-  // Fresh memory costs more than planning twice.
+  // A class of one pod is likely tried only once. Arranging the spare plan, whose memory is warm, is cheaper
+  // than allocating one, even if a retry then arranges again. The benchmark `place/distinct` shows the gain.
   if (earlier == 0 && pod_class.plan == nullptr && !pod_class.has_replicas)
     return arrange_spare(pod_class, pod);
   Plan& lasting = plan(pod_class, pod);
-  // The first attempt makes the column and counters, and after a few more they have found their size.
+  // The prefetch list is made after the first attempt, which creates the columns and counters, and once more
+  // when their vectors have likely stopped moving.
   constexpr std::uint32_t kFewAttempts = 8;
   if (earlier == 1 || earlier == kFewAttempts) {
-    pod_class.footprint.restart();
-    lasting.list_memory(pod_class.footprint);
+    pod_class.prefetch_list.restart();
+    lasting.list_memory(pod_class.prefetch_list);
   }
   return lasting;
 }
@@ -192,54 +187,55 @@ Plan& Classes::plan_for_attempt(PodClass& pod_class, const PodRecord& pod) {
 void Classes::arrange(PodClass& pod_class, const PodRecord& pod) {
   if (pod_class.plan == nullptr) pod_class.plan = &plans_.emplace_back();
   Plan& plan = *pod_class.plan;
-  if (plan.parts.empty()) find_parts(pod_class, plan);
+  if (plan.rules.empty()) find_rules(pod_class, plan);
   plan.arrange(pod, cluster_, cache_, scratch_);
 }
 
 Plan& Classes::arrange_spare(const PodClass& pod_class, const PodRecord& pod) {
-  spare_plan_.parts.clear();
+  spare_plan_.rules.clear();
   spare_plan_.ranks = nullptr;
-  find_parts(pod_class, spare_plan_);
+  find_rules(pod_class, spare_plan_);
   spare_plan_.arrange(pod, cluster_, cache_, scratch_);
-  spare_plan_.variant.reset();  // So nothing that is learned of it is kept for the next pod.
+  spare_plan_.variant.reset();  // Diagnoses are kept by plan, and this one is reused.
   return spare_plan_;
 }
 
-void Classes::find_parts(const PodClass& pod_class, Plan& plan) {
+void Classes::find_rules(const PodClass& pod_class, Plan& plan) {
   plan.profile = &profiles_.all()[read_at<std::uint16_t>(pod_class.key, 0)];
   for (std::string_view rest = std::string_view(pod_class.key).substr(sizeof(std::uint16_t));
        !rest.empty();) {
-    const auto trailer = read_at<PartTrailer>(rest, rest.size() - sizeof(PartTrailer));
+    const auto trailer = read_at<RuleTrailer>(rest, rest.size() - sizeof(RuleTrailer));
     const std::string_view key = rest.substr(rest.size() - sizeof trailer - trailer.size);
     if (trailer.plugin == kFailedKey) throw AttemptError(std::string(key.substr(0, trailer.size)));
-    plan.parts.push_back(&part_for(key, plan.profile->plugins[trailer.plugin], &plan == &spare_plan_));
+    plan.rules.push_back(&rule_for(key, plan.profile->plugins[trailer.plugin], &plan == &spare_plan_));
     rest.remove_suffix(key.size());
   }
-  std::reverse(plan.parts.begin(), plan.parts.end());
+  std::reverse(plan.rules.begin(), plan.rules.end());
 }
 
-// Requests are what single pods most often differ in. Their parts are kept from the second time on.
-Part& Classes::part_for(std::string_view key, const ActivePlugin& plugin, bool may_pass) {
+// Pods that are alone in their class mostly differ in their requests. So the rule of a ranking plugin is
+// transient the first time that its key is seen, and is kept, with its column, only from the second time.
+PreparedRule& Classes::rule_for(std::string_view key, const ActivePlugin& plugin, bool may_be_transient) {
   const std::size_t hash = KeyHash()(key);
-  if (const auto known = parts_.find(key, hash); known != parts_.end()) return *known->second;
-  if (may_pass && is_ranking(plugin)) {
-    passed_keys_.resize(kPassedKeysRemembered);
+  if (const auto known = rules_.find(key, hash); known != rules_.end()) return *known->second;
+  if (may_be_transient && is_ranking(plugin)) {
+    transient_keys_.resize(kTransientKeysRemembered);
     const auto mark = static_cast<std::uint16_t>(hash >> 48);
-    if (std::exchange(passed_keys_[hash % kPassedKeysRemembered], mark) != mark) {
+    if (std::exchange(transient_keys_[hash % kTransientKeysRemembered], mark) != mark) {
       const std::size_t position = &plugin - spare_plan_.profile->plugins.data();
-      if (spare_parts_.size() <= position) spare_parts_.resize(position + 1);
-      return spare_parts_[position] = {.plugin = &plugin, .is_passing = true};
+      if (spare_rules_.size() <= position) spare_rules_.resize(position + 1);
+      return spare_rules_[position] = {.plugin = &plugin, .is_transient = true};
     }
   }
-  return *(parts_[key] = std::make_unique<Part>(Part{.plugin = &plugin}));
+  return *(rules_[key] = std::make_unique<PreparedRule>(PreparedRule{.plugin = &plugin}));
 }
 
 void Classes::clear() {
   by_key_.clear();
   classes_.clear();
   plans_.clear();
-  parts_.clear();
-  spare_parts_.clear();
+  rules_.clear();
+  spare_rules_.clear();
 }
 
 }  // namespace stowage::engine

@@ -20,8 +20,8 @@ struct PodClass {
   std::size_t hash = 0;
   Plan* plan = nullptr;  // Made when first needed.
   std::uint32_t attempts = 0;
-  std::atomic<bool> has_replicas = false;  // More than one pod has come.
-  PrefetchList footprint;
+  std::atomic<bool> has_replicas = false;  // More than one pod has had this class.
+  PrefetchList prefetch_list;
 };
 
 // Sorts pods into classes. Classes last for the cluster's epoch.
@@ -30,14 +30,19 @@ class Classes {
   Classes(Cluster& cluster, const Profiles& profiles, ColumnCache& cache, const parallel::Workers& workers)
       : cluster_(cluster), profiles_(profiles), cache_(cache), workers_(workers) {}
 
-  // Called on the thread that hashed the pod, while the pod is in its cache.
+  // Called for each pod on the thread that hashed it, while the pod is still in that processor's cache.
   using Visit = std::function<void(std::size_t position, const PodRecord& pod)>;
   // Sets each pod's class, or null if no profile takes the pod.
   void classify(std::span<const PodId> pods, std::span<PodClass*> classes, const Visit& visit);
 
   // The class's plan, ready for one attempt of the pod. Throws AttemptError.
   Plan& plan(PodClass& pod_class, const PodRecord& pod) {
-    if (pod_class.plan == nullptr || !pod_class.plan->is_settled) arrange(pod_class, pod);
+    if (pod_class.plan == nullptr || !pod_class.plan->is_final) {
+      arrange(pod_class, pod);
+    } else {
+      for (const PreparedRule* reader : pod_class.plan->object_readers)
+        reader->plugin->plugin->before_attempt(cluster_);
+    }
     return *pod_class.plan;
   }
   // As plan(). But the first attempt of a class with one pod gets a spare plan, good until the next call.
@@ -58,7 +63,7 @@ class Classes {
     std::size_t operator()(const Key& key) const { return key.hash; }
     bool operator()(const Key& a, const Key& b) const { return a.hash == b.hash && a.bytes == b.bytes; }
   };
-  // What one thread leaves for the serial step: the keys that had no class yet.
+  // What one thread leaves for classify() to finish: the pods whose keys had no class yet.
   struct alignas(parallel::kLineBytes) Shard {
     struct Newcomer {
       std::size_t position;
@@ -78,8 +83,8 @@ class Classes {
   PodClass* intern(const Key& key);
   void arrange(PodClass& pod_class, const PodRecord& pod);
   Plan& arrange_spare(const PodClass& pod_class, const PodRecord& pod);
-  void find_parts(const PodClass& pod_class, Plan& plan);
-  Part& part_for(std::string_view key, const ActivePlugin& plugin, bool may_pass);
+  void find_rules(const PodClass& pod_class, Plan& plan);
+  PreparedRule& rule_for(std::string_view key, const ActivePlugin& plugin, bool may_be_transient);
 
   Cluster& cluster_;
   const Profiles& profiles_;
@@ -88,10 +93,10 @@ class Classes {
   std::deque<PodClass> classes_;
   absl::flat_hash_set<PodClass*, ByKey, ByKey> by_key_;
   std::deque<Plan> plans_;
-  KeyMap<std::unique_ptr<Part>> parts_;
+  KeyMap<std::unique_ptr<PreparedRule>> rules_;
   Plan spare_plan_;
-  std::deque<Part> spare_parts_;            // By the plugin's position.
-  std::vector<std::uint16_t> passed_keys_;  // Bits of the hashes of recent passing parts.
+  std::deque<PreparedRule> spare_rules_;       // By the plugin's position.
+  std::vector<std::uint16_t> transient_keys_;  // A small hash table of recently seen transient keys.
   std::vector<Shard> shards_;
   KeyWriter scratch_;
 };

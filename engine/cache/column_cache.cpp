@@ -5,8 +5,8 @@
 namespace stowage::engine {
 namespace {
 
-// Past this many columns, one stays only if it is asked for twice. Pods that are all different then keep
-// filling the same warm memory.
+// Once this many columns are resident, a new one is freed after its first use, and kept only if it is filled
+// again. Pods that all differ then reuse the same warm memory, and evict no column that is in use.
 constexpr std::size_t kColumnsKeptOnTrust = 256;
 
 }  // namespace

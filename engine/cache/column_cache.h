@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <cassert>
 #include "engine/cluster/journal.h"
 #include "engine/cluster/key_map.h"
 #include "engine/framework/cache_stats.h"
@@ -65,8 +66,8 @@ class ColumnCache {
     std::unique_ptr<T> unstored_;
   };
 
-  // While this lasts, only one thread uses the cache, and read() takes no lock. A lock's atomic steps wait
-  // for every store before them, and those of a commit mostly miss the processor's cache.
+  // While this lasts, only one thread uses the cache, and read() takes no lock. A lock would wait for all
+  // earlier stores, and those that bound the last pod are slow, as they mostly miss the processor's cache.
   class Alone {
    public:
     explicit Alone(ColumnCache& cache) : cache_(cache), before_(std::exchange(cache.is_alone_, true)) {}
@@ -122,7 +123,14 @@ class ColumnCache {
     return lease;
   }
 
-  // Passes off a column that the caller has filled and keeps.
+  // For a column that is filled bit by bit, after read(). The cache must be used Alone.
+  template <class T>
+  T& modify(const Lease<T>& lease) {
+    assert(is_alone_);
+    return const_cast<T&>(*lease);
+  }
+
+  // Wraps a column that the caller has filled and keeps, so that it looks like a cached one.
   template <class T>
   Lease<T> lend(const T& column) {
     unstored_misses_.fetch_add(1, std::memory_order_relaxed);
@@ -131,7 +139,8 @@ class ColumnCache {
     return lease;
   }
 
-  // Frees the columns that have not earned their place, and the least recently used past the budget.
+  // Frees new columns that were used only once, if there are many, and the least recently used past the
+  // budget.
   void trim() {
     ++clock_;
     if (!newcomers_.empty() || bytes_.load(std::memory_order_relaxed) > budget_bytes_) evict();
@@ -167,7 +176,7 @@ class ColumnCache {
   std::uint64_t clock_ = 0;
   std::atomic<std::size_t> bytes_ = 0;
   std::atomic<std::uint64_t> unstored_misses_ = 0;
-  CacheStats past_;  // Of slots that are gone, and all evictions.
+  CacheStats past_;  // The counts of the slots that clear() removed, and all evictions.
 
   mutable std::mutex mutex_;  // Guards what follows.
   KeyMap<std::unique_ptr<Slot>> slots_;

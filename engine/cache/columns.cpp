@@ -6,21 +6,10 @@
 
 namespace stowage::engine {
 
-void for_each_tile(const parallel::Workers& workers, std::size_t words, bool is_heavy,
-                   const parallel::Workers::Shard& visit) {
-  // Waking a thread takes about as long as a vector kernel needs for 16,000 nodes, or plain code for 2,000.
-  const std::size_t tile = is_heavy ? 16 : Tile::kMaxWords;
-  if (words > 2 * tile) {
-    workers.for_each_shard(words, tile, visit);
-    return;
-  }
-  for (std::size_t begin = 0; begin < words; begin += tile) visit(begin, std::min(words, begin + tile));
-}
-
 namespace {
 
-// Calls `visit(nodes)` with the live nodes of each word. Spec rules read the node's object, which is two
-// loads away.
+// Calls `visit(nodes)` with the live nodes, 64 indices at a time. Ahead of that it prefetches each NodeRecord
+// and then its Node, which the rules read.
 template <class Visit>
 void for_each_live_word(const Refresh& refresh, Visit visit) {
   const Cluster& cluster = refresh.cluster;
@@ -40,50 +29,60 @@ void for_each_live_word(const Refresh& refresh, Visit visit) {
 
 }  // namespace
 
-void VerdictColumn::update(const Rule& rule, const Refresh& refresh) {
+void VerdictColumn::update(const PreparedRule& prepared, const Refresh& refresh) {
   const Cluster& cluster = refresh.cluster;
+  const Filter& filter = prepared.filter();
+  const auto passes = [&](NodeIndex node) { return filter.check(NodeView(cluster.node(node))).passed(); };
   if (refresh.changed) {
-    for (const NodeIndex node : *refresh.changed) {
-      passed_.assign(node,
-                     cluster.live().contains(node) && rule.check(NodeView(cluster.node(node))).passed());
-    }
+    for (const NodeIndex node : *refresh.changed)
+      passed_.assign(node, cluster.live().contains(node) && passes(node));
     return;
   }
   passed_ = cluster.live();
   for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
-    std::uint8_t passes[kWordBits];
-    std::fill_n(passes, kWordBits, 1);
-    rule.filter(cluster, nodes, passes);
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (passes[i] == 0) passed_.erase(nodes[i]);
+    for (const NodeIndex node : nodes) {
+      if (!passes(node)) passed_.erase(node);
     }
   });
 }
 
-void ScoreColumn::update(const Rule& rule, const Refresh& refresh) {
+void ScoreColumn::update(const PreparedRule& prepared, const Refresh& refresh) {
   const Cluster& cluster = refresh.cluster;
   const Scored all{cluster, cluster.live(), cluster.node_count()};
+  const bool scores_all = !prepared.plugin->info.scores_only_feasible_nodes;
   if (refresh.changed) {
     for (const NodeIndex& node : *refresh.changed) {
       leave_group(node);
-      if (!cluster.live().contains(node)) continue;
-      rule.score(all, {&node, 1}, &scores_[raw(node)]);
+      if (!scores_all || !cluster.live().contains(node)) continue;
+      prepared.scorer().score(all, {&node, 1}, &scores_[raw(node)]);
       join_group(node);
     }
     return;
   }
+  known_.reset(cluster.nodes().size());
   scores_.resize(cluster.nodes().size());
-  for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
-    std::int64_t values[kWordBits];
-    rule.score(all, nodes, values);
-    for (std::size_t i = 0; i < nodes.size(); ++i) scores_[raw(nodes[i])] = values[i];
-  });
   groups_.clear();
   is_scattered_ = false;
+  if (!scores_all) return;
+  for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
+    std::int64_t values[kWordBits];
+    prepared.scorer().score(all, nodes, values);
+    for (std::size_t i = 0; i < nodes.size(); ++i) scores_[raw(nodes[i])] = values[i];
+  });
   cluster.live().for_each([&](NodeIndex node) { join_group(node); });
 }
 
+void ScoreColumn::score_missing(const Scorer& scorer, const Scored& feasible) {
+  if (feasible.nodes.is_within(known_)) return;
+  feasible.nodes.for_each([&](NodeIndex node) {
+    if (has(node)) return;
+    scorer.score(feasible, {&node, 1}, &scores_[raw(node)]);
+    join_group(node);
+  });
+}
+
 void ScoreColumn::join_group(NodeIndex node) {
+  known_.insert(node);
   if (is_scattered_) return;
   auto group =
       std::find_if(groups_.begin(), groups_.end(), [&](const Group& one) { return one.score == at(node); });
@@ -100,6 +99,7 @@ void ScoreColumn::join_group(NodeIndex node) {
 }
 
 void ScoreColumn::leave_group(NodeIndex node) {
+  known_.erase(node);
   const auto group = std::find_if(groups_.begin(), groups_.end(),
                                   [&](const Group& one) { return one.nodes.contains(node); });
   if (group == groups_.end()) return;
@@ -117,7 +117,7 @@ void ScoreColumn::split(Cohorts& cohorts) const {
 }
 
 std::size_t ScoreColumn::memory_bytes() const {
-  return scores_.capacity() * sizeof(std::int64_t) +
+  return known_.memory_bytes() + scores_.capacity() * sizeof(std::int64_t) +
          (groups_.empty() ? 0 : groups_.size() * groups_[0].nodes.memory_bytes());
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/cache/column_cache.h"
-#include "engine/framework/rule.h"
+#include "engine/cache/plan.h"
 #include "parallel/workers.h"
 
 namespace stowage::engine {
@@ -17,6 +17,7 @@ struct Refresh {
     std::vector<std::uint32_t> indices;
     std::vector<std::uint8_t> seen;  // By node index, and all 0 between uses.
     std::vector<std::int64_t> sums;
+    std::vector<NodeIndex> changed;  // From two journals.
   };
 
   Cluster& cluster;
@@ -25,10 +26,17 @@ struct Refresh {
   std::optional<std::span<const NodeIndex>> changed;
 };
 
-// The live nodes that pass one rule.
-class VerdictColumn final : public Column {
+// The answers of one rule.
+class RuleColumn : public Column {
  public:
-  void update(const Rule& rule, const Refresh& refresh);
+  // The column's version in the cache is the sum of a journal's and of this one, ActivePlugin's.
+  Version objects_version = 0;
+};
+
+// The live nodes that pass one rule.
+class VerdictColumn final : public RuleColumn {
+ public:
+  void update(const PreparedRule& prepared, const Refresh& refresh);
   const NodeSet& passed() const { return passed_; }
   std::size_t memory_bytes() const override { return passed_.memory_bytes(); }
 
@@ -36,11 +44,16 @@ class VerdictColumn final : public Column {
   NodeSet passed_;
 };
 
-// One rule's raw score for each live node.
-class ScoreColumn final : public Column {
+// One rule's raw score for each live node, with the nodes grouped by score.
+class ScoreColumn final : public RuleColumn {
  public:
-  void update(const Rule& rule, const Refresh& refresh);
+  // Under PluginInfo::scores_only_feasible_nodes this only forgets scores, and score_missing() adds them.
+  void update(const PreparedRule& prepared, const Refresh& refresh);
+  void score_missing(const Scorer& scorer, const Scored& feasible);
+
+  bool has(NodeIndex node) const { return known_.contains(node); }
   std::int64_t at(NodeIndex node) const { return scores_[raw(node)]; }
+  // The nodes that have a score all have the same.
   bool is_flat() const { return !is_scattered_ && groups_.size() <= 1; }
   void split(Cohorts& cohorts) const;
   std::size_t memory_bytes() const override;
@@ -57,14 +70,11 @@ class ScoreColumn final : public Column {
   void join_group(NodeIndex node);
   void leave_group(NodeIndex node);
 
+  NodeSet known_;
   std::vector<std::int64_t> scores_;
   std::vector<Group> groups_;
   bool is_scattered_ = false;  // There are too many scores to group by.
 };
-
-// Calls `visit(first_word, end_word)` over a set of this many words, on several threads if that pays.
-void for_each_tile(const parallel::Workers& workers, std::size_t words, bool is_heavy,
-                   const parallel::Workers::Shard& visit);
 
 // The nodes of one word of a set, as a list.
 class WordNodes {

@@ -12,59 +12,71 @@
 namespace stowage::engine {
 
 // One plugin's rule for one key. Classes that agree on what the plugin reads share it, and its columns.
-struct Part {
+struct PreparedRule {
+  // For the roles under which a Plan lists it.
+  const Filter& filter() const { return *rule->as_filter(); }
+  Scorer& scorer() const { return *rule->as_scorer(); }
+  const Reserver& reserver() const { return *rule->as_reserver(); }
+
+  // Its answers change only when the node itself is edited.
+  bool reads_only_spec() const {
+    return lasts && plugin->info.reads == Reads::node_spec && plugin->info.reads_kinds.empty();
+  }
+
   const ActivePlugin* plugin = nullptr;
-  bool prepared = false;
-  bool is_passing = false;     // It serves one attempt and then another key, so no column may be kept for it.
-  std::unique_ptr<Rule> rule;  // Null: the plugin is skipped.
-  ColumnCache::Slot* verdicts = nullptr;  // These two are null unless the rule is cached.
+  bool lasts = false;  // `rule` serves later attempts too. Otherwise the next one prepares it again.
+  bool is_transient =
+      false;  // This object is reused for another key, so no column may be kept under its address.
+  bool has_prepared_scores = false;
+  std::unique_ptr<Rule> rule;             // Null: the plugin is skipped.
+  ColumnCache::Slot* verdicts = nullptr;  // These two are null unless the rule's answers are cached.
   ColumnCache::Slot* scores = nullptr;
-  // All nodes had one raw score as of this version of the spec journal.
+  // A version of the spec journal at which all nodes had the same raw score, which then decides nothing.
   std::optional<Version> flat_at;
 };
 
-using Parts = absl::InlinedVector<Part*, 6>;
+using PreparedRules = absl::InlinedVector<PreparedRule*, 6>;
 
 // What to run for one class of pod.
 struct Plan {
-  // Prepares the parts that need it, and sorts them into the lists below. Throws AttemptError.
+  // Prepares the rules that need it, and sorts them into the lists below. Throws AttemptError.
   void arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, KeyWriter& scratch);
-  void list_memory(PrefetchList& footprint) const;
+  void list_memory(PrefetchList& prefetch_list) const;
 
-  // What every attempt reads comes first, up to `spec_filters`.
+  // What every attempt reads comes first, up to `spec_filters`, so that list_memory() can list it as one run.
   const Profile* profile = nullptr;
-  const Part* refused_by = nullptr;
-  ColumnCache::Slot* ranks = nullptr;  // Null if a part of the rank column is a passing one.
-  bool is_settled = false;             // arrange() would change nothing.
-  // Some filter must meet exactly the nodes that it would meet in kube-scheduler, or cannot say what it
-  // reads.
+  const PreparedRule* refused_by = nullptr;
+  ColumnCache::Slot* ranks = nullptr;  // The rank column's. Null if one of the rules is transient.
+  bool is_final = false;               // Every rule lasts, so arrange() would change nothing.
+  // The filters must run node by node in upstream's order, because one of them reads anything, or throws.
   bool filters_in_order = false;
-  Parts confining;  // Those that name the only nodes.
-  Parts reservers;  // In running order.
+  absl::InlinedVector<PreparedRule*, 1> object_readers;  // Those of plugins that name kinds of object.
+  PreparedRules naming_nodes;                            // Those that have a PreFilterResult.
+  PreparedRules reservers;                               // In running order.
 
-  // The filters and scorers, divided for selection by sets.
-  Parts other_filters;
-  Parts other_scorers;
-  Parts spec_filters;  // These three make the rank column.
-  Parts rank_filters;
-  Parts rank_scorers;
+  // The filters and scorers again, divided by whether the rank column holds their answers.
+  PreparedRules other_filters;
+  PreparedRules other_scorers;
+  PreparedRules spec_filters;  // These three make the rank column.
+  PreparedRules rank_filters;
+  PreparedRules rank_scorers;
 
   // In running order.
-  Parts filters;
-  Parts scorers;
+  PreparedRules filters;
+  PreparedRules scorers;
 
-  Parts parts;
-  // The columns of the filters that are prepared for each attempt. Attempts of one variant have equal
-  // verdicts. Unset if some such filter has no column.
+  PreparedRules rules;  // All of them.
+  // The columns of the filters that serve one attempt only. Two attempts with an equal variant get equal
+  // verdicts, so they can share a diagnosis. Unset if some such filter has no column.
   using Variant = absl::InlinedVector<const ColumnCache::Slot*, 2>;
   std::optional<Variant> variant;
 
  private:
-  void enlist(Part& part);
+  void enlist(PreparedRule& prepared);
   void divide(ColumnCache& cache, KeyWriter& scratch);
 };
 
-// Whether a part's verdicts and scores go into the rank column.
+// Whether a rule's verdicts and scores go into the rank column.
 inline bool is_ranking(const ActivePlugin& plugin) {
   return plugin.info.ranks && !plugin.info.prepared_each_attempt && !plugin.filter_fails() &&
          !plugin.score_fails();

@@ -8,7 +8,7 @@ namespace stowage::engine {
 namespace {
 
 constexpr std::int64_t kLargestExactSum = 254;
-// A vector kernel does this many nodes in the time that catching up takes for one.
+// Ranker::fill() does this many nodes in the time that Ranker::rank() takes for one.
 constexpr std::size_t kVectorAdvantage = 12;
 
 RankColumn::Best best_from(const parallel::Maximum& found) {
@@ -19,16 +19,16 @@ RankColumn::Best best_from(const parallel::Maximum& found) {
           others != 0 ? static_cast<NodeIndex>(next) : kNoNode};
 }
 
-// Rule::fill() for a rule that has none.
-void fill_plainly(const Rule& rule, const Cluster& cluster, const Tile& tile) {
+// Ranker::fill() for a pod that it cannot serve.
+void fill_plainly(const Filter* filter, const NodeScorer& scorer, const Cluster& cluster, const Tile& tile) {
   for (std::size_t word = 0; word < tile.words; ++word) {
     for (Word bits = tile.nodes[word]; bits != 0; bits &= bits - 1) {
       const std::size_t offset = word * kWordBits + std::countr_zero(bits);
       const NodeView node(cluster.node(tile.node(offset)));
-      if (tile.filter && !rule.check(node).passed()) {
+      if (tile.filter && !filter->check(node).passed()) {
         tile.nodes[word] &= ~(bits & -bits);
       } else if (tile.scores != nullptr) {
-        tile.set_score(offset, rule.score_node(node));
+        tile.set_score(offset, scorer.score_node(node));
       }
     }
   }
@@ -62,12 +62,14 @@ void RankColumn::update(const Plan& plan, const Refresh& refresh) {
 
 void RankColumn::list_steps(const Plan& plan) {
   steps_.clear();
-  for (const Part* part : plan.rank_filters) steps_.push_back({part->rule.get(), true, 0});
-  for (const Part* part : plan.rank_scorers) {
-    auto step = std::find_if(steps_.begin(), steps_.end(),
-                             [&](const Step& one) { return one.rule == part->rule.get(); });
-    if (step == steps_.end()) step = steps_.insert(step, {part->rule.get(), false, 0});
-    step->weight = part->plugin->weight;
+  for (const PreparedRule* prepared : plan.rank_filters)
+    steps_.push_back({prepared->rule->as_ranker(), &prepared->filter(), 0});
+  for (const PreparedRule* prepared : plan.rank_scorers) {
+    const Ranker* ranker = prepared->rule->as_ranker();
+    auto step =
+        std::find_if(steps_.begin(), steps_.end(), [&](const Step& one) { return one.ranker == ranker; });
+    if (step == steps_.end()) step = steps_.insert(step, {ranker, nullptr, 0});
+    step->weight = prepared->plugin->weight;
   }
 }
 
@@ -87,7 +89,7 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
   std::uint8_t* const seen = scratch.seen.data();
   const Word* const words = eligible.data();
   std::size_t count = 0;
-  // No branch here would be predictable.
+  // Without branches, which the processor could not predict: `count` moves on only for a new, eligible node.
   for (const NodeIndex node : changed) {
     const std::uint32_t index = due[count] = raw(node);
     const Word is_eligible = words[index / kWordBits] >> index % kWordBits & 1;
@@ -95,7 +97,7 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
   }
   std::int64_t* const sums = scratch.sums.data();
   const std::uint8_t* const bytes = bytes_.data();
-  // Readies them for catch_up().
+  // Prefetches what catch_up() reads, and clears `seen`.
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = due[i];
     const NodeRecord* record = due_records[i] = records[index];
@@ -110,7 +112,7 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
 void RankColumn::catch_up(Refresh::Scratch& scratch, std::size_t count) {
   const std::span<const NodeRecord* const> nodes(scratch.nodes.data(), count);
   std::int64_t* const sums = scratch.sums.data();
-  for (const Step& step : steps_) step.rule->rank(nodes, step.weight, sums);
+  for (const Step& step : steps_) step.ranker->rank(nodes, step.weight, sums);
   const std::uint32_t* const indices = scratch.indices.data();
   std::uint8_t* const bytes = bytes_.data();
   const bool is_exact = shift_ == 0;
@@ -126,15 +128,16 @@ void RankColumn::catch_up(Refresh::Scratch& scratch, std::size_t count) {
   ceiling_ = parallel::summarise_around(bytes, maxima_.data(), passed_.words(), indices, count);
 }
 
-// Nothing if the node fails. Unlike rank(), this runs only the halves of a rule that the profile enables.
+// Nothing if the node fails. Ranker::rank() always filters and scores; this does only what the profile
+// enables.
 std::optional<std::int64_t> RankColumn::sum_carefully(const NodeRecord& node) {
   for (const Step& step : steps_) {
-    if (step.filters && !step.rule->check(NodeView(node)).passed()) return std::nullopt;
+    if (step.filter != nullptr && !step.filter->check(NodeView(node)).passed()) return std::nullopt;
   }
   std::int64_t sum = 0;
   for (const Step& step : steps_) {
     if (step.weight == 0) continue;
-    const std::int64_t score = step.rule->score_node(NodeView(node));
+    const std::int64_t score = step.ranker->score_node(NodeView(node));
     if (is_valid_score(score)) {
       sum += score * step.weight;
     } else {
@@ -163,7 +166,7 @@ void RankColumn::fill(const Refresh& refresh) {
   fills_by_vector_ = true;
   for (Step& step : steps_) {
     largest_sum += step.weight * kMaxScore;
-    step.is_vectorised = step.rule->before_fill(refresh.cluster, refresh.workers);
+    step.is_vectorised = step.ranker->before_fill(refresh.cluster, refresh.workers);
     fills_by_vector_ &= step.is_vectorised;
   }
   for (shift_ = 0; largest_sum >> shift_ > kLargestExactSum;) ++shift_;
@@ -193,9 +196,9 @@ void RankColumn::fill_tile(const Cluster& cluster, Tile tile) {
   static constexpr Bytes kZeros{};
   const std::size_t first = tile.first_word * kWordBits;
   const std::size_t size = tile.words * kWordBits;
-  // Sums that fit a byte have weights of 2 in all, so they are two arrays of scores added.
+  // If sums fit a byte, the weights add up to 2 at most. A sum is then at most two scores, added unweighted.
   static_assert(kLargestExactSum < 3 * kMaxScore);
-  alignas(64) Bytes scores[2];  // What a step leaves unwritten is masked in the end.
+  alignas(64) Bytes scores[2];  // Failed nodes keep garbage here, which `tile.nodes` masks in the end.
   const std::uint8_t* terms[2] = {kZeros.data(), kZeros.data()};
   std::size_t term_count = 0;
   if (shift_ > 0) {
@@ -204,12 +207,12 @@ void RankColumn::fill_tile(const Cluster& cluster, Tile tile) {
   }
 
   for (const Step& step : steps_) {
-    tile.filter = step.filters;
+    tile.filter = step.filter != nullptr;
     tile.scores = step.weight != 0 ? scores[term_count].data() : nullptr;
     if (step.is_vectorised) {
-      step.rule->fill(cluster, tile);
+      step.ranker->fill(cluster, tile);
     } else {
-      fill_plainly(*step.rule, cluster, tile);
+      fill_plainly(step.filter, *step.ranker, cluster, tile);
     }
     if (shift_ == 0) {
       for (std::int64_t n = 0; n < step.weight; ++n) terms[term_count++] = tile.scores;

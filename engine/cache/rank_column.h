@@ -20,7 +20,7 @@ class RankColumn final : public Column {
   struct Best {
     NodeIndex node = kNoNode;
     std::int64_t sum = 0;
-    NodeIndex runner_up = kNoNode;  // An equal one nearby, which a later pod is likely to take.
+    NodeIndex runner_up = kNoNode;  // A node of the same sum, worth prefetching for the next pod.
   };
 
   // The live nodes that pass the spec filters. Set them before update() whenever the spec journal has moved,
@@ -35,13 +35,14 @@ class RankColumn final : public Column {
   // Amounts so large that they wrap may have given some node a score outside 0..100. That is an error only
   // if the node is among those scored, so the sums are then of no use.
   bool has_invalid_score() const { return has_invalid_score_.load(std::memory_order_relaxed); }
-  // No sum is larger.
+  // An upper bound on the sums.
   std::int64_t bound() const { return (std::int64_t{ceiling_} << shift_) - 1; }
-  // These take only nodes that passed.
+  // The functions below must be given only nodes that passed.
   std::int64_t at(NodeIndex node) const { return sums_.empty() ? bytes_[raw(node)] - 1 : sums_[raw(node)]; }
   // The first node of the largest sum, if that is at least `floor`.
   Best best_of(const NodeSet& nodes, std::int64_t floor, NodeSet& scratch) const;
-  // The first node that ties with `last`, if `nodes` has no better one and none that ties before it.
+  // Resumes a search: the next node with the sum of `last`. `nodes` must hold no better node, and no equal
+  // one before `last`.
   // With sums wider than a byte it finds nothing.
   Best next_equal(const NodeSet& nodes, const Best& last) const;
   void find_equal(const NodeSet& nodes, std::int64_t sum, NodeSet& found) const;
@@ -51,9 +52,9 @@ class RankColumn final : public Column {
  private:
   // One plugin's share in the column.
   struct Step {
-    const Rule* rule;
-    bool filters;
-    std::int64_t weight;  // 0 unless it scores.
+    const Ranker* ranker;
+    const Filter* filter;  // Null unless the profile enables it.
+    std::int64_t weight;   // 0 unless it scores.
     bool is_vectorised = false;
   };
 

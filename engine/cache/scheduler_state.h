@@ -16,10 +16,10 @@ struct SchedulerState {
 
   SchedulerState(const model::Configuration& configuration, const Registry& registry, SchedulerOptions given);
 
-  // Current columns, from the cache. A part must have a slot for them. The ranks of a plan without one last
-  // until the next such call.
-  Lease<VerdictColumn> verdicts(const Part& part);
-  Lease<ScoreColumn> scores(const Part& part);
+  // Current columns, from the cache. The first two need a rule that has that slot. If a plan has no slot,
+  // its ranks are filled into `spare_ranks`, and last until the next such call.
+  Lease<VerdictColumn> verdicts(const PreparedRule& prepared);
+  Lease<ScoreColumn> scores(const PreparedRule& prepared);
   Lease<RankColumn> ranks(const Plan& plan);
 
   // Notes an extender's error that upstream would only log.
@@ -33,7 +33,7 @@ struct SchedulerState {
   ColumnCache cache;
   Refresh::Scratch scratch;
   RankColumn spare_ranks;
-  std::size_t cursor = 0;
+  std::size_t cursor = 0;  // Upstream's nextStartNodeIndex, where sampling starts.
 };
 
 }  // namespace stowage::engine

@@ -28,7 +28,7 @@ struct ObjectChange {
   model::ObjectName name;
   ObjectRef object;
 };
-// A node's host ports depend on its history, not only on its pods.
+// A node's host ports cannot be worked out from its pods alone: see NodeUsage::host_ports.
 struct PortsChange {
   Symbol node;
   std::vector<model::ContainerPort> host_ports;

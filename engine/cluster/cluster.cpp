@@ -6,10 +6,7 @@
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/counters.h"
 #include "engine/cluster/gang_index.h"
-#include "engine/cluster/image_index.h"
 #include "engine/cluster/pod_table.h"
-#include "engine/cluster/resource_floats.h"
-#include "engine/cluster/service_index.h"
 
 namespace stowage::engine {
 namespace {
@@ -25,10 +22,7 @@ Cluster::Cluster()
       pods_(std::make_unique<PodTable>()),
       pod_index_(std::make_unique<PodIndex>(*pods_)),
       counters_(std::make_unique<Counters>(*this, *pods_, *pod_index_)),
-      gauges_(std::make_unique<Gauges>(*this)),
-      gangs_(std::make_unique<GangIndex>()),
-      images_(std::make_unique<ImageIndex>()),
-      services_(std::make_unique<ServiceIndex>()) {}
+      gangs_(std::make_unique<GangIndex>()) {}
 
 Cluster::~Cluster() = default;
 
@@ -76,10 +70,6 @@ void Cluster::set(const ObjectChange& change) {
   ObjectRef before = objects_.set(change.kind, change.name, change.object);
   if (reads_labels && !same_labels(labels, objects_.namespace_labels(change.name.name)))
     require_renumbering();
-  if (change.kind == Kind::Service) {
-    if (before) services_->remove(static_cast<const model::Service&>(*before));
-    if (change.object) services_->add(static_cast<const model::Service&>(*change.object));
-  }
   if (in_trial()) undo_.emplace_back(ObjectChange{change.kind, change.name, std::move(before)});
   if (feed_ != nullptr) feed_->emplace_back(change);
 }
@@ -89,25 +79,21 @@ void Cluster::set(const NodeChange& change) {
   if (in_trial()) undo_.emplace_back(NodeChange{change.name, record.live ? record.node : nullptr});
   if (feed_ != nullptr) feed_->emplace_back(change);
 
-  // Indices follow names and domains follow labels, so a change to either starts everything afresh.
+  // Node indices are in name order, and topology domains come from labels. So a new name or a changed label
+  // starts a new epoch.
   if (change.node && (record.index == kNoNode || !same_labels(record.node->labels, change.node->labels))) {
     require_renumbering();
   }
-  const bool same_images = record.live && change.node && record.node->images == change.node->images;
-  if (record.live) {
-    if (!same_images) images_->remove(record);
-    set_live(record, false);
-  }
+  if (record.live) set_live(record, false);
   if (change.node) {
     record.node = change.node;
     record.usage.set_allocatable(record.node->allocatable);
     for (NodeUsage::Scalar& scalar : record.usage.scalars)
       scalar.name = tables_->scalar_names.intern(scalar.name.view());
-    if (!same_images) images_->add(record);
     set_live(record, true);
   }
   if (is_numbered_ && record.index != kNoNode) spec_journal_.append(record.index);
-  touch(record);
+  note_pods_changed(record);
   drop_if_unused(&record);
 }
 
@@ -149,7 +135,6 @@ void Cluster::require_renumbering() {
   if (!is_numbered_) return;
   is_numbered_ = false;
   counters_->clear();
-  gauges_->clear();
 }
 
 void Cluster::forget_derived() {

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include <cassert>
+#include <utility>
 #include "engine/cluster/change.h"
 #include "engine/cluster/journal.h"
 #include "engine/cluster/node_set.h"
@@ -16,11 +18,8 @@ namespace stowage::engine {
 
 class Counters;
 class GangIndex;
-class Gauges;
-class ImageIndex;
 class PodIndex;
 class PodTable;
-class ServiceIndex;
 
 // Nodes, pods and the other objects, with all that is kept current as they change.
 //
@@ -45,10 +44,11 @@ class Cluster {
 
   // Replaces the pod that has its UID or, if it has none, its name. The pod is on its `node_name`, or waits.
   PodId put_pod(PodRef pod);
-  // Adds a waiting pod without a UID beside those of its name. Unlike put_pod(), it is safe within a batch.
+  // Adds a waiting pod that has no UID, and keeps any others of its name. Unlike put_pod() it never starts
+  // an epoch, so it can be called during a batch.
   const PodRecord& add_namesake(PodRef pod);
   void remove_pod(PodId id);
-  // Makes it quicker to add this many.
+  // Reserves room for this many more pods.
   void expect_pods(std::size_t count);
 
   // Puts a waiting pod on a node, unchecked, and drops its nomination.
@@ -78,13 +78,14 @@ class Cluster {
   // From now on appends every change, those of rollbacks too, to `feed`. Null stops that.
   void feed_changes_to(std::vector<Change>* feed) { feed_ = feed; }
   void apply(const Change& change);
-  // Applied last to first, these take a copy back to before the outermost open savepoint.
+  // The inverse of each change since the outermost open savepoint. A copy that applies them last to first
+  // is as this cluster was before that savepoint.
   std::span<const Change> undo_log() const { return undo_; }
 
   // ---- Reading by name or id.
 
   const model::ObjectStore& objects() const { return objects_; }
-  // Null unless the node is live.
+  // Null unless the node is live, which means that its Node object exists.
   const NodeRecord* find_node(const Symbol& name) const;
   std::size_t node_count() const { return live_count_; }
 
@@ -102,34 +103,46 @@ class Cluster {
   void renumber();
   // Starts a new epoch, to free what has piled up for pods that are gone.
   void forget_derived();
-  // Indices, counters and whatever else is derived from the nodes last for one epoch.
+  // An epoch is the time between two renumberings. Node indices, counters, classes and cached columns are
+  // valid for one epoch.
   std::uint64_t epoch() const { return epoch_; }
 
   // Every index, in name order. A node that was removed keeps its index to the end of the epoch.
-  std::span<const NodeRecord* const> nodes() const { return nodes_; }
-  const NodeRecord& node(NodeIndex index) const { return *nodes_[raw(index)]; }
-  const NodeSet& live() const { return live_; }
+  std::span<const NodeRecord* const> nodes() const {
+    assert(is_numbered_);
+    return nodes_;
+  }
+  const NodeRecord& node(NodeIndex index) const { return *nodes()[raw(index)]; }
+  const NodeSet& live() const {
+    assert(is_numbered_);
+    return live_;
+  }
   // The nodes that have nominees, live or not.
   std::span<const NodeRecord* const> nominated_nodes() const { return nominated_nodes_; }
-  // Whether some pod on a node has a lower priority than this.
+  // Whether any pod that is on a node has a lower priority than this. If none has, preemption is futile.
   bool has_pod_below(std::int32_t priority) const;
 
   // Nodes that were edited, removed or brought back.
   const Journal& spec_journal() const { return spec_journal_; }
-  // Those, and nodes that gained or lost a pod or a nominee.
+  // The nodes of the spec journal, and those that gained or lost a pod or a nominee.
   const Journal& pods_journal() const { return pods_journal_; }
-  // Enters a node in the pods journal. A plugin calls it when another object changes its answer there.
-  void touch(const NodeRecord& record) {
-    if (is_numbered_ && record.index != kNoNode) pods_journal_.append(record.index);
-  }
-
   Counters& counters() { return *counters_; }
   const Counters& counters() const { return *counters_; }
-  Gauges& gauges() { return *gauges_; }
   const PodIndex& pod_index() const { return *pod_index_; }
   const GangIndex& gangs() const { return *gangs_; }
-  const ImageIndex& images() const { return *images_; }
-  const ServiceIndex& services() const { return *services_; }
+
+  // The one `Index` of this cluster, made on first use, for plugins and profiles that share it. The cluster
+  // only keeps it: its users bring it up to date.
+  template <class Index>
+  Index& shared_index() {
+    static char tag;  // Its address stands for the type.
+    for (const auto& [type, index] : shared_indices_) {
+      if (type == &tag) return *static_cast<Index*>(index.get());
+    }
+    auto index = std::make_shared<Index>();
+    shared_indices_.emplace_back(&tag, index);
+    return *index;
+  }
 
  private:
   struct Tables;
@@ -148,7 +161,10 @@ class Cluster {
   NodeRecord* record_named(const Symbol& name);
   void drop_if_unused(NodeRecord* record);
   void require_renumbering();
-  void sweep_if_littered();
+  void sweep_ownerless_terms();
+  void note_pods_changed(const NodeRecord& record) {
+    if (is_numbered_ && record.index != kNoNode) pods_journal_.append(record.index);
+  }
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 
   model::ObjectStore objects_;
@@ -156,10 +172,8 @@ class Cluster {
   std::unique_ptr<PodTable> pods_;
   std::unique_ptr<PodIndex> pod_index_;
   std::unique_ptr<Counters> counters_;
-  std::unique_ptr<Gauges> gauges_;
   std::unique_ptr<GangIndex> gangs_;
-  std::unique_ptr<ImageIndex> images_;
-  std::unique_ptr<ServiceIndex> services_;
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> shared_indices_;
 
   std::vector<const NodeRecord*> nodes_;
   std::vector<const NodeRecord*> nominated_nodes_;

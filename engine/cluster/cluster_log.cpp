@@ -1,4 +1,5 @@
 // The cluster's undo log, and the changes that keep a copy current.
+#include <cassert>
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/pod_table.h"
 #include "model/requests.h"
@@ -8,6 +9,7 @@ namespace stowage::engine {
 Cluster::Savepoint Cluster::savepoint() { return {open_savepoints_++, undo_.size()}; }
 
 void Cluster::rollback(Savepoint savepoint) {
+  assert(savepoint.depth < open_savepoints_ && savepoint.undo_size <= undo_.size());
   undoing_ = true;
   for (; undo_.size() > savepoint.undo_size; undo_.pop_back()) apply(undo_.back());
   undoing_ = false;
@@ -15,6 +17,7 @@ void Cluster::rollback(Savepoint savepoint) {
 }
 
 void Cluster::release(Savepoint savepoint) {
+  assert(savepoint.depth < open_savepoints_);
   open_savepoints_ = savepoint.depth;
   if (open_savepoints_ == 0) undo_.clear();
 }
@@ -28,9 +31,10 @@ PodChange Cluster::state_of(const PodRecord& record) {
           .arrival = record.arrival};
 }
 
-// Ports go in first, so that a rollback sets them after it has moved the pod.
+// Logs how to undo a change that gives a pod this node and this object. The nodes' host ports are logged
+// first, so that a rollback, which runs backwards, restores them after it has moved the pod.
 void Cluster::remember(const PodRecord& record, const NodeRecord* destination, const Pod* next) {
-  const bool had_ports = record.pod && record.has_host_ports;
+  const bool had_ports = record.pod && record.has_host_ports();
   const bool gets_ports =
       next == record.pod.get() ? had_ports : next != nullptr && !host_ports(*next->spec).empty();
   if (had_ports && record.node != nullptr) {
@@ -47,12 +51,12 @@ void Cluster::set(const PortsChange& change) {
   if (in_trial()) undo_.emplace_back(PortsChange{change.node, record->usage.host_ports});
   if (feed_ != nullptr) feed_->emplace_back(change);
   record->usage.host_ports = change.host_ports;
-  touch(*record);
+  note_pods_changed(*record);
   drop_if_unused(record);
 }
 
 void Cluster::apply(const Change& change) {
-  if (!undoing_) sweep_if_littered();
+  if (!undoing_) sweep_ownerless_terms();
   std::visit([this](const auto& one) { set(one); }, change);
 }
 
@@ -70,7 +74,7 @@ std::vector<Change> Cluster::contents() const {
   std::vector<const NodeRecord*> with_ports;
   pods_->for_each([&](const PodRecord& record) {
     changes.emplace_back(state_of(record));
-    if (record.has_host_ports && record.node != nullptr) with_ports.push_back(record.node);
+    if (record.has_host_ports() && record.node != nullptr) with_ports.push_back(record.node);
   });
   for (const NodeRecord* record : with_ports) {
     changes.emplace_back(PortsChange{record->name, record->usage.host_ports});

@@ -1,6 +1,7 @@
 // The cluster's pods.
 #include <algorithm>
 
+#include <cassert>
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/counters.h"
 #include "engine/cluster/gang_index.h"
@@ -9,7 +10,7 @@
 namespace stowage::engine {
 
 PodId Cluster::put_pod(PodRef pod) {
-  sweep_if_littered();
+  sweep_ownerless_terms();
   const PodRecord* old = pod->uid.empty() ? find_pod(pod->ns, pod->name) : find_pod_by_uid(pod->uid);
   PodChange change{.id = old != nullptr ? old->id : pods_->free_id(),
                    .start_time = pod->status.start_time,
@@ -35,9 +36,10 @@ const PodRecord& Cluster::add_namesake(PodRef pod) {
   return pods_->at(id);
 }
 
-// Not for rollbacks, which happen in the middle of a batch, while rules point at terms.
-void Cluster::sweep_if_littered() {
-  if (!pod_index_->is_littered()) return;
+// Freeing affinity terms ends the epoch, as prepared rules point at them. So a rollback, which can happen
+// in the middle of a batch, must not call this.
+void Cluster::sweep_ownerless_terms() {
+  if (!pod_index_->has_many_ownerless_terms()) return;
   require_renumbering();
   pod_index_->sweep();
 }
@@ -46,11 +48,15 @@ void Cluster::expect_pods(std::size_t count) { pods_->reserve(pods_->size() + co
 
 void Cluster::remove_pod(PodId id) { set(PodChange{.id = id}); }
 
-void Cluster::bind(PodId id, NodeIndex node) { bind_to(pods_->at(id), tables_->numbered[raw(node)]); }
+void Cluster::bind(PodId id, NodeIndex node) {
+  assert(is_numbered_);
+  bind_to(pods_->at(id), tables_->numbered[raw(node)]);
+}
 
 void Cluster::bind(PodId id, const Symbol& node_name) { bind_to(pods_->at(id), record_named(node_name)); }
 
 void Cluster::bind_to(PodRecord& record, NodeRecord* node) {
+  assert(record.pod);
   if (in_trial()) remember(record, node, record.pod.get());
   move_to(record, node);
   set_nomination(record, nullptr);
@@ -106,7 +112,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
     old->pods[record.position] = old->pods.back();
     old->pods.pop_back();
     if (--priorities[record.priority] == 0) priorities.erase(record.priority);
-    touch(*old);
+    note_pods_changed(*old);
     drop_if_unused(old);
   }
   record.node = node;
@@ -116,7 +122,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   node->usage.add(record);
   ++priorities[record.priority];
   if (is_numbered_ && node->live) counters_->follow(record, 1);
-  touch(*node);
+  note_pods_changed(*node);
 }
 
 void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
@@ -124,14 +130,14 @@ void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
   if (NodeRecord* old = record.nominated) {
     std::erase(old->nominees, &record);
     if (old->nominees.empty()) std::erase(nominated_nodes_, old);
-    touch(*old);
+    note_pods_changed(*old);
     drop_if_unused(old);
   }
   record.nominated = node;
   if (node == nullptr) return;
   if (node->nominees.empty()) nominated_nodes_.push_back(node);
   node->nominees.push_back(&record);
-  touch(*node);
+  note_pods_changed(*node);
 }
 
 const PodRecord& Cluster::pod(PodId id) const { return pods_->at(id); }

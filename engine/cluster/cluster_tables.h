@@ -12,12 +12,12 @@
 
 namespace stowage::engine {
 
-// The part of Cluster that would bring Abseil into its header.
+// The rule of Cluster that would bring Abseil into its header.
 struct Cluster::Tables {
   SymbolMap<std::unique_ptr<NodeRecord>> nodes;
   std::vector<NodeRecord*> numbered;
   absl::flat_hash_set<NodeRecord*> unnumbered;  // Live, and waiting for an index.
-  model::SymbolInterner scalar_names;           // Long names compare quickly only if they share their text.
+  model::SymbolInterner scalar_names;  // Two long Symbols compare fastest if they share one allocation.
   std::map<std::int32_t, std::size_t> bound_pods_by_priority;
 };
 

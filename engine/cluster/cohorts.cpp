@@ -11,14 +11,14 @@ void Cohorts::start(const NodeSet& nodes, std::size_t count) {
   singles_.clear();
   groups_.clear();
   representatives_.clear();
-  pool_used_ = 0;
+  sets_used_ = 0;
   remaining_ = &scratch();
   *remaining_ = nodes;
 }
 
 NodeSet& Cohorts::scratch() {
-  if (pool_used_ == pool_.size()) pool_.push_back(std::make_unique<NodeSet>());
-  NodeSet& set = *pool_[pool_used_++];
+  if (sets_used_ == sets_.size()) sets_.push_back(std::make_unique<NodeSet>());
+  NodeSet& set = *sets_[sets_used_++];
   if (set.words() != nodes_->words()) set.reset(nodes_->words() * kWordBits);
   return set;
 }
@@ -56,7 +56,7 @@ bool Cohorts::apply_partition(std::span<const NodeSet* const> parts) {
         if (groups_.size() > kMostGroups) return false;
         continue;
       }
-      --pool_used_;
+      --sets_used_;
       if (halves.any_inside) {
         std::swap(rest, inside);
         break;

@@ -20,18 +20,18 @@ class Cohorts {
   const NodeSet& nodes() const { return *nodes_; }
   std::size_t node_count() const { return node_count_; }
 
-  // Parts the nodes in the set from the others.
+  // Separates the nodes in the set from the others.
   void split(const NodeSet& by) {
     begin_partition();
     add_part(by);
   }
-  // The same for several disjoint sets, at less cost.
+  // The same for several disjoint sets, at less cost: begin_partition(), then add_part() for each.
   void begin_partition() { partition_starts_.push_back(parts_.size()); }
   void add_part(const NodeSet& part) { parts_.push_back(&part); }
-  // A set of any content, which lasts until the next start().
+  // A spare set for the caller to fill. It holds leftovers, and lasts until the next start().
   NodeSet& scratch();
 
-  // These give nodes a cohort each. They pass over those that are not feasible.
+  // These put each node into a cohort of its own. They ignore nodes that are not feasible.
   void isolate(NodeIndex node) {
     if (!remaining_->contains(node)) return;
     remaining_->erase(node);
@@ -46,9 +46,10 @@ class Cohorts {
   std::span<NodeSet* const> groups() const { return groups_; }
 
  private:
-  // Past this, scoring every node is cheaper.
+  // With more groups than this, scoring every node is cheaper.
   static constexpr std::size_t kMostGroups = 64;
 
+  // False if that makes too many groups.
   bool apply_partition(std::span<const NodeSet* const> parts);
 
   const NodeSet* nodes_ = nullptr;
@@ -60,8 +61,8 @@ class Cohorts {
   std::vector<NodeIndex> singles_;
   std::vector<NodeSet*> groups_;
   std::vector<NodeIndex> representatives_;
-  std::vector<std::unique_ptr<NodeSet>> pool_;
-  std::size_t pool_used_ = 0;
+  std::vector<std::unique_ptr<NodeSet>> sets_;
+  std::size_t sets_used_ = 0;
 };
 
 }  // namespace stowage::engine

@@ -72,10 +72,10 @@ int Counter::shift_in(const NodeView& node) const {
   return shift;
 }
 
-void Counter::list_memory(PrefetchList& footprint) const {
-  footprint.add_up_to(*this, counted_);
-  sums_.list_memory(footprint);
-  if (sets_.size() == 1) footprint.add(sets_[0]->counters);
+void Counter::list_memory(PrefetchList& prefetch_list) const {
+  prefetch_list.add_up_to(*this, counted_);
+  sums_.list_memory(prefetch_list);
+  if (sets_.size() == 1) prefetch_list.add(sets_[0]->counters);
 }
 
 int Counter::copies_of(const PodRecord& pod) const {
@@ -93,7 +93,7 @@ void Counter::follow(const PodRecord& pod, int delta) {
   if (only_ns_) {
     if (pod.pod->ns != *only_ns_ || (pod.pod->terminating && !counted_.terminating)) return;
   } else if (owners_of_ == nullptr &&
-             copies_of(pod) == 0) {  // An owner comes once for each copy of the term.
+             copies_of(pod) == 0) {  // Owners need no test: they are followed once for each copy of the term.
     return;
   }
   ++version_;
@@ -172,7 +172,7 @@ const Counter& Counters::counter_of_owners(const OwnedTerm& term) {
   return *entry;
 }
 
-// The In requirement that the fewest pods meet. Only those need to be followed.
+// The In requirement that the fewest pods meet. A counter need follow only those pods.
 const model::Requirement* Counters::narrowest_requirement(const Counted& counted) {
   const model::Requirement* narrowest = nullptr;
   std::size_t fewest = 0;
@@ -217,7 +217,7 @@ void Counters::remove_node(const NodeRecord& record) {
 void Counters::clear() {
   for (const auto& [key, counter] : counters_) {
     for (PodSet* set : counter->sets_) {
-      set->counters.pop_back();  // They all go, so only their number matters.
+      set->counters.pop_back();  // Every counter is leaving the set, so it does not matter which goes now.
       index_.release(*set);
     }
   }

@@ -22,7 +22,8 @@ struct Inclusion {
   std::vector<Symbol> keys;                        // Only those with all these labels.
 };
 
-// The included nodes of one topology, and the domains that they make present, empty or not.
+// The nodes of one topology that an Inclusion admits. A domain is present if it has such a node, and then
+// counts for spreading even while it holds no matching pod.
 class Scope {
  public:
   Scope(const Cluster& cluster, const Topology& topology, const Inclusion& inclusion);
@@ -62,9 +63,9 @@ class Counter {
 
   const Scope& scope() const { return scope_; }
   const DomainSums& sums() const { return sums_; }
-  // The least sum among the present domains, leaving one of them out.
+  // Upstream's global minimum: the least sum among the present domains, other than `except`.
   std::int32_t minimum(Domain except = kNoDomain) const;
-  // How much a private view moves the sum of its node's domain.
+  // By how much the pods that a private view adds and removes change the sum of its node's domain.
   int shift_in(const NodeView& node) const;
 
   // Grows with every change of a sum.
@@ -72,8 +73,8 @@ class Counter {
   // Grows when the total becomes 0 or stops being 0.
   Version emptiness_version() const { return emptiness_version_; }
 
-  // What reading it and following a pod touch.
-  void list_memory(PrefetchList& footprint) const;
+  // Lists the memory that reading a sum and counting a new pod will touch.
+  void list_memory(PrefetchList& prefetch_list) const;
 
  private:
   friend class Counters;
@@ -81,13 +82,13 @@ class Counter {
   int copies_of(const PodRecord& pod) const;
   void follow(const PodRecord& pod, int delta);
 
-  // What an attempt reads comes first, up to `counted_`.
+  // What an attempt reads comes first, up to `counted_`, so that list_memory() can list it as one run.
   const Scope& scope_;
   DomainSums sums_;
-  std::optional<Symbol> only_ns_;  // If set, this is all that is left to test of a pod in `sets_`.
+  std::optional<Symbol> only_ns_;  // Set if every pod of `sets_` that is in this namespace matches.
   Version version_ = 0;
   Version emptiness_version_ = 0;
-  const OwnedTerm* owners_of_ = nullptr;  // Then it counts these, and `counted_` is empty.
+  const OwnedTerm* owners_of_ = nullptr;  // If set, it counts this term's owners, and `counted_` is empty.
   Counted counted_;
   const model::ObjectStore& objects_;
   std::vector<PodSet*> sets_;
@@ -131,7 +132,7 @@ class Counters {
   KeyMap<std::unique_ptr<Topology>> topologies_;
   KeyMap<std::unique_ptr<Scope>> scopes_;
   KeyMap<std::unique_ptr<Counter>> counters_;
-  std::vector<Counter*> unindexed_;  // Their selectors require no label value.
+  std::vector<Counter*> unindexed_;  // Those whose selectors have no In requirement, so they see every pod.
   bool reads_namespace_labels_ = false;
   KeyWriter key_;
 };

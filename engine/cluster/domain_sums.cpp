@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <cassert>
 #include "engine/cluster/cohorts.h"
 #include "engine/cluster/prefetch_list.h"
 
@@ -15,6 +16,7 @@ DomainSums::DomainSums(const Topology& topology) : topology_(topology) {
 }
 
 void DomainSums::add(Domain domain, int delta) {
+  assert(delta == 1 || (delta == -1 && of(domain) > 0));
   if (sums_.empty() && few_.size() == kMostListed) {
     sums_.resize(topology_.domain_count());
     for (const Entry& entry : std::exchange(few_, {})) {
@@ -75,6 +77,7 @@ void DomainSums::add_listed_to(std::span<std::int64_t> by_node, std::int64_t wei
 }
 
 void DomainSums::keep_at_most(std::int64_t limit, NodeSet& nodes) const {
+  assert(limit >= 0);
   if (total_ <= limit) return;
   const auto level = static_cast<std::size_t>(limit);
   if (topology_.is_coarse()) {
@@ -122,13 +125,14 @@ void DomainSums::split(Cohorts& cohorts) const {
   }
 }
 
-void DomainSums::list_memory(PrefetchList& footprint) const {
-  if (topology_.is_coarse()) footprint.add_items(sums_);
-  footprint.add_bytes(few_.data(), std::min(2 * few_.size(), few_.capacity()) * sizeof(Entry));
+void DomainSums::list_memory(PrefetchList& prefetch_list) const {
+  if (topology_.is_coarse()) prefetch_list.add_items(sums_);
+  prefetch_list.add_bytes(few_.data(), std::min(2 * few_.size(), few_.capacity()) * sizeof(Entry));
 }
 
 void DomainSums::split_listed(Cohorts& cohorts) const {
-  // Most of these sums are 1. Where sets are short, one more split is cheaper than scoring each such node.
+  // Most listed sums are 1. If there are several and the cluster is small, one split that keeps those nodes
+  // together is cheaper than scoring each of them.
   NodeSet* ones = nullptr;
   if (few_.size() > Cohorts::kFewNodes / 2 && few_.size() * 16 > cohorts.nodes().words()) {
     ones = &cohorts.scratch();
@@ -150,7 +154,8 @@ void DomainSums::split_coarse(Cohorts& cohorts) const {
     if (sums_[domain] != 0) entries.push_back({domain, sums_[domain]});
   }
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.sum > b.sum; });
-  // The nodes that are left over need no set. They are those of sum 0 or, if there are none, of the least.
+  // The nodes in no part form a cohort by themselves. Those are the nodes of sum 0 or, if there are none,
+  // may as well be those of the least sum.
   if (occupied_ == sums_.size() && topology_.is_complete()) {
     const std::int32_t least = entries.back().sum;
     while (!entries.empty() && entries.back().sum == least) entries.pop_back();

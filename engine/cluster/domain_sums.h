@@ -13,8 +13,9 @@ class PrefetchList;
 
 // A count for each domain of a topology, with the set operations that filters and scores need.
 //
-// Zones get an array. Hosts start as a short list, since most selectors match few pods; past that they get
-// an array and, for each count, the set of nodes above it.
+// A coarse topology, such as zones, keeps an array of sums. A fine one, such as hosts, starts with a short
+// list of the sums that are not 0, since most selectors match few pods. Once that is full it gets an array
+// and, for each k, the set of nodes whose sum is greater than k.
 class DomainSums {
  public:
   explicit DomainSums(const Topology& topology);
@@ -42,13 +43,13 @@ class DomainSums {
   bool is_listed() const { return sums_.empty(); }
   void add_listed_to(std::span<std::int64_t> by_node, std::int64_t weight) const;
 
-  // `limit` is not negative.
+  // These remove from `nodes` those whose domain's sum is above `limit`, which is not negative, or is 0.
   void keep_at_most(std::int64_t limit, NodeSet& nodes) const;
   void keep_occupied(NodeSet& nodes) const;
   // Splits until the nodes of a cohort have equal sums.
   void split(Cohorts& cohorts) const;
 
-  void list_memory(PrefetchList& footprint) const;
+  void list_memory(PrefetchList& prefetch_list) const;
 
  private:
   struct Entry {
@@ -70,7 +71,7 @@ class DomainSums {
   const Topology& topology_;
   std::vector<std::int32_t> sums_;  // Empty while `few_` serves.
   std::vector<Entry> few_;
-  std::vector<Level> above_;  // Element k holds the sums greater than k.
+  std::vector<Level> above_;  // Element k has the nodes, and counts the domains, whose sum is greater than k.
   std::int64_t total_ = 0;
   std::size_t occupied_ = 0;
 };

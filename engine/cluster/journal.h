@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <cassert>
 #include "engine/cluster/types.h"
 
 namespace stowage::engine {
@@ -24,13 +25,15 @@ class Journal {
     nodes_.push_back(node);
   }
 
-  // Nothing if that is so long ago that starting afresh is cheaper. A node can appear more than once.
+  // The nodes that changed after that version, some perhaps more than once. Nothing if the entries are gone,
+  // which is once there are more of them than nodes: looking at every node is then cheaper.
   std::optional<std::span<const NodeIndex>> since(Version version) const {
+    assert(version <= this->version());
     if (version < first_) return std::nullopt;
     return std::span(nodes_).subspan(version - first_);
   }
 
-  // Forgets every entry, for when the nodes are renumbered.
+  // Forgets every entry, so that each reader starts afresh.
   void restart(std::size_t node_count) {
     first_ = version() + 1;
     nodes_.clear();

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+#include <cassert>
 #include "engine/cluster/types.h"
 #include "parallel/kernels.h"
 
@@ -35,13 +36,13 @@ class NodeSet {
   // Makes it an empty set for that many nodes, keeping its memory.
   void reset(std::size_t nodes) { words_.assign(words_for(nodes), 0); }
 
-  void intersect(const NodeSet& other) { parallel::bits_and(data(), other.data(), data(), words()); }
-  void subtract(const NodeSet& other) { parallel::bits_and_not(data(), other.data(), data(), words()); }
-  void unite(const NodeSet& other) { parallel::bits_or(data(), other.data(), data(), words()); }
+  void intersect(const NodeSet& other) { parallel::bits_and(data(), words_of(other), data(), words()); }
+  void subtract(const NodeSet& other) { parallel::bits_and_not(data(), words_of(other), data(), words()); }
+  void unite(const NodeSet& other) { parallel::bits_or(data(), words_of(other), data(), words()); }
 
   std::size_t count() const { return parallel::count_bits(data(), words()); }
   std::size_t count_common(const NodeSet& other) const {
-    return parallel::count_common_bits(data(), other.data(), words());
+    return parallel::count_common_bits(data(), words_of(other), words());
   }
   bool intersects(const NodeSet& other) const {
     for (std::size_t i = 0; i < words(); ++i) {
@@ -49,7 +50,9 @@ class NodeSet {
     }
     return false;
   }
-  bool is_within(const NodeSet& other) const { return parallel::bits_within(data(), other.data(), words()); }
+  bool is_within(const NodeSet& other) const {
+    return parallel::bits_within(data(), words_of(other), words());
+  }
   // kNoNode if the set is empty.
   NodeIndex first() const {
     for (std::size_t i = 0; i < words(); ++i) {
@@ -57,7 +60,7 @@ class NodeSet {
     }
     return kNoNode;
   }
-  // The node with `n` others before it, or kNoNode.
+  // The member at position `n`, counting from 0, or kNoNode.
   NodeIndex nth(std::size_t n) const {
     for (std::size_t i = 0; i < words(); ++i) {
       Word word = words_[i];
@@ -103,6 +106,10 @@ class NodeSet {
   bool operator==(const NodeSet&) const = default;
 
  private:
+  const Word* words_of(const NodeSet& other) const {
+    assert(other.words() == words());
+    return other.data();
+  }
   static Word bit(NodeIndex node) { return Word{1} << raw(node) % kWordBits; }
   static NodeIndex lowest(std::size_t index, Word word) {
     return static_cast<NodeIndex>(index * kWordBits + std::countr_zero(word));

@@ -7,7 +7,7 @@
 namespace stowage::engine {
 namespace {
 
-// Past this many keys, one more pass over the pods indexes all the rest.
+// Indexing a label key takes a pass over all pods. After this many, the next pass indexes every other key.
 constexpr std::size_t kKeysIndexedSingly = 16;
 
 void join_set(PodRecord& pod, PodSet& set) {
@@ -102,7 +102,7 @@ PodIndex::Buckets& PodIndex::index_key(const Symbol& key) {
   if (indexes_every_key_) return by_label_[key];
   if (by_label_.size() < kKeysIndexedSingly) {
     Buckets& buckets = by_label_[key];
-    PodSet* last = nullptr;  // Replicas come together.
+    PodSet* last = nullptr;  // Replicas are neighbours, so the last set is often the right one.
     pods_.for_each([&](PodRecord& pod) {
       const Symbol* value = model::find(pod.pod->labels, key);
       if (value == nullptr) return;
@@ -141,7 +141,8 @@ void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm
   join_set(pod, at->second->owners);
 }
 
-// Lists the term under the In requirement that the fewest other terms are listed under.
+// Files the term under the values of one of its In requirements, where a pod with such a label finds it.
+// It takes the requirement under which the fewest other terms are filed.
 void PodIndex::list(const OwnedTerm& term) {
   const model::Requirement* best = nullptr;
   std::size_t fewest = 0;

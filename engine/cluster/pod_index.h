@@ -27,7 +27,7 @@ struct OwnedTerm {
   // How often the pod lists this term.
   int copies_in(const PodRecord& pod) const;
 
-  std::uint64_t id = 0;  // Never used again, so it can stand in a key.
+  std::uint64_t id = 0;  // No other term ever gets it, so it can stand for the term in a key.
   Role role{};
   std::int32_t weight = 0;  // Of a preferred term; negative for anti-affinity.
   Symbol topology_key;
@@ -43,7 +43,8 @@ class PodIndex {
   void add(PodRecord& pod);
   void remove(PodRecord& pod);
 
-  // The first call for a key reads every pod. Follow the set with a counter, or hand it back to release().
+  // The pods that have a label. The first call for a key reads every pod. Either attach a counter to the set
+  // or pass it to release(), which frees it if it is empty.
   PodSet& with_label(const Symbol& key, const Symbol& value);
   void release(PodSet& set);
 
@@ -64,8 +65,9 @@ class PodIndex {
     }
   }
 
-  // Rules point at terms, so one that has lost its last owner stays until sweep(), which ends an epoch.
-  bool is_littered() const { return ownerless_terms_ > 1024 + terms_.size() / 2; }
+  // Prepared rules point at terms, so a term that has lost its last owner stays until sweep(). That may be
+  // called only when an epoch ends.
+  bool has_many_ownerless_terms() const { return ownerless_terms_ > 1024 + terms_.size() / 2; }
   void sweep();
 
  private:

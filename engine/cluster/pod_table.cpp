@@ -1,4 +1,5 @@
 #include "engine/cluster/pod_table.h"
+#include <cassert>
 
 namespace stowage::engine {
 
@@ -24,13 +25,14 @@ PodId PodTable::free_id() {
 }
 
 void PodTable::reserve(std::size_t pods) {
-  // Abseil would grow to the exact size, at every call.
+  // Abseil reserves the exact size, so many small calls would each rehash the tables.
   if (pods < 2 * size_) return;
   newest_by_name_.reserve(pods);
   by_uid_.reserve(pods);
 }
 
 void PodTable::enter(PodRecord& record) {
+  assert(record.pod && record.older_namesake == nullptr);
   ++size_;
   if (!record.pod->uid.empty()) by_uid_.insert(&record);
   const auto [entry, is_new] = newest_by_name_.insert(&record);

@@ -16,12 +16,13 @@ class PodTable {
  public:
   PodRecord& at(PodId id) { return (*chunks_[raw(id) / kChunk])[raw(id) % kChunk]; }
   const PodRecord& at(PodId id) const { return (*chunks_[raw(id) / kChunk])[raw(id) % kChunk]; }
-  // Like at(), but the id need never have been used.
+  // Like at(), but it makes the record if the id has never been used.
   PodRecord& slot(PodId id);
   PodId free_id();
   void reserve(std::size_t pods);
 
-  // A record is entered once it has its pod and arrival, and withdrawn before it loses them.
+  // enter() makes a record findable, once it has its `pod` and `arrival`. withdraw() comes before either
+  // changes.
   void enter(PodRecord& record);
   void withdraw(PodRecord& record);
 
@@ -49,7 +50,8 @@ class PodTable {
  private:
   static constexpr std::size_t kChunk = 256;
 
-  // The sets hold records and read the keys from them, which takes a fifth of the memory of a map.
+  // The hash sets hold only pointers to records, and these two read a record's key. That takes a fifth of
+  // the memory of maps from key to record.
   struct Name {
     Name(const Symbol& in, const Symbol& called) : ns(in), name(called) {}
     Name(const PodRecord* record) : ns(record->pod->ns), name(record->pod->name) {}
@@ -75,7 +77,7 @@ class PodTable {
   void list_as_free(PodId id);
 
   std::vector<std::unique_ptr<std::array<PodRecord, kChunk>>> chunks_;
-  std::vector<PodId> free_;  // A rollback takes ids without asking, so some may be in use.
+  std::vector<PodId> free_;  // A rollback brings a pod back under its old id, so some of these may be in use.
   std::vector<bool> listed_free_;
   absl::flat_hash_set<PodRecord*, By<Name>, By<Name>> newest_by_name_;
   absl::flat_hash_set<PodRecord*, By<Uid>, By<Uid>> by_uid_;

@@ -8,8 +8,9 @@
 
 namespace stowage::engine {
 
-// The cache lines that an attempt at one class reads. They lie at the ends of chains of pointers, which
-// take a wait for each link; from a list they can be fetched together. A stale entry is only a wasted fetch.
+// The addresses of the cache lines that an attempt at one class of pod reads. Reaching them through plan,
+// rule and counter costs a cache miss at each step; from this list they are all fetched at once, while the
+// pod before is placed. A stale entry only wastes a fetch. The benchmark `place/production` shows the gain.
 class PrefetchList {
  public:
   void restart() {
@@ -36,7 +37,7 @@ class PrefetchList {
     add_bytes(items.data(), items.size() * sizeof *items.data());
   }
 
-  void prefetch_list() const { parallel::prefetch_items(lines_); }
+  void prefetch_itself() const { parallel::prefetch_items(lines_); }
   void prefetch() const {
     for (const std::uintptr_t line : lines_) parallel::prefetch_line(reinterpret_cast<const void*>(line));
   }

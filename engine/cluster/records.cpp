@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kFewScalars = 8;
 
-// Hashes order the scalars because they compare faster than text. Names that share one are neighbours.
+// Where a name is or belongs. Scalars are sorted by their names' hashes, which compare faster than text,
+// and then by name.
 template <class Scalars>
 auto seek_scalar(Scalars& scalars, const Symbol& name) {
   const std::uint64_t hash = name.hash();
@@ -42,6 +43,13 @@ bool names_cpu_and_memory(const std::vector<model::Container>& containers) {
              return resource.name == "cpu" || resource.name == "memory";
            }) == 2;
   });
+}
+
+std::uint8_t features_of(const model::PodSpec& spec, const Requests& requests) {
+  return (model::host_ports(spec).empty() ? 0 : kHostPorts) | (spec.volumes.empty() ? 0 : kVolumes) |
+         (spec.scheduling_gates.empty() ? 0 : kSchedulingGates) |
+         (spec.resource_claims.empty() ? 0 : kResourceClaims) |
+         (requests.scalars.empty() ? 0 : kScalarRequests);
 }
 
 bool is_unused(const NodeUsage::Scalar& scalar) { return scalar.amounts == NodeUsage::Amounts{}; }
@@ -82,13 +90,14 @@ void PodRecord::read(PodRef next) {
   }
   priority = pod->priority();
   const model::PodSpec& spec = *pod->spec;
-  has_host_ports = !model::host_ports(spec).empty();
+
   has_plain_requests = spec.resources.requests.empty() && !is_resizing(*pod);
   // Most pods have one container, whose list needs no summing.
   const bool is_one_list = has_plain_requests && spec.containers.size() == 1 &&
                            spec.init_containers.empty() && spec.overhead.empty();
   requests = is_one_list ? Requests::from(spec.containers[0].resources.requests)
                          : Requests::from(model::pod_requests(*pod, {.use_status = true}));
+  features = features_of(spec, requests);
   if (has_plain_requests && names_cpu_and_memory(spec.containers) &&
       names_cpu_and_memory(spec.init_containers)) {
     non_zero_cpu_milli = requests.cpu_milli;
@@ -132,7 +141,7 @@ void NodeUsage::set_allocatable(const model::ResourceList& allocatable) {
 
 void NodeUsage::add(const PodRecord& pod) {
   book(pod, 1);
-  if (!pod.has_host_ports) return;
+  if (!pod.has_host_ports()) return;
   for (model::ContainerPort& port : model::host_ports(*pod.pod->spec)) {
     if (std::find(host_ports.begin(), host_ports.end(), port) == host_ports.end()) {
       host_ports.push_back(std::move(port));
@@ -143,7 +152,7 @@ void NodeUsage::add(const PodRecord& pod) {
 void NodeUsage::remove(const PodRecord& pod) {
   book(pod, -1);
   if (!pod.requests.scalars.empty()) std::erase_if(scalars, is_unused);
-  if (!pod.has_host_ports) return;
+  if (!pod.has_host_ports()) return;
   for (const model::ContainerPort& port : model::host_ports(*pod.pod->spec)) std::erase(host_ports, port);
 }
 

@@ -32,6 +32,15 @@ struct Requests {
   std::int64_t of(const Symbol& name) const;
 };
 
+// What most pods lack, as bits. A plugin that deals only with some of these is spared the other pods.
+enum PodFeature : std::uint8_t {
+  kHostPorts = 1 << 0,
+  kVolumes = 1 << 1,
+  kSchedulingGates = 1 << 2,
+  kResourceClaims = 1 << 3,
+  kScalarRequests = 1 << 4,
+};
+
 // A pod that the cluster holds, waiting or on a node. Its address is stable.
 struct alignas(64) PodRecord {
   struct Membership {
@@ -39,31 +48,33 @@ struct alignas(64) PodRecord {
     std::uint32_t position;
   };
 
-  // Indexing and counting read only these three, which fill one cache line.
+  // PodIndex and the counters read only `pod`, `node` and `sets`, which fill one cache line.
   PodRef pod;                               // Null while the id is free.
-  NodeRecord* node = nullptr;               // Placing a pod sets this and leaves `pod` as it was.
-  absl::InlinedVector<Membership, 2> sets;  // Its indexed labels, and the affinity terms that it owns.
+  NodeRecord* node = nullptr;               // Placing sets this, and leaves `pod->node_name` empty.
+  absl::InlinedVector<Membership, 2> sets;  // The PodSets of its labels and of its affinity terms.
 
   NodeRecord* nominated = nullptr;  // Only while it waits.
   PodId id{};
   std::int32_t priority = 0;
-  model::Time start_time = model::kNoTime;  // Past kNoTime for pods placed here, in order of placement.
+  model::Time start_time = model::kNoTime;  // Pods placed here count on from kNoTime, so they are latest.
   std::uint64_t arrival = 0;                // Input order.
-  Requests requests;                        // What it adds to its node's Requested.
+  Requests requests;                        // What it adds to upstream's NodeInfo.Requested.
   std::int64_t non_zero_cpu_milli = 0;
   std::int64_t non_zero_memory_bytes = 0;
-  std::uint32_t position = 0;  // In its node's list.
-  bool has_host_ports = false;
+  std::uint32_t position = 0;  // In `node->pods`.
+  std::uint8_t features = 0;   // Bits of PodFeature.
   bool in_gang = false;
   bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
   PodRecord* older_namesake = nullptr;
 
-  // Sets `pod` and what follows from it alone.
+  // Sets `pod`, and the members that depend only on it: priority, requests and features.
   void read(PodRef next);
+  bool has_host_ports() const { return (features & kHostPorts) != 0; }
   bool is_waiting() const { return node == nullptr && !pod->terminating && !pod->is_finished(); }
 };
 
-// What a node offers and what its pods take of it. The second cache line answers most questions.
+// What a node offers and what its pods take of it. The members from `cpu_milli` on fill one cache line,
+// which is all that placing a pod of only cpu and memory reads.
 struct NodeUsage {
   struct Amounts {
     std::int64_t allocatable = 0;
@@ -104,14 +115,14 @@ struct NodeUsage {
 // A node name and the pods that refer to it. Its address is stable.
 struct alignas(64) NodeRecord {
   NodeUsage usage;
-  NodeRef node;  // As last known, if it is not live; null if it never was.
+  NodeRef node;  // The last known object if it is not live, and null if it never was.
   NodeIndex index = kNoNode;
-  bool live = false;  // Pods on a node that is not live count nowhere.
+  bool live = false;  // Its Node exists. Pods on a node that is not live count nowhere.
   Symbol name;
   std::vector<const PodRecord*> nominees;
-  absl::InlinedVector<const PodRecord*, 15> pods;  // Inline, it can be fetched together with the rest.
+  absl::InlinedVector<const PodRecord*, 15> pods;  // Inline, so it is prefetched with the rest.
 
-  // These fetch what a rule reads, and what placing a plain pod does.
+  // These prefetch the lines that rules read and, for the second, those that binding a pod writes.
   void prefetch_to_read() const {
     parallel::prefetch_line(&usage.cpu_milli);
     parallel::prefetch_line(&node);
@@ -137,11 +148,11 @@ struct NodeView {
   bool is_private() const { return !added.empty() || !removed.empty(); }
 
   const NodeRecord& record;
-  const NodeUsage& usage;  // These two already reflect the next two.
+  const NodeUsage& usage;  // `usage` and `pods` include `added` and leave out `removed`.
   Pods pods;
   Pods added;  // Shared counters know nothing of these, so a plugin adjusts its counts by them.
   Pods removed;
-  bool bare = false;  // An extender returned the node as an object: it has no pods and no images.
+  bool from_extender = false;  // An extender returned the node as an object: it has no pods and no images.
 };
 
 }  // namespace stowage::engine

@@ -16,9 +16,9 @@ class DomainNumbers {
  public:
   explicit DomainNumbers(std::span<const NodeRecord* const> nodes) : nodes_(nodes) {}
 
-  // `next` if the value is new.
+  // The domain of the value that the node at this position has, or `next` if the value is new.
   Domain of(const Symbol& value, std::size_t node, Domain next) {
-    // A host name is mostly the node's name, and names are known to differ.
+    // Host names mostly equal node names, which are unique. While that holds, no hash map is needed.
     if (named_ == node && value == nodes_[node]->name) return static_cast<Domain>(named_++);
     if (by_value_.empty()) {
       for (Domain domain = 0; domain < named_; ++domain) by_value_[nodes_[domain]->name] = domain;

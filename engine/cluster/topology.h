@@ -43,7 +43,7 @@ class Topology {
   // No two nodes share a domain, as with host names.
   bool is_unique() const { return members_.size() == domain_count(); }
 
-  // With few and large domains, as zones are, each has a set.
+  // A coarse topology has few and large domains, as zones are. Only then does each have a NodeSet.
   bool is_coarse() const { return !sets_.empty(); }
   const NodeSet& set_of(Domain domain) const { return sets_[domain]; }
 
@@ -57,7 +57,7 @@ class Topology {
   std::vector<NodeSet> sets_;
   NodeSet labelled_;
   bool complete_ = true;
-  bool is_identity_ = false;  // Each node's domain is its index, which saves the look-ups.
+  bool is_identity_ = false;  // Each node's domain number equals its index, so `domains_` need not be read.
 };
 
 }  // namespace stowage::engine

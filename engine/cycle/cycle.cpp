@@ -1,5 +1,7 @@
 #include "engine/cycle/cycle.h"
 
+#include <absl/cleanup/cleanup.h>
+#include <cassert>
 #include "engine/cluster/counters.h"
 #include "engine/cycle/explainer.h"
 #include "engine/cycle/reservation.h"
@@ -21,18 +23,19 @@ std::string missing_plugins_message(const Profile& profile) {
          (profile.missing.size() == 1 ? "a plugin" : "plugins") + " that stowage does not have: " + names;
 }
 
-// If not, the decision says why. A pod that no profile takes has no plan.
+// Whether the pod can be attempted at all. If not, it writes why into the decision. `plan` is null for a pod
+// that no profile takes.
 bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
   if (plan == nullptr) {
     conclude(decision, Status::skipped, "no profile is named " + pod.pod->spec->scheduler_name.str());
     return false;
   }
-  const Rule::Refusal* refusal = plan->refused_by != nullptr ? &*plan->refused_by->rule->refusal : nullptr;
-  if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::gated) {
+  const Refusal* refusal = plan->refused_by != nullptr ? &*plan->refused_by->rule->refusal : nullptr;
+  if (refusal != nullptr && refusal->kind == Refusal::Kind::gated) {
     conclude(decision, Status::gated, refusal->message);
   } else if (!plan->profile->missing.empty()) {
     conclude(decision, Status::unknown, missing_plugins_message(*plan->profile));
-  } else if (refusal != nullptr && refusal->kind == Rule::Refusal::Kind::unknown) {
+  } else if (refusal != nullptr && refusal->kind == Refusal::Kind::unknown) {
     conclude(decision, Status::unknown, refusal->message);
   } else {
     return true;
@@ -44,17 +47,22 @@ bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
 
 void Cycle::begin_batch() {
   Cluster& cluster = state_.cluster;
-  // What pods that are gone have left behind must not outgrow the cluster.
+  // Classes, counters and cache slots outlive their pods. Drop them all before they outgrow the cluster.
   const std::size_t derived = classes_.all().size() + cluster.counters().size() + state_.cache.slot_count();
   if (derived > 8192 + 4 * cluster.pod_count()) cluster.forget_derived();
   cluster.renumber();
-  if (std::exchange(epoch_, cluster.epoch()) == cluster.epoch()) return;
-  post_filter_.clear();
-  classes_.clear();
-  state_.cache.clear();
+  if (std::exchange(epoch_, cluster.epoch()) != cluster.epoch()) {
+    post_filter_.clear();
+    classes_.clear();
+    state_.cache.clear();
+  }
+  for (const Profile& profile : state_.profiles.all()) {
+    for (const ActivePlugin& active : profile.plugins) active.plugin->before_batch(cluster);
+  }
 }
 
 void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& options, Decision& decision) {
+  assert(epoch_ == state_.cluster.epoch() && pod.node == nullptr);
   decision.details.reset();
   decision.evaluated_nodes = decision.feasible_nodes = 0;
   if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
@@ -67,7 +75,7 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
     }
   } catch (const AttemptError& error) {
     conclude(decision, Status::unschedulable, error.what(), true);
-    if (options.preemption != Preemption::report) state_.cluster.nominate(pod.id, {});
+    if (acts_on_failure(options.preemption)) state_.cluster.nominate(pod.id, {});
   }
   state_.cache.trim();
 }
@@ -85,7 +93,7 @@ Status Cycle::screen(const PodRecord& pod, PodClass* pod_class) {
 void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision) {
   if (state_.cluster.node_count() == 0) {
     conclude(decision, Status::unschedulable, "no nodes available to schedule pods");
-    if (options.preemption != Preemption::report) state_.cluster.nominate(pod.id, {});
+    if (acts_on_failure(options.preemption)) state_.cluster.nominate(pod.id, {});
     return;
   }
   FilterResult filtered;
@@ -100,26 +108,31 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
   if (options.explanation != nullptr) explain_filters(state_, plan, pod, filtered, *options.explanation);
   if (filtered.feasible_count == 0) {
     decision.status = Status::unschedulable;
-    if (!options.post_filter) return;
+    if (!options.post_filter || options.preemption == Preemption::skip) return;
     if (options.domain_filter != nullptr && !options.message)
       options.domain_filter->forget_outsiders(filtered);
     fail(plan, pod, filtered, options, decision);
     return;
   }
   const NodeIndex node = choose(plan, pod, filtered, options.explanation);
-  state_.cluster.node(node).prefetch_to_bind();  // All lines at once, not one after another.
-  if (admit(plan, pod, node, options, decision)) state_.cluster.bind(pod.id, node);
+  state_.cluster.node(node).prefetch_to_bind();  // So that its cache misses overlap.
+  if (admit(plan, pod, node, options, decision)) {
+    state_.cluster.bind(pod.id, node);
+  } else {
+    state_.cluster.nominate(pod.id, {});
+  }
 }
 
 NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const FilterResult& filtered,
                         Explanation* explanation) {
   if (filtered.feasible_count == 1) return filtered.feasible->first();
-  for (const Part* part : plan.other_scorers) {
-    if (!part->rule->defers_scores) continue;
-    part->rule->prepare_scores(state_.cluster);
-    part->rule->defers_scores = false;
+  for (PreparedRule* prepared : plan.other_scorers) {
+    if (prepared->has_prepared_scores) continue;
+    prepared->scorer().prepare_scores(state_.cluster);
+    prepared->has_prepared_scores = true;
   }
-  if (filtered.ranks && !filtered.ranks->has_invalid_score() && !filtered.bare && explanation == nullptr &&
+  if (filtered.ranks && !filtered.ranks->has_invalid_score() && !filtered.from_extender &&
+      explanation == nullptr &&
       (state_.options.extenders.empty() || !is_prioritised(state_.options, *pod.pod))) {
     return selection_.choose(plan, pod, filtered);
   }
@@ -137,12 +150,17 @@ void Cycle::fail(const Plan& plan, const PodRecord& pod, const FilterResult& fil
   decision.details = std::move(outcome.details);
   if (options.explanation != nullptr)
     explain_preemption(state_.cluster, outcome.candidates, *options.explanation);
+  const bool may_change = acts_on_failure(options.preemption);
   if (!outcome.candidates.empty()) {
     preempt(plan, pod, outcome.candidates[0], options, decision);
-  } else if (outcome.clears_nomination && pod.nominated != nullptr &&
-             options.preemption != Preemption::report) {
+  } else if (outcome.clears_nomination && pod.nominated != nullptr && may_change) {
     state_.cluster.nominate(pod.id, {});
   }
+  if (outcome.changes.empty() || !may_change || decision.has_node()) return;
+  auto details =
+      std::make_shared<Decision::Details>(decision.details ? *decision.details : Decision::Details{});
+  details->changed_by_post_filter = store_objects(state_.cluster, std::move(outcome.changes));
+  decision.details = std::move(details);
 }
 
 void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
@@ -154,19 +172,34 @@ void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& cho
   for (const PodRecord* victim : chosen.victims) details->victims.push_back(victim->pod);
 
   if (options.preemption == Preemption::evict) {
-    // The plugins have their say first, so that nobody is evicted in vain.
-    if (!admit(plan, pod, chosen.node, options, decision)) return;
+    if (!evict_and_admit(plan, pod, chosen, options, decision)) {
+      cluster.nominate(pod.id, {});
+      return;
+    }
     if (decision.details) {
       details->message = decision.details->message;
       details->reserved = decision.details->reserved;
     }
-    evict(cluster, chosen.victims);
     cluster.bind(pod.id, chosen.node);
   } else if (options.preemption == Preemption::nominate) {
     cluster.nominate(pod.id, details->nominated_node);
   }
-  if (options.preemption != Preemption::report) drop_lower_nominations(cluster, chosen.node, pod);
+  if (acts_on_failure(options.preemption)) drop_lower_nominations(cluster, chosen.node, pod);
   decision.details = std::move(details);
+}
+
+// Reserve sees the node without the victims. If it then fails, they come back, so nobody is evicted in vain.
+bool Cycle::evict_and_admit(const Plan& plan, const PodRecord& pod, const Candidate& chosen,
+                            const Options& options, Decision& decision) {
+  Cluster& cluster = state_.cluster;
+  const Cluster::Savepoint before = cluster.savepoint();
+  absl::Cleanup bring_back = [&] { cluster.rollback(before); };
+  evict(cluster, chosen.victims);
+  for (const PreparedRule* reader : plan.object_readers) reader->plugin->plugin->before_attempt(cluster);
+  if (!admit(plan, pod, chosen.node, options, decision)) return false;
+  std::move(bring_back).Cancel();
+  cluster.release(before);
+  return true;
 }
 
 bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
@@ -174,11 +207,7 @@ bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const 
   Cluster& cluster = state_.cluster;
   decision.status = Status::placed;
   if (!plan.reservers.empty() && options.reserves) reserve_and_permit(cluster, plan, pod, node, decision);
-  if (decision.has_node()) {
-    decision.node = cluster.node(node).name;
-  } else {
-    cluster.nominate(pod.id, {});
-  }
+  if (decision.has_node()) decision.node = cluster.node(node).name;
   return decision.has_node();
 }
 

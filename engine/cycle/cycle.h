@@ -45,6 +45,8 @@ class Cycle {
             Decision& decision);
   void preempt(const Plan& plan, const PodRecord& pod, const Candidate& chosen, const Options& options,
                Decision& decision);
+  bool evict_and_admit(const Plan& plan, const PodRecord& pod, const Candidate& chosen,
+                       const Options& options, Decision& decision);
   // Runs the reserve and permit plugins. If they agree, the decision has the node and the caller binds.
   bool admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
              Decision& decision);

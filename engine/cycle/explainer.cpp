@@ -7,6 +7,8 @@
 namespace stowage::engine {
 namespace {
 
+using Explainers = std::vector<std::shared_ptr<const MissExplainer>>;  // One for each of Plan::filters.
+
 Explanation::NodeReport& report_of(const Cluster& cluster, NodeIndex node, Explanation& explanation) {
   const Symbol& name = cluster.node(node).name;
   return *std::partition_point(
@@ -14,12 +16,13 @@ Explanation::NodeReport& report_of(const Cluster& cluster, NodeIndex node, Expla
       [&](const Explanation::NodeReport& report) { return report.node->name < name; });
 }
 
-// The filter that kube-scheduler reports comes first. Nominees can make that a later one.
-void list_failures(const Plan& plan, NodeFilter& filter, const NodeView& node,
+// Lists first the filter that kube-scheduler reports. That need not be the earliest that fails, since all
+// filters run with the nominees before any runs without them.
+void list_failures(const Plan& plan, const Explainers& explainers, NodeFilter& filter, const NodeView& node,
                    std::vector<Explanation::Failure>& failures) {
   const auto add = [&](const Failure& failure) {
-    failures.push_back(
-        {plan.filters[failure.filter]->plugin->info.name, failure.describe(plan), failure.unresolvable});
+    failures.push_back({plan.filters[failure.filter]->plugin->info.name, failure.describe(plan, node.node()),
+                        failure.unresolvable, explainers[failure.filter], failure.reasons});
   };
   try {
     const Failure first = filter.check(node);
@@ -40,10 +43,14 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
                      const FilterResult& filtered, Explanation& explanation) {
   const Cluster& cluster = state.cluster;
   explanation.attempted = true;
+  Explainers explainers;
   if (plan.refused_by != nullptr) {
     explanation.filters = {plan.refused_by->plugin->info.name};
   } else {
-    for (const Part* part : plan.filters) explanation.filters.push_back(part->plugin->info.name);
+    for (const PreparedRule* prepared : plan.filters) {
+      explanation.filters.push_back(prepared->plugin->info.name);
+      explainers.push_back(prepared->filter().explainer(pod, cluster));
+    }
   }
   NodeFilter filter(plan, pod, state.profiles);
   explanation.nodes.reserve(cluster.node_count());
@@ -64,14 +71,14 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
     }
     report.feasible = filtered.feasible->contains(index);
     if (report.feasible) return;
-    for (const Part* part : plan.confining) {
-      const std::vector<Symbol>& names = *part->rule->only_nodes;
+    for (const PreparedRule* prepared : plan.naming_nodes) {
+      const std::vector<Symbol>& names = *prepared->rule->only_nodes;
       if (std::find(names.begin(), names.end(), record.name) != names.end()) continue;
-      const std::string& plugin = part->plugin->info.name;
+      const std::string& plugin = prepared->plugin->info.name;
       report.failures = {{plugin, {unsatisfied_reason(plugin)}, true}};
       return;
     }
-    list_failures(plan, filter, NodeView(record), report.failures);
+    list_failures(plan, explainers, filter, NodeView(record), report.failures);
   });
   for (const FilterResult::Rejection& rejection : filtered.rejections) {
     const std::string& url = rejection.extender->config().url_prefix;

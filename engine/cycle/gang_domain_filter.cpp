@@ -2,18 +2,16 @@
 
 namespace stowage::engine {
 
-class GangDomainFilter::DomainRule final : public Rule {
+class GangDomainFilter::DomainRule final : public RuleWith<Filter> {
  public:
-  explicit DomainRule(const GangDomainFilter& domain_filter) : domain_filter_(domain_filter) {
-    filters = true;
-  }
+  explicit DomainRule(const GangDomainFilter& domain_filter) : domain_filter_(domain_filter) {}
 
   Verdict check(const NodeView& node) const override {
     const bool inside = domain_filter_.topology().domain_of(node.index()) == domain_filter_.domain();
     return inside ? Verdict::pass() : Verdict::never();
   }
 
-  std::vector<std::string> describe(Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(Verdict /*verdict*/, const Node& /*node*/) const override {
     return {"node(s) were outside the gang's domain " + domain_filter_.label()};
   }
 
@@ -37,7 +35,7 @@ GangDomainFilter::GangDomainFilter(const Cluster& cluster, const Topology& topol
       topology_(topology),
       key_(key),
       plugin_{.info = {.name = "GangTopology"}},
-      part_{.plugin = &plugin_, .rule = std::make_unique<DomainRule>(*this)} {}
+      prepared_{.plugin = &plugin_, .rule = std::make_unique<DomainRule>(*this)} {}
 
 const Symbol& GangDomainFilter::value_of(Domain domain) const {
   return *model::find(cluster_.node(topology_.nodes_in(domain)[0]).node->labels, key_);
@@ -45,10 +43,10 @@ const Symbol& GangDomainFilter::value_of(Domain domain) const {
 
 const Plan& GangDomainFilter::confine(const Plan& plan) {
   plan_ = plan;
-  plan_.is_settled = false;
-  plan_.variant.reset();  // So nothing that is learned of it is kept for the next pod.
-  plan_.filters.insert(plan_.filters.begin(), &part_);
-  plan_.other_filters.insert(plan_.other_filters.begin(), &part_);
+  plan_.is_final = false;
+  plan_.variant.reset();  // Diagnoses are kept by plan, and this one is reused.
+  plan_.filters.insert(plan_.filters.begin(), &prepared_);
+  plan_.other_filters.insert(plan_.other_filters.begin(), &prepared_);
   return plan_;
 }
 

@@ -23,7 +23,7 @@ class GangDomainFilter {
 
   // The plan with that filter. It lasts until the next call.
   const Plan& confine(const Plan& plan);
-  // Spares preemption a look at the nodes outside, if no message is to count them.
+  // Lists only the nodes inside as failed, so that preemption tries no others. A message needs them all.
   void forget_outsiders(FilterResult& filtered) const;
 
  private:
@@ -34,7 +34,7 @@ class GangDomainFilter {
   Symbol key_;
   Domain domain_ = kNoDomain;
   ActivePlugin plugin_;
-  Part part_;
+  PreparedRule prepared_;
   Plan plan_;
 };
 

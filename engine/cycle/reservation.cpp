@@ -7,15 +7,16 @@
 namespace stowage::engine {
 namespace {
 
-// A rejection ends the round. A hold does not, since a later plugin may still reject.
+// The first rejection is the answer. After a hold the other plugins are still asked, as one may reject.
 Permit ask_permits(const Plan& plan, const PodRecord& pod, const NodeView& node) {
-  Parts parts = plan.reservers;
-  std::sort(parts.begin(), parts.end(),
-            [](const Part* a, const Part* b) { return a->plugin->permit < b->plugin->permit; });
+  PreparedRules rules = plan.reservers;
+  std::sort(rules.begin(), rules.end(), [](const PreparedRule* a, const PreparedRule* b) {
+    return a->plugin->permit < b->plugin->permit;
+  });
   Permit outcome;
-  for (const Part* part : parts) {
-    if (!part->plugin->permit) continue;
-    Permit permit = part->rule->permit(pod, node);
+  for (const PreparedRule* prepared : rules) {
+    if (!prepared->plugin->permit) continue;
+    Permit permit = prepared->reserver().permit(pod, node);
     if (permit.answer == Permit::Answer::reject) return permit;
     if (outcome.answer == Permit::Answer::allow) outcome = std::move(permit);
   }
@@ -23,8 +24,8 @@ Permit ask_permits(const Plan& plan, const PodRecord& pod, const NodeView& node)
 }
 
 void unreserve_all(const Plan& plan, const PodRecord& pod, const NodeView& node) {
-  std::for_each(plan.reservers.rbegin(), plan.reservers.rend(), [&](const Part* part) {
-    if (part->plugin->reserve) part->rule->unreserve(pod, node);
+  std::for_each(plan.reservers.rbegin(), plan.reservers.rend(), [&](const PreparedRule* prepared) {
+    if (prepared->plugin->reserve) prepared->reserver().unreserve(pod, node);
   });
 }
 
@@ -36,9 +37,9 @@ void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod
   std::vector<ObjectRef> claimed;
   Permit permit;
   try {
-    for (const Part* part : plan.reservers) {
-      if (!part->plugin->reserve) continue;
-      for (ObjectRef& object : part->rule->reserve(pod, view)) claimed.push_back(std::move(object));
+    for (const PreparedRule* prepared : plan.reservers) {
+      if (!prepared->plugin->reserve) continue;
+      for (ObjectRef& object : prepared->reserver().reserve(pod, view)) claimed.push_back(std::move(object));
     }
     permit = ask_permits(plan, pod, view);
   } catch (const ReserveRefused& refusal) {
@@ -61,12 +62,18 @@ void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod
     decision.status = Status::held;
     details->message = std::move(permit.message);
   }
-  for (ObjectRef& object : claimed) {
+  details->reserved = store_objects(cluster, std::move(claimed));
+}
+
+std::vector<Decision::Reservation> store_objects(Cluster& cluster, std::vector<ObjectRef> objects) {
+  std::vector<Decision::Reservation> changes;
+  for (ObjectRef& object : objects) {
     const model::ObjectStore::Table& table = cluster.objects().all(object->kind);
     const auto before = table.find({object->ns, object->name});
-    details->reserved.push_back({before != table.end() ? before->second : nullptr, object});
+    changes.push_back({before != table.end() ? before->second : nullptr, object});
     cluster.put(std::move(object));
   }
+  return changes;
 }
 
 }  // namespace stowage::engine

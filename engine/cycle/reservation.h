@@ -1,17 +1,9 @@
 #pragma once
 
-#include <stdexcept>
-
 #include "engine/cache/plan.h"
 #include "engine/framework/decision.h"
 
 namespace stowage::engine {
-
-// What Rule::reserve() throws to make the pod unschedulable, where an AttemptError would make it an error.
-class ReserveRefused : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // Runs the Reserve and Permit plugins for a chosen node, and stores the objects that they claim.
 //
@@ -19,5 +11,8 @@ class ReserveRefused : public std::runtime_error {
 // the cluster is as it was.
 void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod, NodeIndex node,
                         Decision& decision);
+
+// Puts objects into the cluster, and says what each replaced.
+std::vector<Decision::Reservation> store_objects(Cluster& cluster, std::vector<ObjectRef> objects);
 
 }  // namespace stowage::engine

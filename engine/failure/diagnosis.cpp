@@ -34,7 +34,8 @@ void list_every_node(Diagnosis& diagnosis, const Cluster& cluster) {
 
 Version Diagnoses::remote_version(const Plan& plan) const {
   Version version = state_.cluster.objects().version(Kind::PodDisruptionBudget);
-  for (const Part* part : plan.filters) version += part->rule->remote_version();
+  for (const PreparedRule* prepared : plan.filters)
+    version += prepared->filter().remote_version() + prepared->plugin->objects_version(state_.cluster);
   return version;
 }
 
@@ -90,11 +91,12 @@ Diagnoses::Kept& Diagnoses::kept_for(const Plan& plan, const PodRecord& pod) {
   return *kept_.front();
 }
 
-// `positions` is given only for a diagnosis that lists every node, where positions are indices.
+// Examines all nodes of the diagnosis, or only those at `positions`. Those are given only for a diagnosis
+// that lists every node, in which a position is a node index.
 void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagnosis,
                         std::optional<std::span<const NodeIndex>> positions, const FilterResult& filtered) {
   const Cluster& cluster = state_.cluster;
-  NodeSet evictable;  // Of the nodes that only an extender objected to.
+  NodeSet evictable;  // The nodes that an extender rejected, but not as unresolvable.
   if (!filtered.rejections.empty()) evictable.reset(cluster.nodes().size());
   for (const FilterResult::Rejection& rejection : filtered.rejections)
     evictable.assign(rejection.node, !rejection.unresolvable);

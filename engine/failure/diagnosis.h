@@ -15,18 +15,20 @@ struct Diagnosis {
   static constexpr std::size_t kBlock = 64;
   static constexpr std::uint32_t kNone = 0xffff'ffff;
 
-  // Of two positions, either of which may be kNone, that of the better candidate. `a` wins a tie.
+  // Takes two positions in these arrays, and returns the one whose eviction costs less; `a` on a tie.
+  // kNone loses against any position.
   std::uint32_t better(std::uint32_t a, std::uint32_t b) const {
     return b == kNone || (a != kNone && costs[a] <= costs[b]) ? a : b;
   }
 
   std::vector<NodeIndex> nodes;
-  std::vector<Failure> failures;  // One that has not failed stands for no node, or for an extender's word.
+  std::vector<Failure> failures;  // Not failed() for a removed node, or one that an extender rejected.
   std::vector<TrialResult> results;
-  std::vector<Failure> remaining;       // Where the result is still_fails.
-  std::vector<EvictionCost> costs;      // Where it is candidate.
-  std::vector<std::uint32_t> cheapest;  // For each block, the position of its best candidate, or kNone.
-  bool has_trials = false;              // The last four are filled.
+  std::vector<Failure> remaining;   // Where the result is still_fails.
+  std::vector<EvictionCost> costs;  // Where it is candidate.
+  std::vector<std::uint32_t>
+      cheapest;             // For each kBlock nodes, the position of the best candidate, or kNone.
+  bool has_trials = false;  // Preemption was tried, so the arrays from `results` on are filled.
 };
 
 // Diagnoses failed attempts. What it finds for a class is kept for its next pod, and caught up from the
@@ -40,7 +42,8 @@ class Diagnoses {
                             bool with_trials);
   void clear() { kept_.clear(); }
 
-  // Grows with every change, but of the journal's nodes, that could alter a diagnosis of this plan.
+  // A kept diagnosis looks again at the nodes in the pods journal. This grows with every change that could
+  // alter it on other nodes too, such as to a zone's count or a disruption budget.
   Version remote_version(const Plan& plan) const;
 
  private:
@@ -63,7 +66,7 @@ class Diagnoses {
   Diagnosis unkept_;
 };
 
-// Whether pods of this plan and priority all meet the same nodes in the same way.
+// Whether the next pod of this plan and priority would get the same diagnosis, so that it is worth keeping.
 inline bool is_shareable(const SchedulerState& state, const Plan& plan, const PodRecord& pod,
                          const FilterResult& filtered) {
   return state.cache.is_enabled() && plan.variant && filtered.is_whole && pod.nominated == nullptr;

@@ -5,15 +5,20 @@
 namespace stowage::engine {
 namespace {
 
-// One failed attempt. It diagnoses the nodes only if something asks.
-class FailedAttempt {
+// One failed attempt, shown to the PostFilter plugins in turn. It diagnoses the nodes only if something asks.
+class DiagnosedAttempt final : public FailedAttempt {
  public:
-  FailedAttempt(SchedulerState& state, Diagnoses& diagnoses, const Plan& plan, const PodRecord& pod,
-                const FilterResult& filtered)
+  DiagnosedAttempt(SchedulerState& state, Diagnoses& diagnoses, const Plan& plan, const PodRecord& pod,
+                   const FilterResult& filtered)
       : state_(state), diagnoses_(diagnoses), plan_(plan), pod_(pod), filtered_(filtered) {}
 
-  // Preemption's words, which are empty if it found a node or `wants_words` is off.
-  Plugin::Remark preempt(PostFilter::Request request, PostFilter::Outcome& outcome) {
+  PostFilterResult ask(const ActivePlugin& plugin) {
+    asked_ = &plugin;
+    return plugin.plugin->post_filter(*this);
+  }
+
+  // Preemption's words, which are empty if it found a node or no message is wanted.
+  PostFilterResult preempt(PostFilter::Request request, PostFilter::Outcome& outcome) {
     if (const std::optional<std::string> reason = why_not_eligible(pod_, filtered_))
       return {"preemption: " + *reason};
     if (plan_.refused_by == nullptr && state_.cluster.has_pod_below(pod_.priority)) {
@@ -32,17 +37,34 @@ class FailedAttempt {
     return {"preemption: " + preemption_message(state_.cluster, plan_, filtered_, diagnosis())};
   }
 
-  bool ran_pre_filter_of(const ActivePlugin& plugin) const {
-    return plugin.pre_filter &&
-           (plan_.refused_by == nullptr || plugin.pre_filter <= plan_.refused_by->plugin->pre_filter);
-  }
-
   std::string body() {
     if (plan_.refused_by == nullptr) return filter_message(state_.cluster, plan_, filtered_, diagnosis());
     return rejection_message(state_.cluster.node_count(), plan_.refused_by->rule->refusal->message);
   }
 
  private:
+  const PodRecord& pod() const override { return pod_; }
+  const Cluster& cluster() const override { return state_.cluster; }
+  bool pre_filter_ran() const override {
+    return asked_->pre_filter &&
+           (plan_.refused_by == nullptr || asked_->pre_filter <= plan_.refused_by->plugin->pre_filter);
+  }
+  const Rule* rule() const override {
+    for (const PreparedRule* prepared : plan_.rules) {
+      if (prepared->plugin == asked_) return prepared->rule.get();
+    }
+    return nullptr;
+  }
+  void for_each_rejected_node(const std::function<void(NodeIndex, Verdict)>& visit) override {
+    if (plan_.refused_by != nullptr) return;
+    const Diagnosis& all = diagnosis();
+    for (std::size_t i = 0; i < all.nodes.size(); ++i) {
+      const Failure& failure = all.failures[i];
+      if (failure.failed() && plan_.filters[failure.filter]->plugin == asked_)
+        visit(all.nodes[i], failure.verdict());
+    }
+  }
+
   const Diagnosis& diagnosis() {
     if (diagnosis_ == nullptr) diagnosis_ = &diagnoses_.diagnose(plan_, pod_, filtered_, false);
     return *diagnosis_;
@@ -53,6 +75,7 @@ class FailedAttempt {
   const Plan& plan_;
   const PodRecord& pod_;
   const FilterResult& filtered_;
+  const ActivePlugin* asked_ = nullptr;
   const Diagnosis* diagnosis_ = nullptr;
 };
 
@@ -73,7 +96,7 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
     }
   }
   Outcome outcome = work_out(plan, pod, filtered, request);
-  if (outcome.candidates.empty() && outcome.details) {
+  if (outcome.candidates.empty() && outcome.changes.empty() && outcome.details) {
     now.details = outcome.details;
     repeats_.insert_or_assign(&plan, std::move(now));
   }
@@ -83,19 +106,18 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
 PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod, const FilterResult& filtered,
                                          Request request) {
   Outcome outcome;
-  FailedAttempt attempt(state_, diagnoses_, plan, pod, filtered);
+  DiagnosedAttempt attempt(state_, diagnoses_, plan, pod, filtered);
   std::string suffix;
   for (const std::size_t position : plan.profile->post_filters) {
     const ActivePlugin& plugin = plan.profile->plugins[position];
-    const Plugin::Remark remark = plugin.info.preempts
-                                      ? attempt.preempt(request, outcome)
-                                      : plugin.plugin->post_filter(attempt.ran_pre_filter_of(plugin));
-    if (remark.is_error || !outcome.candidates.empty()) {
-      suffix = remark.text;
+    PostFilterResult result = plugin.info.preempts ? attempt.preempt(request, outcome) : attempt.ask(plugin);
+    for (ObjectRef& object : result.changes) outcome.changes.push_back(std::move(object));
+    if (result.is_error || !outcome.candidates.empty()) {
+      suffix = result.text;
       outcome.clears_nomination = false;
       break;
     }
-    if (!remark.text.empty()) suffix += (suffix.empty() ? "" : ", ") + remark.text;
+    if (!result.text.empty()) suffix += (suffix.empty() ? "" : ", ") + result.text;
   }
   if (outcome.candidates.empty() ? request.message_if_none : request.message) {
     auto details = std::make_shared<Decision::Details>();

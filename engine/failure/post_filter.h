@@ -13,24 +13,25 @@ namespace stowage::engine {
 class PostFilter {
  public:
   struct Request {
-    bool message;          // Also when there is a candidate.
-    bool message_if_none;  // Only when there is none.
+    bool message;          // Write the message even if preemption finds a candidate.
+    bool message_if_none;  // Write it if preemption finds none.
     bool all_candidates;
   };
   struct Outcome {
     std::vector<Candidate> candidates;  // The chosen one first.
     bool clears_nomination = false;
+    std::vector<ObjectRef> changes;                    // What the plugins want stored.
     std::shared_ptr<const Decision::Details> details;  // With the message, if one was wanted.
   };
 
   explicit PostFilter(SchedulerState& state) : state_(state), diagnoses_(state) {}
 
-  // Changes nothing. For a plan that was refused, the filtered are empty.
+  // Changes nothing. For a plan that was refused, `filtered` lists no node.
   Outcome run(const Plan& plan, const PodRecord& pod, const FilterResult& filtered, Request request);
   void clear();
 
  private:
-  // The failure of a class, for its next pod while nothing has changed.
+  // A class's last failure. Its next pod gets the same one if nothing has changed.
   struct Repeat {
     Version version;
     std::optional<Plan::Variant> variant;

@@ -37,7 +37,7 @@ std::vector<std::uint32_t> candidate_positions(const Profile& profile, const Dia
   return positions;
 }
 
-// Upstream reports these only if there is no candidate.
+// A trial that needed no victim is an error upstream, which it reports only if there is no candidate.
 void throw_trial_errors(const Cluster& cluster, const Diagnosis& diagnosis) {
   std::string errors;
   std::size_t count = 0;

@@ -70,7 +70,8 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   return victims_.empty() ? TrialResult::all_reprieved : TrialResult::candidate;
 }
 
-// Charges each removed pod against its budgets, and returns how many overdraw one.
+// Upstream's filterPodsWithPDBViolation: moves to the front the removed pods whose eviction would exceed a
+// budget, and returns their number.
 std::size_t VictimSearch::put_violating_first() {
   if (objects_.all(Kind::PodDisruptionBudget).empty()) return 0;
   std::vector<const model::PodDisruptionBudget*> charges;

@@ -10,7 +10,8 @@
 
 namespace stowage::engine {
 
-// What evicting a node's victims costs. The members are upstream's rungs in order, and less is better.
+// What evicting a node's victims costs. The members are the criteria of upstream's pickOneNodeForPreemption
+// in their order, and less is better.
 struct EvictionCost {
   static EvictionCost of(std::span<const PodRecord* const> victims, std::int64_t budget_violations);
   auto operator<=>(const EvictionCost&) const = default;
@@ -19,7 +20,7 @@ struct EvictionCost {
   std::int32_t first_priority = 0;
   std::int64_t priority_sum = 0;
   std::int64_t victims = 0;
-  std::int64_t earliness = 0;  // The negated start time of the oldest among the most important.
+  std::int64_t earliness = 0;  // Minus the earliest start time among the victims of highest priority.
 };
 
 // What became of preemption on one node.
@@ -34,7 +35,7 @@ class VictimSearch {
 
   TrialResult run(const NodeRecord& record);
 
-  // After still_fails.
+  // After still_fails: the filter that fails even with every pod of lower priority removed.
   const Failure& remaining() const { return remaining_; }
   // After candidate. Most important first.
   const std::vector<const PodRecord*>& victims() const { return victims_; }

@@ -21,18 +21,20 @@ enum class Status : std::uint8_t {
 };
 
 struct Decision {
+  // An object that an attempt changed.
   struct Reservation {
-    ObjectRef before;
+    ObjectRef before;  // Null if it is new.
     ObjectRef after;
   };
-  // What most decisions lack. Equal failures share one.
+  // Kept apart, as most decisions need none of it. Equal failures share one object.
   struct Details {
     std::string message;
     bool is_error = false;        // The attempt itself failed: upstream's reason SchedulerError.
     std::vector<PodRef> victims;  // Most important first.
     Symbol nominated_node;        // Where preemption made room, or would.
     PodRef evicted_by;
-    std::vector<Reservation> reserved;  // The volumes and claims that the placement took.
+    std::vector<Reservation> reserved;  // What the placement took, such as volumes and claims.
+    std::vector<Reservation> changed_by_post_filter;
   };
 
   PodRef pod;

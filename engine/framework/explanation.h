@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "engine/cluster/records.h"
 
 namespace stowage::engine {
+
+class MissExplainer;
 
 // One attempt in full, as the cluster stood just before its outcome took effect.
 struct Explanation {
@@ -14,6 +17,8 @@ struct Explanation {
     std::string plugin;  // Or an extender's URL.
     std::vector<std::string> reasons;
     bool unresolvable = false;
+    std::shared_ptr<const MissExplainer> explainer;  // Null if the reasons say all there is.
+    std::uint64_t verdict_reasons = 0;               // What to give the explainer.
   };
   struct Score {
     std::string plugin;  // Or an extender's URL.
@@ -32,7 +37,7 @@ struct Explanation {
     std::vector<Resident> residents;
     // Every rule that the node fails, in filter order. kube-scheduler reports only the first.
     std::vector<Failure> failures;
-    bool feasible = false;      // Without failures and not feasible: the search did not reach it.
+    bool feasible = false;      // If it is not, and has no failures, sampling did not reach it.
     std::vector<Score> scores;  // Empty unless it was scored.
     std::int64_t total = 0;
   };

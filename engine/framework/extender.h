@@ -24,7 +24,7 @@ class Extender {
   struct Filtered {
     std::vector<std::size_t> kept;  // Positions in the list that was sent, each at most once.
     std::vector<Rejection> rejected;
-    bool returned_objects = false;  // Then later scores see the nodes without pods or images.
+    bool returned_objects = false;  // Upstream then scores those objects, which have no pods or images.
   };
   struct Victims {
     const Node* node = nullptr;

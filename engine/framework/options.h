@@ -28,7 +28,13 @@ enum class Preemption : std::uint8_t {
   evict,     // The victims leave the cluster at once, and the pod takes the node.
   nominate,  // As in a live cluster: the pod stays unschedulable but is nominated; the victims stay.
   report,    // Nothing changes. The decision says what preemption would do.
+  skip,      // Nothing changes, and a single pod that fits nowhere gets neither PostFilter nor a message.
 };
+
+// Whether a failed attempt may change nominations and objects.
+constexpr bool acts_on_failure(Preemption mode) {
+  return mode == Preemption::evict || mode == Preemption::nominate;
+}
 
 struct PlaceOptions {
   Preemption preemption = Preemption::evict;

@@ -11,12 +11,12 @@
 
 namespace stowage::engine {
 
-// What a rule reads about a node. The engine derives from this what to cache and when it is stale.
+// What a rule reads about a node. The engine derives from this what to cache, and when that is stale.
 enum class Reads : std::uint8_t {
-  node_spec,  // Cached until that node is edited.
-  node_pods,  // Cached until that node is edited, or gains or loses a pod.
-  counts,     // Topology counters, which are always current.
-  anything,   // Never cached.
+  node_spec,  // The Node object. Cached until that node is edited.
+  node_pods,  // Also its pods. Cached until that node is edited, or gains or loses a pod.
+  counts,     // Topology counters or an index of its own, which are always current. Never cached.
+  anything,   // Never cached, and a filter is called on just the nodes that kube-scheduler would try.
 };
 
 // Upstream's extension points, as bits.
@@ -35,42 +35,68 @@ enum Point : std::uint16_t {
   kPostBind = 1 << 11,
 };
 
-// One plugin, configured for one profile.
+// An attempt that found no node, as one PostFilter plugin sees it.
+class FailedAttempt {
+ public:
+  virtual const PodRecord& pod() const = 0;
+  virtual const Cluster& cluster() const = 0;
+  // False if the plugin's PreFilter is disabled, or an earlier one refused the pod.
+  virtual bool pre_filter_ran() const = 0;
+  // What the plugin prepared for this pod. Null if it was skipped.
+  virtual const Rule* rule() const = 0;
+  // Visits, in index order, the nodes on which the plugin's filter was the first to fail.
+  virtual void for_each_rejected_node(const std::function<void(NodeIndex, Verdict)>& visit) = 0;
+
+ protected:
+  ~FailedAttempt() = default;
+};
+
+struct PostFilterResult {
+  std::string text;       // Its words in the failure message.
+  bool is_error = false;  // The text replaces that of all other plugins, and PostFilter ends.
+  // New versions of objects. Unless the attempt may change nothing, they are stored and the pod is retried.
+  std::vector<ObjectRef> changes;
+};
+
+// One plugin, configured for one profile. Only key() is called on several threads at once.
 class Plugin {
  public:
-  struct Remark {
-    std::string text;
-    bool is_error = false;  // It replaces all other remarks and ends PostFilter.
-  };
-
   virtual ~Plugin() = default;
 
   // Writes all that prepare() reads, of the pod and of the cluster's objects: pods with equal keys share
-  // one rule. Writing nothing skips the plugin for this pod. Runs on several threads at once.
+  // one rule. Writing nothing skips the plugin for this pod.
   virtual void key(const PodRecord& /*pod*/, const Cluster& /*cluster*/, KeyWriter& /*key*/) const {}
-
   // Null skips the plugin. The rule outlives the pod, so it copies what it needs.
-  virtual std::unique_ptr<Rule> prepare(const PodRecord& /*pod*/, Cluster& /*cluster*/) const {
-    return nullptr;
-  }
+  virtual std::unique_ptr<Rule> prepare(const PodRecord& /*pod*/, Cluster& /*cluster*/) { return nullptr; }
+  // For a PostFilter plugin that does not preempt.
+  virtual PostFilterResult post_filter(FailedAttempt& /*attempt*/) { return {}; }
 
-  // Its words in the failure message, for a PostFilter plugin that does not preempt.
-  virtual Remark post_filter(bool /*pre_filter_ran*/) const { return {}; }
+  // ---- For a plugin with an index, which it brings up to date with a JournalReader or an EditReader.
+
+  // Called before the keys of a batch are written. Nodes do not change during a batch.
+  virtual void before_batch(Cluster& /*cluster*/) {}
+  // Called, if the plugin names kinds that it reads, before each attempt of a pod that it does not skip.
+  virtual void before_attempt(Cluster& /*cluster*/) {}
+  // The nodes whose answers have changed with objects of those kinds. Null if the plugin cannot tell: then
+  // any change to such an object makes its answers stale on every node.
+  virtual const Journal* affected_nodes() const { return nullptr; }
 };
 
 struct PluginInfo {
   std::string name;
-  unsigned points = 0;
+  unsigned points = 0;  // Bits of Point. They must cover the roles of the plugin's rules.
   Reads reads = Reads::node_spec;
+  std::vector<Kind> reads_kinds;  // The other objects that check() and score() read, directly or by an index.
   std::int64_t default_weight = 1;
-  // It reads the node's pods and its raw score is final, so it joins the one column that orders nodes.
-  bool ranks = false;
+  bool ranks = false;  // Its rules are Rankers.
   // prepare() runs for each attempt, and may then read anything. key() only says whether to skip it.
   bool prepared_each_attempt = false;
-  // key() writes nothing for a pod that has no volume, host port, scheduling gate or resource claim.
-  bool skips_plain_pods = false;
+  // Bits of PodFeature. Unless 0, key() is not even called for a pod that has none of them.
+  unsigned only_for_pods_with = 0;
   // As a PostFilter, it stands for the engine's preemption.
   bool preempts = false;
+  // Its score may fail or be watched, so it is asked only about feasible nodes, even to fill a column.
+  bool scores_only_feasible_nodes = false;
   // Upstream's error if Filter runs without PreFilter, or Score without PreScore. Empty if it copes.
   std::string error_without_pre_filter;
   std::string error_without_pre_score;

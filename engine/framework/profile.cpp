@@ -6,6 +6,14 @@
 
 namespace stowage::engine {
 
+Version ActivePlugin::objects_version(const Cluster& cluster) const {
+  if (info.reads_kinds.empty()) return 0;
+  if (const Journal* affected = plugin->affected_nodes()) return affected->version();
+  Version sum = 0;
+  for (const Kind kind : info.reads_kinds) sum += cluster.objects().version(kind);
+  return sum;
+}
+
 void require_valid_score(const ActivePlugin& plugin, std::int64_t score) {
   if (is_valid_score(score)) return;
   throw AttemptError("applying score defaultWeights on Score plugins: plugin \"" + plugin.info.name +
@@ -58,10 +66,10 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
   }
   for (const ActivePlugin& active : plugins) {
     if (!active.info.make) continue;
+    const bool is_never_skipped = active.filter_fails() || active.score_fails();
     keyed.push_back({active.plugin.get(), static_cast<std::uint16_t>(&active - plugins.data()),
-                     active.filter_fails() || active.score_fails()});
-    if (!active.info.skips_plain_pods || keyed.back().is_never_skipped)
-      keyed_if_plain.push_back(keyed.back());
+                     static_cast<std::uint8_t>(is_never_skipped ? 0 : active.info.only_for_pods_with),
+                     is_never_skipped});
   }
 }
 

@@ -26,6 +26,9 @@ struct ActivePlugin {
   Turn reserve;
   Turn permit;
 
+  // Grows when an object of a kind that the plugin reads has changed its answer on some node.
+  Version objects_version(const Cluster& cluster) const;
+
   // Upstream's errors when a configuration has disabled the step that prepares another.
   bool filter_fails() const { return filter && !pre_filter && !info.error_without_pre_filter.empty(); }
   bool score_fails() const { return score && !pre_score && !info.error_without_pre_score.empty(); }
@@ -36,11 +39,12 @@ void require_valid_score(const ActivePlugin& plugin, std::int64_t score);
 
 // A profile of the configuration, with its plugins made.
 struct Profile {
-  // A plugin that has a part in class keys. These lie close together, as each pod visits them all.
+  // A plugin whose key() is part of a class key. This is small, as each pod reads all of them.
   struct Keyed {
     const Plugin* plugin;
-    std::uint16_t position;  // In `plugins`.
-    bool is_never_skipped;
+    std::uint16_t position;           // In `plugins`.
+    std::uint8_t only_for_pods_with;  // As in PluginInfo.
+    bool is_never_skipped;            // It fails for want of its PreFilter or PreScore, whatever the pod.
   };
 
   Profile(const model::Profile& configured, const Registry& registry);
@@ -50,7 +54,7 @@ struct Profile {
   model::DefaultPreemptionArgs preemption;
   std::vector<ActivePlugin> plugins;
   std::vector<Keyed> keyed;
-  std::vector<Keyed> keyed_if_plain;      // See PluginInfo::skips_plain_pods.
+
   std::vector<std::size_t> post_filters;  // Positions in `plugins`.
   std::vector<std::string> missing;
   bool has_scores = false;

@@ -7,12 +7,13 @@
 namespace stowage::engine {
 
 bool CopiesPerNode::applies_to(const SchedulerState& state, const Plan& plan) {
-  const auto reads_one_node = [](const Part* part) {
-    const Reads reads = part->plugin->info.reads;
-    return reads == Reads::node_spec || reads == Reads::node_pods;
+  const auto reads_one_node = [](const PreparedRule* prepared) {
+    const Reads reads = prepared->plugin->info.reads;
+    return (reads == Reads::node_spec || reads == Reads::node_pods) &&
+           prepared->plugin->info.reads_kinds.empty();
   };
-  return state.options.extenders.empty() && plan.is_settled && plan.refused_by == nullptr &&
-         plan.confining.empty() && plan.reservers.empty() && !plan.filters_in_order &&
+  return state.options.extenders.empty() && plan.is_final && plan.refused_by == nullptr &&
+         plan.naming_nodes.empty() && plan.reservers.empty() && !plan.filters_in_order &&
          std::all_of(plan.filters.begin(), plan.filters.end(), reads_one_node);
 }
 

@@ -293,7 +293,7 @@ void Gangs::fail(State& gang, std::int64_t shortfall, const std::string& reason)
   for (const Gang::Member& member : gang.waiting) {
     *member.decision = {.pod = member.pod->pod, .status = status, .details = details};
   }
-  if (options_.preemption != Preemption::report) drop_idle_nominations(gang);
+  if (acts_on_failure(options_.preemption)) drop_idle_nominations(gang);
 }
 
 // A gang that cannot be placed holds no room, unless it still waits for victims to go.

@@ -55,8 +55,9 @@ Failure NodeFilter::check(const NodeView& node, std::size_t begin, std::size_t e
 
 Failure NodeFilter::run(const NodeView& node, std::size_t begin, std::size_t end) const {
   for (std::size_t i = begin; i < end; ++i) {
-    const Verdict verdict = plan_.filters[i]->rule->check(node);
-    if (!verdict.passed()) return {verdict.reasons, static_cast<std::uint32_t>(i), verdict.unresolvable};
+    const Verdict verdict = plan_.filters[i]->filter().check(node);
+    if (!verdict.passed())
+      return {verdict.reasons, static_cast<std::uint32_t>(i), verdict.unresolvable, verdict.worded_by_node};
   }
   return {};
 }

@@ -7,10 +7,10 @@
 
 namespace stowage::engine {
 
-// A copy of one node that pods can join and leave. Nothing shared knows of it.
+// A copy of one node that pods can join and leave, for nominees and preemption. The cluster does not see it.
 class PrivateNode {
  public:
-  // Keeps this object's memory.
+  // Becomes a copy of `view`, reusing its vectors.
   void copy(const NodeView& view);
 
   void add(const PodRecord& pod);
@@ -30,10 +30,12 @@ struct Failure {
   std::uint64_t reasons = 0;
   std::uint32_t filter = 0;  // Its position in Plan::filters.
   bool unresolvable = false;
+  bool worded_by_node = false;
 
   bool failed() const { return reasons != 0; }
-  std::vector<std::string> describe(const Plan& plan) const {
-    return plan.filters[filter]->rule->describe({reasons, unresolvable});
+  Verdict verdict() const { return {reasons, unresolvable, worded_by_node}; }
+  std::vector<std::string> describe(const Plan& plan, const Node& node) const {
+    return plan.filters[filter]->filter().describe(verdict(), node);
   }
   bool operator==(const Failure&) const = default;
 };
@@ -46,7 +48,7 @@ class NodeFilter {
 
   // Where nominees of equal or higher priority wait, the node must pass both with and without them.
   Failure check(const NodeView& node) { return check(node, 0, plan_.filters.size()); }
-  // The same for some of the filters.
+  // The same for the filters at positions `begin` up to `end` of Plan::filters.
   Failure check(const NodeView& node, std::size_t begin, std::size_t end);
 
   // Whether the nominee's room is held against this pod.

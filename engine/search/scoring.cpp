@@ -14,16 +14,16 @@ bool prioritises(const Extender& extender, const Pod& pod) {
   return !extender.config().prioritize_verb.empty() && extender.is_interested(pod);
 }
 
-ScoreSheet::Row score_with_plugin(SchedulerState& state, const Part& part, const Scored& scored,
+ScoreSheet::Row score_with_plugin(SchedulerState& state, const PreparedRule& prepared, const Scored& scored,
                                   std::span<const NodeIndex> nodes) {
   ScoreSheet::Row row{
-      part.plugin->info.name, part.plugin->weight, std::vector<std::int64_t>(nodes.size()), {}};
+      prepared.plugin->info.name, prepared.plugin->weight, std::vector<std::int64_t>(nodes.size()), {}};
   state.workers().for_each_shard(nodes.size(), 2048, [&](std::size_t begin, std::size_t end) {
-    part.rule->score(scored, nodes.subspan(begin, end - begin), &row.raw[begin]);
+    prepared.scorer().score(scored, nodes.subspan(begin, end - begin), &row.raw[begin]);
   });
   row.normalised = row.raw;
-  part.rule->normalise(row.normalised);
-  for (const std::int64_t score : row.normalised) require_valid_score(*part.plugin, score);
+  prepared.scorer().normalise(row.normalised);
+  for (const std::int64_t score : row.normalised) require_valid_score(*prepared.plugin, score);
   return row;
 }
 
@@ -38,8 +38,9 @@ bool is_prioritised(const SchedulerOptions& options, const Pod& pod) {
 ScoreSheet::ScoreSheet(SchedulerState& state, const Plan& plan, const PodRecord& pod,
                        const FilterResult& filtered)
     : nodes(filtered.feasible->list()), totals(nodes.size()) {
-  const Scored scored{state.cluster, *filtered.feasible, nodes.size(), filtered.bare};
-  for (const Part* part : plan.scorers) rows.push_back(score_with_plugin(state, *part, scored, nodes));
+  const Scored scored{state.cluster, *filtered.feasible, nodes.size(), filtered.from_extender};
+  for (const PreparedRule* prepared : plan.scorers)
+    rows.push_back(score_with_plugin(state, *prepared, scored, nodes));
 
   for (const std::shared_ptr<const Extender>& extender : state.options.extenders) {
     if (!prioritises(*extender, *pod.pod)) continue;

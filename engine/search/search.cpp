@@ -1,21 +1,22 @@
 #include "engine/search/search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 namespace stowage::engine {
 namespace {
 
 // The live nodes that every PreFilterResult names, in index order.
-std::vector<NodeIndex> confined_nodes(const Plan& plan, const Cluster& cluster) {
+std::vector<NodeIndex> named_by_all(const Plan& plan, const Cluster& cluster) {
   std::vector<NodeIndex> nodes;
-  for (const Symbol& name : *plan.confining[0]->rule->only_nodes) {
+  for (const Symbol& name : *plan.naming_nodes[0]->rule->only_nodes) {
     const NodeRecord* record = cluster.find_node(name);
-    const auto names_it = [&](const Part* part) {
-      const std::vector<Symbol>& names = *part->rule->only_nodes;
+    const auto names_it = [&](const PreparedRule* prepared) {
+      const std::vector<Symbol>& names = *prepared->rule->only_nodes;
       return std::find(names.begin(), names.end(), name) != names.end();
     };
-    if (record != nullptr && std::all_of(plan.confining.begin() + 1, plan.confining.end(), names_it)) {
+    if (record != nullptr && std::all_of(plan.naming_nodes.begin() + 1, plan.naming_nodes.end(), names_it)) {
       nodes.push_back(record->index);
     }
   }
@@ -30,7 +31,8 @@ Symbol label_or_fallback(const Node& node, const Symbol& key, const Symbol& fall
   return value != nullptr ? *value : Symbol{};
 }
 
-// Adds what the search did not record anew: upstream keeps one map of failures for the whole attempt.
+// Adds the nominated node's failure unless the full search recorded it again. Upstream keeps one map of
+// failures for both.
 void keep_earlier_failures(FilterResult& earlier, FilterResult& filtered) {
   for (const NodeIndex node : earlier.failed) {
     if (filtered.is_whole || std::count(filtered.failed.begin(), filtered.failed.end(), node) != 0) continue;
@@ -45,6 +47,7 @@ void keep_earlier_failures(FilterResult& earlier, FilterResult& filtered) {
 }  // namespace
 
 void Search::run(const Plan& plan, const PodRecord& pod, FilterResult& filtered) {
+  assert(filtered.feasible == nullptr && filtered.failed.empty());
   if (pod.nominated != nullptr && pod.nominated->live) {
     if (try_nominated_node(plan, pod, filtered)) return;
     FilterResult nominated = std::exchange(filtered, {});
@@ -82,7 +85,7 @@ bool Search::try_nominated_node(const Plan& plan, const PodRecord& pod, FilterRe
   try {
     ask_extenders(*pod.pod, filtered);
   } catch (const AttemptError& error) {
-    state_.pass_over(error);  // Upstream searches on.
+    state_.pass_over(error);  // Upstream goes on to the full search.
     return false;
   }
   filtered.nominated_node_is_hopeless = !filtered.rejections.empty() && filtered.rejections[0].unresolvable;
@@ -94,17 +97,17 @@ void Search::scan(const Plan& plan, const PodRecord& pod, bool sampled, FilterRe
   const auto wanted = [&](std::size_t listed) {
     return sampled ? nodes_to_find(*plan.profile, listed) : listed;
   };
-  if (!plan.confining.empty() || plan.filters_in_order) {
+  if (!plan.naming_nodes.empty() || plan.filters_in_order) {
     const std::vector<NodeIndex> confined =
-        plan.confining.empty() ? std::vector<NodeIndex>() : confined_nodes(plan, cluster);
-    const std::span<const NodeIndex> list = plan.confining.empty() ? scan_order() : confined;
+        plan.naming_nodes.empty() ? std::vector<NodeIndex>() : named_by_all(plan, cluster);
+    const std::span<const NodeIndex> list = plan.naming_nodes.empty() ? scan_order() : confined;
     NodeFilter filter(plan, pod, state_.profiles);
     const auto passes = [&](NodeIndex node) { return !filter.check(NodeView(cluster.node(node))).failed(); };
     walk(list, wanted(list.size()), passes, filtered);
     return;
   }
   filter_by_sets(plan, pod, filtered);
-  // With no node to spare, a sample meets them all.
+  // If no more nodes pass than are wanted, sampling would try every node too.
   if (const std::size_t limit = wanted(cluster.node_count()); filtered.feasible_count > limit) {
     const NodeSet& passing = *filtered.feasible;
     walk(
@@ -119,11 +122,11 @@ void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult
   filtered.feasible_count = filtered.ranks->passed_count();
   if (filtered.feasible_count > 0 && (!plan.other_filters.empty() || !cluster.nominated_nodes().empty())) {
     narrowed_ = *filtered.feasible;
-    for (const Part* part : plan.other_filters) {
-      if (part->verdicts != nullptr) {
-        narrowed_.intersect(state_.verdicts(*part)->passed());
+    for (const PreparedRule* prepared : plan.other_filters) {
+      if (prepared->verdicts != nullptr) {
+        narrowed_.intersect(state_.verdicts(*prepared)->passed());
       } else {
-        part->rule->narrow(cluster, narrowed_);
+        prepared->filter().narrow(cluster, narrowed_);
       }
     }
     if (!cluster.nominated_nodes().empty()) yield_to_nominees(plan, pod);
@@ -193,7 +196,7 @@ void Search::ask_extenders(const Pod& pod, FilterResult& filtered) {
     for (const std::size_t position : reply.kept) found_.insert(sent[position]);
     filtered.feasible = &found_;
     filtered.feasible_count = reply.kept.size();
-    filtered.bare |= reply.returned_objects;
+    filtered.from_extender |= reply.returned_objects;
 
     NodeSet recorded(cluster.nodes().size());
     for (const FilterResult::Rejection& earlier : filtered.rejections) recorded.insert(earlier.node);

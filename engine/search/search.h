@@ -22,14 +22,14 @@ struct FilterResult {
   std::size_t feasible_count = 0;
   std::size_t failed_count = 0;  // The nodes with a recorded failure.
 
-  // The search met every live node, and no extender had a say. Otherwise `failed` lists those that failed a
-  // filter.
+  // True if every live node was filtered and no extender was asked: all but the feasible ones have then
+  // failed a filter. Otherwise `failed` lists those that did.
   bool is_whole = true;
   std::vector<NodeIndex> failed;
   std::vector<Rejection> rejections;
 
-  bool nominated_node_is_hopeless = false;
-  bool bare = false;                        // See NodeView::bare.
+  bool nominated_node_is_hopeless = false;  // It failed as unresolvable, so the pod may preempt again.
+  bool from_extender = false;               // See NodeView::from_extender.
   SchedulerState::Lease<RankColumn> ranks;  // Unless the nodes were checked one by one.
 };
 
@@ -39,7 +39,7 @@ class Search {
   explicit Search(SchedulerState& state) : state_(state) {}
 
   // As kube-scheduler searches: the nominated node first, and with sampling, which moves the cursor.
-  // The filtered must be fresh, and last until the next search.
+  // `filtered` must be empty. What it is given is valid until the next search.
   void run(const Plan& plan, const PodRecord& pod, FilterResult& filtered);
   // Every node that fits.
   FilterResult run_everywhere(const Plan& plan, const PodRecord& pod);
@@ -49,7 +49,8 @@ class Search {
   void scan(const Plan& plan, const PodRecord& pod, bool sampled, FilterResult& filtered);
   void filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult& filtered);
   void yield_to_nominees(const Plan& plan, const PodRecord& pod);
-  // Meets the nodes of `list` from the cursor on, until one more than `wanted` has passed.
+  // Upstream's findNodesThatPassFilters: tries the nodes of `list` from the cursor on, and stops at the first
+  // that passes after `wanted` have.
   template <class Passes>
   void walk(std::span<const NodeIndex> list, std::size_t wanted, Passes passes, FilterResult& filtered);
   void ask_extenders(const Pod& pod, FilterResult& filtered);

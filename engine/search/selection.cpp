@@ -1,6 +1,7 @@
 #include "engine/search/selection.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace stowage::engine {
@@ -16,23 +17,24 @@ NodeIndex Selection::choose(const Plan& plan, const PodRecord& pod, const Filter
   // The leases must end with this call, also if a plugin throws.
   struct Release {
     ~Release() { scorers.clear(); }
-    std::vector<Scorer>& scorers;
+    std::vector<ScoreSource>& scorers;
   } const release{scorers_};
 
+  assert(filtered.ranks && filtered.feasible_count > 0);
   const RankColumn& ranks = *filtered.ranks;
   if (scratch_.words() != filtered.feasible->words()) scratch_.reset(state_.cluster.nodes().size());
-  gather_scorers(plan);
+  gather_scorers(plan, filtered);
   if (scorers_.empty() && !state_.options.seed) {
     return filtered.feasible == &ranks.passed() ? best_of(ranks, ranks.passed(), 0).node
                                                 : best_of_narrowed(plan, ranks, *filtered.feasible);
   }
 
   cohorts_.start(*filtered.feasible, filtered.feasible_count);
-  for (const Scorer& scorer : scorers_) {
-    if (scorer.column) {
-      scorer.column->split(cohorts_);
+  for (const ScoreSource& source : scorers_) {
+    if (source.column) {
+      source.column->split(cohorts_);
     } else {
-      scorer.part->rule->split(cohorts_);
+      source.prepared->scorer().split(cohorts_);
     }
   }
   cohorts_.finish();
@@ -50,9 +52,9 @@ RankColumn::Best Selection::fetch_runner_up(RankColumn::Best best) const {
   return best;
 }
 
-// Where a filter excludes the column's best nodes, a search visits most blocks. Replicas that follow each
-// other need not: while the feasible set only shrinks and its nodes stay as they were, the next best lies
-// after the last.
+// If a filter such as anti-affinity excludes the column's best nodes, best_of() visits most blocks. The next
+// replica can resume the search instead: if the feasible set has only shrunk and none of its nodes has
+// changed, the next best node lies after the last. The benchmark `place/anti-affinity` shows the gain.
 NodeIndex Selection::best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes) {
   const Journal& journal = state_.cluster.pods_journal();
   RankColumn::Best best;
@@ -71,21 +73,27 @@ NodeIndex Selection::best_of_narrowed(const Plan& plan, const RankColumn& ranks,
   return best.node;
 }
 
-// Leaves out the spec scores that are the same on every node.
-void Selection::gather_scorers(const Plan& plan) {
+// Leaves out the cached scores that are the same on every node.
+void Selection::gather_scorers(const Plan& plan, const FilterResult& filtered) {
   const Version spec_version = state_.cluster.spec_journal().version();
-  for (Part* part : plan.other_scorers) {
-    if (part->flat_at == spec_version) continue;
+  for (PreparedRule* prepared : plan.other_scorers) {
+    if (prepared->flat_at == spec_version) continue;
     SchedulerState::Lease<ScoreColumn> column =
-        part->scores != nullptr ? state_.scores(*part) : SchedulerState::Lease<ScoreColumn>();
-    if (column && column->is_flat() && part->plugin->info.reads == Reads::node_spec) {
-      std::int64_t score = column->at(state_.cluster.live().first());
-      part->rule->normalise({&score, 1});
-      require_valid_score(*part->plugin, score);
-      if (state_.cache.is_enabled()) part->flat_at = spec_version;
+        prepared->scores != nullptr ? state_.scores(*prepared) : SchedulerState::Lease<ScoreColumn>();
+    const bool is_partial = prepared->plugin->info.scores_only_feasible_nodes;
+    if (column && is_partial) {
+      state_.cache.modify(column).score_missing(
+          prepared->scorer(), {state_.cluster, *filtered.feasible, filtered.feasible_count});
+    }
+    if (column && column->is_flat()) {
+      std::int64_t score = column->at(filtered.feasible->first());
+      prepared->scorer().normalise({&score, 1});
+      require_valid_score(*prepared->plugin, score);
+      if (!is_partial && prepared->reads_only_spec() && state_.cache.is_enabled())
+        prepared->flat_at = spec_version;
       continue;
     }
-    scorers_.push_back({part, std::move(column)});
+    scorers_.push_back({prepared, std::move(column)});
   }
 }
 
@@ -95,19 +103,19 @@ void Selection::award_bonuses(const FilterResult& filtered) {
   const Scored scored{state_.cluster, *filtered.feasible, filtered.feasible_count};
   raw_.resize(nodes.size());
   bonuses_.assign(nodes.size(), 0);
-  for (const Scorer& scorer : scorers_) {
-    const Rule& rule = *scorer.part->rule;
-    if (scorer.column) {
-      for (std::size_t i = 0; i < nodes.size(); ++i) raw_[i] = scorer.column->at(nodes[i]);
+  for (const ScoreSource& source : scorers_) {
+    const Scorer& scorer = source.prepared->scorer();
+    if (source.column) {
+      for (std::size_t i = 0; i < nodes.size(); ++i) raw_[i] = source.column->at(nodes[i]);
     } else if (nodes.size() <= kNodesPerShard) {
-      rule.score(scored, nodes, raw_.data());
+      scorer.score(scored, nodes, raw_.data());
     } else {
       state_.workers().for_each_shard(nodes.size(), kNodesPerShard, [&](std::size_t begin, std::size_t end) {
-        rule.score(scored, nodes.subspan(begin, end - begin), &raw_[begin]);
+        scorer.score(scored, nodes.subspan(begin, end - begin), &raw_[begin]);
       });
     }
-    rule.normalise(raw_);
-    const ActivePlugin& plugin = *scorer.part->plugin;
+    scorer.normalise(raw_);
+    const ActivePlugin& plugin = *source.prepared->plugin;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (!is_valid_score(raw_[i])) require_valid_score(plugin, raw_[i]);
       bonuses_[i] += raw_[i] * plugin.weight;

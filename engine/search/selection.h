@@ -16,12 +16,12 @@ class Selection {
  public:
   explicit Selection(SchedulerState& state) : state_(state) {}
 
-  // The filtered must have ranks.
+  // `filtered` must have ranks and a feasible node.
   NodeIndex choose(const Plan& plan, const PodRecord& pod, const FilterResult& filtered);
 
  private:
-  struct Scorer {
-    const Part* part;
+  struct ScoreSource {
+    const PreparedRule* prepared;
     SchedulerState::Lease<ScoreColumn> column;
   };
   struct Winner {
@@ -39,13 +39,13 @@ class Selection {
   RankColumn::Best best_of(const RankColumn& ranks, const NodeSet& nodes, std::int64_t floor);
   RankColumn::Best fetch_runner_up(RankColumn::Best best) const;
   NodeIndex best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes);
-  void gather_scorers(const Plan& plan);
+  void gather_scorers(const Plan& plan, const FilterResult& filtered);
   void award_bonuses(const FilterResult& filtered);
   Winner find_winner(const RankColumn& ranks);
   NodeIndex draw_among_equals(const RankColumn& ranks, std::int64_t total, const PodRecord& pod);
 
   SchedulerState& state_;
-  std::vector<Scorer> scorers_;
+  std::vector<ScoreSource> scorers_;
   Cohorts cohorts_;
   std::vector<std::int64_t> raw_;
   std::vector<std::int64_t> bonuses_;  // One for each representative.
@@ -54,7 +54,8 @@ class Selection {
   LastSearch last_;
 };
 
-// Which of `count` equals a pod takes: the first or, with a seed, one that follows from seed and name.
+// Which of `count` tied choices a pod takes: the first or, with a seed, one that follows from the seed and
+// the pod's name.
 std::size_t draw(const SchedulerOptions& options, const Pod& pod, std::size_t count);
 
 }  // namespace stowage::engine

@@ -13,31 +13,35 @@ namespace {
 // What a Scheduler keeps to itself.
 struct Workbench {
   explicit Workbench(Shape shape, std::size_t pods = 10'000, bool use_cache = true)
-      : context(registry.default_configuration(), registry,
-                {.workers = std::make_shared<const parallel::Workers>(1), .use_cache = use_cache}),
-        waiting(load(make_scenario(shape, {.pods = pods}), context.cluster)),
+      : scheduler(registry.default_configuration(), registry,
+                  {.workers = std::make_shared<const parallel::Workers>(1), .use_cache = use_cache}),
+        waiting(load(make_scenario(shape, {.pods = pods}), scheduler.cluster)),
         class_of(waiting.size()) {
     classify();
   }
 
   void classify() {
+    for (const engine::ActivePlugin& active : scheduler.profiles.all()[0].plugins)
+      active.plugin->before_batch(scheduler.cluster);
     classes.classify(waiting, class_of, [](std::size_t, const engine::PodRecord&) {});
   }
-  const engine::PodRecord& pod(std::size_t position) const { return context.cluster.pod(waiting[position]); }
+  const engine::PodRecord& pod(std::size_t position) const {
+    return scheduler.cluster.pod(waiting[position]);
+  }
   const engine::Plan& plan(std::size_t position) { return classes.plan(*class_of[position], pod(position)); }
   // Binds a waiting pod to some node, or makes a bound one wait. The nodes come in no useful order.
   void move_a_pod(std::size_t turn) {
     const engine::PodRecord& moved = pod(turn % waiting.size());
-    if (moved.node != nullptr) return context.cluster.unbind(moved.id);
-    context.cluster.bind(moved.id,
-                         static_cast<engine::NodeIndex>(turn * 7'919 % context.cluster.node_count()));
+    if (moved.node != nullptr) return scheduler.cluster.unbind(moved.id);
+    scheduler.cluster.bind(moved.id,
+                           static_cast<engine::NodeIndex>(turn * 7'919 % scheduler.cluster.node_count()));
   }
 
   engine::Registry registry = plugins::built_in();
-  engine::SchedulerState context;
+  engine::SchedulerState scheduler;
   std::vector<engine::PodId> waiting;
   std::vector<engine::PodClass*> class_of;
-  engine::Classes classes{context.cluster, context.profiles, context.cache, context.workers()};
+  engine::Classes classes{scheduler.cluster, scheduler.profiles, scheduler.cache, scheduler.workers()};
 };
 
 template <class Step>
@@ -57,7 +61,7 @@ void cold_column(benchmark::State& state) {
   Workbench bench(Shape::basic, 1, false);
   const engine::Plan& plan = bench.plan(0);
   time_steps(state,
-             [&](std::size_t) { benchmark::DoNotOptimize(bench.context.ranks(plan)->passed_count()); });
+             [&](std::size_t) { benchmark::DoNotOptimize(bench.scheduler.ranks(plan)->passed_count()); });
 }
 
 // One change to the cluster, and catching up with it.
@@ -66,7 +70,7 @@ void warm_column(benchmark::State& state) {
   const engine::Plan& plan = bench.plan(0);
   time_steps(state, [&](std::size_t turn) {
     bench.move_a_pod(turn);
-    benchmark::DoNotOptimize(bench.context.ranks(plan)->passed_count());
+    benchmark::DoNotOptimize(bench.scheduler.ranks(plan)->passed_count());
   });
 }
 
@@ -81,13 +85,13 @@ void topology_counters(benchmark::State& state) {
 void selection(benchmark::State& state, Shape shape) {
   Workbench bench(shape, 2'000);
   for (std::size_t turn = 1; turn <= 1'000; ++turn) bench.move_a_pod(turn);
-  engine::Search search(bench.context);
-  engine::Selection chooser(bench.context);
+  engine::Search search(bench.scheduler);
+  engine::Selection chooser(bench.scheduler);
   const engine::Plan& plan = bench.plan(0);
-  engine::FilterResult findings;
-  search.run(plan, bench.pod(0), findings);
+  engine::FilterResult filtered;
+  search.run(plan, bench.pod(0), filtered);
   time_steps(state,
-             [&](std::size_t) { benchmark::DoNotOptimize(chooser.choose(plan, bench.pod(0), findings)); });
+             [&](std::size_t) { benchmark::DoNotOptimize(chooser.choose(plan, bench.pod(0), filtered)); });
 }
 
 // Threads lease warm columns from one cache, and list the nodes of each.
@@ -98,13 +102,13 @@ void cache_readers(benchmark::State& state, int threads) {
   std::vector<const engine::Plan*> plans;
   for (std::size_t position = 0; position < kColumns; ++position) {
     plans.push_back(&bench.plan(position));
-    bench.context.ranks(*plans.back());
+    bench.scheduler.ranks(*plans.back());
   }
   const auto read = [&](std::size_t begin, std::size_t end) {
     std::vector<engine::NodeIndex> nodes;
     for (std::size_t turn = begin; turn < end; ++turn) {
       nodes.clear();
-      bench.context.ranks(*plans[turn % kColumns])->passed().for_each([&](engine::NodeIndex node) {
+      bench.scheduler.ranks(*plans[turn % kColumns])->passed().for_each([&](engine::NodeIndex node) {
         nodes.push_back(node);
       });
       benchmark::DoNotOptimize(nodes.data());

@@ -7,15 +7,15 @@
 namespace stowage::plugins {
 namespace {
 
-class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationRule> {
+class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
  public:
-  explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) { scores = true; }
+  explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) {}
 
   // The default resources, written out. score_node() says what it computes.
   void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
             std::int64_t* sums) const override {
     if (!is_cpu_and_memory(demands_)) {
-      NodeRule::rank(nodes, weight, sums);
+      rank_plainly(nullptr, nodes, weight, sums);
       return;
     }
     const std::int64_t cpu = demands_[0].amount;
@@ -53,16 +53,17 @@ class BalancedAllocationRule final : public engine::NodeRule<BalancedAllocationR
 
   bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
     if (demands_.size() != 2) return false;
-    for (const Demand& demand : demands_) demand.gauge = &cluster.gauges().read(demand.name, workers);
+    auto& index = cluster.shared_index<ResourceFloatsIndex>();
+    for (const Demand& demand : demands_) demand.floats = &index.read(cluster, demand.name, workers);
     return true;
   }
   void fill(const engine::Cluster& cluster, const engine::Tile& tile) const override {
     const auto of = [&](const Demand& demand) {
-      return demand.utilisation(demand.gauge->percent_requested, tile);
+      return demand.utilisation(demand.floats->percent_requested, tile);
     };
     UnsureNodes unsure(tile);
     balance_scores(of(demands_[0]), of(demands_[1]), unsure.words(), tile.scores);
-    unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
+    unsure.recheck(cluster, [&](std::size_t offset, const engine::NodeView& node) {
       tile.set_score(offset, score_node(node));
       return true;
     });
@@ -105,8 +106,7 @@ class BalancedAllocation final : public engine::Plugin {
     if (!asks) key.truncate(start);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     Demands demands;
     for (const model::Symbol& resource : resources_) add_scored(demands, resource, 1, pod.requests);
     return std::make_unique<BalancedAllocationRule>(std::move(demands));

@@ -16,7 +16,7 @@ Demand::Demand(const model::Symbol& resource, std::int64_t request, std::int64_t
 
 Utilisation Demand::utilisation(const std::vector<float>& percent, const engine::Tile& tile) const {
   const std::size_t first = raw(tile.node(0));
-  return {&percent[first], &gauge->percent_per_unit[first], static_cast<float>(amount),
+  return {&percent[first], &floats->percent_per_unit[first], static_cast<float>(amount),
           static_cast<float>(weight)};
 }
 

@@ -5,9 +5,9 @@
 #include <bit>
 #include <cstdint>
 
-#include "engine/cluster/resource_floats.h"
 #include "engine/framework/rule.h"
 #include "plugins/node_resources/kernels.h"
+#include "plugins/node_resources/resource_floats.h"
 
 namespace stowage::plugins {
 
@@ -28,14 +28,14 @@ struct Demand {
     if (slot == Slot::memory) return {usage.memory_bytes.allocatable, usage.non_zero_memory_bytes};
     return on(usage);
   }
-  // For a kernel. `percent` is one of the gauge's arrays.
+  // For a kernel. `percent` is one of the arrays of `floats`.
   Utilisation utilisation(const std::vector<float>& percent, const engine::Tile& tile) const;
 
   std::int64_t amount;
   std::int64_t weight;
   Slot slot;
   model::Symbol name;
-  mutable const engine::Gauge* gauge = nullptr;  // Set by Rule::before_fill().
+  mutable const ResourceFloats* floats = nullptr;  // Set by Ranker::before_fill().
 };
 
 using Demands = absl::InlinedVector<Demand, 2>;
@@ -58,9 +58,9 @@ class UnsureNodes {
   NodeWords words() { return {tile_.nodes, unsure_, tile_.words}; }
   void add_all() { std::fill_n(unsure_, tile_.words, ~engine::Word{0}); }
 
-  // Calls `settle(offset, node)` on those that still matter, and drops the ones for which it returns false.
-  template <class Settle>
-  void settle(const engine::Cluster& cluster, Settle settle) {
+  // Calls `exact(offset, node)` on those that still matter, and drops the ones for which it returns false.
+  template <class Exact>
+  void recheck(const engine::Cluster& cluster, Exact exact) {
     // They are few and far apart, so their records are fetched together before any is read.
     std::uint16_t offsets[engine::Tile::kMaxWords * engine::kWordBits];
     std::size_t count = 0;
@@ -71,7 +71,7 @@ class UnsureNodes {
       }
     }
     for (const std::size_t offset : std::span(offsets, count)) {
-      if (settle(offset, engine::NodeView(cluster.node(tile_.node(offset))))) continue;
+      if (exact(offset, engine::NodeView(cluster.node(tile_.node(offset))))) continue;
       tile_.nodes[offset / engine::kWordBits] &= ~(engine::Word{1} << offset % engine::kWordBits);
     }
   }

@@ -3,6 +3,7 @@
 
 #include "model/requests.h"
 #include "plugins/node_resources/demand.h"
+#include "plugins/node_resources/shortages.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
@@ -54,10 +55,9 @@ std::int64_t along_shape(const std::vector<FitArgs::ShapePoint>& shape, std::int
   return shape.back().score * kScale;
 }
 
-class FitRule final : public engine::NodeRule<FitRule> {
+class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
  public:
   FitRule(const FitArgs& args, const FitRequests& requests) : args_(args) {
-    filters = scores = true;
     const auto need = [&](const model::Symbol& name, std::int64_t amount) {
       if (amount > 0) needed_.emplace_back(name, amount);
     };
@@ -71,8 +71,8 @@ class FitRule final : public engine::NodeRule<FitRule> {
     has_default_score_ = args.strategy == FitArgs::Strategy::LeastAllocated && is_cpu_and_memory(scored_) &&
                          scored_[0].weight == scored_[1].weight;
     if (needed_.size() > kMostNeeded) {
-      refusal = {Refusal::Kind::unknown, "the pod asks for more than " + std::to_string(kMostNeeded) +
-                                             " kinds of resource, which stowage does not model"};
+      refusal = {engine::Refusal::Kind::unknown, "the pod asks for more than " + std::to_string(kMostNeeded) +
+                                                     " kinds of resource, which stowage does not model"};
     }
   }
 
@@ -90,7 +90,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
     return verdict;
   }
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     std::vector<std::string> reasons;
     if ((verdict.reasons & 1) != 0) reasons.emplace_back("Too many pods");
     for (std::size_t i = 0; i < needed_.size(); ++i) {
@@ -99,10 +99,17 @@ class FitRule final : public engine::NodeRule<FitRule> {
     return reasons;
   }
 
+  std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,
+                                                         const engine::Cluster& /*cluster*/) const override {
+    std::vector<engine::ScalarRequest> by_bit = {{"pods", 1}};
+    for (const Demand& demand : needed_) by_bit.push_back({demand.name, demand.amount});
+    return explain_shortages(std::move(by_bit));
+  }
+
   void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
             std::int64_t* sums) const override {
     if (!has_default_score_) {
-      NodeRule::rank(nodes, weight, sums);
+      rank_plainly(this, nodes, weight, sums);
     } else if (is_cpu_and_memory(needed_)) {
       rank_by_default(nodes, weight, sums,
                       [cpu = needed_[0].amount, memory = needed_[1].amount](const engine::NodeRecord& node) {
@@ -140,19 +147,20 @@ class FitRule final : public engine::NodeRule<FitRule> {
   }
 
   bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
-    // A resource that few nodes offer gets no gauge: those few are checked exactly.
+    auto& index = cluster.shared_index<ResourceFloatsIndex>();
+    // A resource that few nodes offer gets no floats: those few are checked exactly.
     constexpr std::size_t kRareShare = 16;
     rare_.reset();
     for (const Demand& demand : needed_) {
       if (demand.slot != Demand::Slot::scalar) continue;
-      const std::span<const engine::NodeIndex> nodes = cluster.gauges().offering(demand.name);
+      const std::span<const engine::NodeIndex> nodes = index.offering(cluster, demand.name);
       if (nodes.size() * kRareShare >= cluster.nodes().size()) continue;
       rare_ = nodes;
       return true;
     }
-    slots_ = &cluster.gauges().pod_slots(workers);
+    slots_ = &index.pod_slots(cluster, workers);
     for (const Demands* demands : {&needed_, &scored_}) {
-      for (const Demand& demand : *demands) demand.gauge = &cluster.gauges().read(demand.name, workers);
+      for (const Demand& demand : *demands) demand.floats = &index.read(cluster, demand.name, workers);
     }
     return true;
   }
@@ -163,10 +171,10 @@ class FitRule final : public engine::NodeRule<FitRule> {
       if (tile.filter) keep_only(*rare_, tile);
       unsure.add_all();
     } else {
-      if (tile.filter) filter_by_gauges(tile, unsure);
-      if (tile.scores != nullptr) score_by_gauges(tile, unsure);
+      if (tile.filter) filter_by_floats(tile, unsure);
+      if (tile.scores != nullptr) score_by_floats(tile, unsure);
     }
-    unsure.settle(cluster, [&](std::size_t offset, const engine::NodeView& node) {
+    unsure.recheck(cluster, [&](std::size_t offset, const engine::NodeView& node) {
       if (tile.filter && !check(node).passed()) return false;
       if (tile.scores != nullptr) tile.set_score(offset, score_node(node));
       return true;
@@ -193,7 +201,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
       } else if (divides_exactly(cpu_left, cpu_offered) && divides_exactly(memory_left, memory_offered)) {
         sums[i] += weight * ((percent(cpu_left, cpu_offered) + percent(memory_left, memory_offered)) >> 1);
       } else {
-        NodeRule::rank(nodes.subspan(i, 1), weight, sums + i);
+        rank_plainly(this, nodes.subspan(i, 1), weight, sums + i);
       }
     }
   }
@@ -218,17 +226,17 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
   }
 
-  void filter_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
-    const auto keep = [&](const engine::Gauge& gauge, std::int64_t amount) {
-      if (gauge.least_anywhere > static_cast<float>(amount)) return;
-      keep_with_room(&gauge.free[raw(tile.node(0))], &gauge.least_free[tile.first_word], amount,
+  void filter_by_floats(const engine::Tile& tile, UnsureNodes& unsure) const {
+    const auto keep = [&](const ResourceFloats& floats, std::int64_t amount) {
+      if (floats.least_anywhere > static_cast<float>(amount)) return;
+      keep_with_room(&floats.free[raw(tile.node(0))], &floats.least_free[tile.first_word], amount,
                      unsure.words());
     };
     keep(*slots_, 1);
-    for (const Demand& demand : needed_) keep(*demand.gauge, demand.amount);
+    for (const Demand& demand : needed_) keep(*demand.floats, demand.amount);
   }
 
-  void score_by_gauges(const engine::Tile& tile, UnsureNodes& unsure) const {
+  void score_by_floats(const engine::Tile& tile, UnsureNodes& unsure) const {
     if (args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio || scored_.empty() ||
         scored_.size() > kMostKernelResources) {
       unsure.add_all();
@@ -236,7 +244,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
     }
     Utilisation resources[kMostKernelResources];
     for (std::size_t i = 0; i < scored_.size(); ++i)
-      resources[i] = scored_[i].utilisation(scored_[i].gauge->percent_non_zero, tile);
+      resources[i] = scored_[i].utilisation(scored_[i].floats->percent_non_zero, tile);
     allocation_scores({resources, scored_.size()}, args_.strategy == FitArgs::Strategy::MostAllocated,
                       unsure.words(), tile.scores);
   }
@@ -246,7 +254,7 @@ class FitRule final : public engine::NodeRule<FitRule> {
   Demands scored_;
   bool has_default_score_ = false;
   // Set by before_fill().
-  mutable const engine::Gauge* slots_ = nullptr;
+  mutable const ResourceFloats* slots_ = nullptr;
   mutable std::optional<std::span<const engine::NodeIndex>> rare_;
 };
 
@@ -267,8 +275,7 @@ class NodeResourcesFit final : public engine::Plugin {
     write_requests(requests.scored, key);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& /*cluster*/) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
     return std::make_unique<FitRule>(args_, FitRequests(pod));
   }
 

@@ -1,6 +1,6 @@
 #include "plugins/node_resources/kernels.h"
 
-#include "engine/cluster/resource_floats.h"
+#include "plugins/node_resources/resource_floats.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -22,20 +22,19 @@ constexpr parallel::HWY_NAMESPACE::Tag<float> kFloats;
 constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
 using Floats = hn::Vec<decltype(kFloats)>;
 using Bits = hn::Vec<decltype(kBits)>;
-using engine::Gauge;
 
-// Percentages here carry Gauge::kBias. One comes out of at most five roundings, which add up to just over
-// two steps of its last place, and a balance to less than three.
+// Percentages here carry ResourceFloats::kBias. One comes out of at most five roundings, which add up to just
+// over two steps of its last place, and a balance to less than three.
 HWY_INLINE Floats percent_after(const Utilisation& resource, std::size_t node, float cap) {
   const Floats percent =
       hn::MulAdd(hn::LoadU(kFloats, resource.percent_per_unit + node), hn::Set(kFloats, resource.request),
                  hn::LoadU(kFloats, resource.percent + node));
-  return hn::Min(percent, hn::Set(kFloats, Gauge::kBias + cap));
+  return hn::Min(percent, hn::Set(kFloats, ResourceFloats::kBias + cap));
 }
 
 // 0 if the exact value may lie on the other side of a whole number.
 HWY_INLINE Bits clearance(Floats percent) {
-  return hn::And(hn::BitCast(kBits, percent), hn::Set(kBits, 0x10000 - 2 * Gauge::kMargin));
+  return hn::And(hn::BitCast(kBits, percent), hn::Set(kBits, 0x10000 - 2 * ResourceFloats::kMargin));
 }
 
 HWY_INLINE Floats whole_part(Floats percent) {
@@ -130,7 +129,8 @@ void allocation_scores(std::span<const Utilisation> resources, bool most, const 
 struct BalanceScorer {
   HWY_INLINE Floats at(std::size_t node, Bits& clear) const {
     const Floats gap = hn::AbsDiff(percent_after(a, node, 100), percent_after(b, node, 100));
-    const Floats score = hn::NegMulAdd(gap, hn::Set(kFloats, 0.5F), hn::Set(kFloats, Gauge::kBias + 100));
+    const Floats score =
+        hn::NegMulAdd(gap, hn::Set(kFloats, 0.5F), hn::Set(kFloats, ResourceFloats::kBias + 100));
     clear = clearance(score);
     return score;
   }

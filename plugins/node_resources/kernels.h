@@ -20,7 +20,7 @@ struct NodeWords {
 
 // One resource, from the first node of the words on.
 struct Utilisation {
-  const float* percent;  // With Gauge::kBias.
+  const float* percent;  // With ResourceFloats::kBias.
   const float* percent_per_unit;
   float request;  // Not negative.
   float weight;

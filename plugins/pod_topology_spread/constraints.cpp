@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/cluster/service_index.h"
-
 namespace stowage::plugins {
 namespace {
 
@@ -22,9 +20,10 @@ const model::Workload* spreading_owner(const model::Pod& pod, const model::Objec
   return nullptr;
 }
 
-model::LabelSelector default_selector(const model::Pod& pod, const engine::Cluster& cluster) {
+model::LabelSelector default_selector(const model::Pod& pod, const ServiceIndex& services,
+                                      const engine::Cluster& cluster) {
   model::Labels labels;
-  cluster.services().for_each_selecting(pod, [&](const model::Service& service) {
+  services.for_each_selecting(pod, [&](const model::Service& service) {
     for (const model::Label& label : service.selector) model::set(labels, label.key, label.value);
   });
   model::LabelSelector selector = model::LabelSelector::from_map(labels);
@@ -50,6 +49,12 @@ SpreadConstraints::SpreadConstraints(const model::PodTopologySpreadArgs& args)
                {.topology_key = "topology.kubernetes.io/zone", .max_skew = 5, .do_not_schedule = false}};
 }
 
+void SpreadConstraints::catch_up(engine::Cluster& cluster) {
+  ServiceIndex& services = cluster.shared_index<ServiceIndex>();
+  services.catch_up(cluster.objects());
+  services_ = &services;
+}
+
 std::vector<Constraint> SpreadConstraints::of(const model::Pod& pod, const engine::Cluster& cluster) const {
   std::vector<Constraint> constraints = pod.spec->topology_spread_constraints;
   for (Constraint& constraint : constraints) {
@@ -61,7 +66,7 @@ std::vector<Constraint> SpreadConstraints::of(const model::Pod& pod, const engin
     }
   }
   if (constraints.empty()) {
-    const model::LabelSelector selector = default_selector(pod, cluster);
+    const model::LabelSelector selector = default_selector(pod, *services_, cluster);
     if (!selector.requirements.empty()) constraints = defaults_;
     for (Constraint& constraint : constraints) constraint.label_selector = selector;
   }
@@ -85,7 +90,7 @@ void SpreadConstraints::write(const model::Pod& pod, const engine::Cluster& clus
   }
   const bool has_own = key.size() != start;
   if (!has_own && !defaults_.empty()) {
-    cluster.services().for_each_selecting(
+    services_->for_each_selecting(
         pod, [&](const model::Service& service) { key.write(kService, service.selector); });
     if (const model::Workload* owner = spreading_owner(pod, cluster.objects())) {
       key.write(kOwner, owner->kind, *owner->selector, owner->selector->matches(pod.labels));

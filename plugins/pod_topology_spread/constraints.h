@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/cluster/cluster.h"
+#include "plugins/pod_topology_spread/service_index.h"
 
 namespace stowage::plugins {
 
@@ -10,6 +11,9 @@ namespace stowage::plugins {
 class SpreadConstraints {
  public:
   explicit SpreadConstraints(const model::PodTopologySpreadArgs& args);
+
+  // Call it before the others, whenever Services may have changed.
+  void catch_up(engine::Cluster& cluster);
 
   std::vector<model::TopologySpreadConstraint> of(const model::Pod& pod,
                                                   const engine::Cluster& cluster) const;
@@ -24,6 +28,7 @@ class SpreadConstraints {
  private:
   bool system_defaults_;
   std::vector<model::TopologySpreadConstraint> defaults_;
+  const ServiceIndex* services_ = nullptr;
 };
 
 // Whether the pod has a `nodeSelector` or required node affinity.

@@ -14,7 +14,7 @@
 namespace stowage::plugins {
 namespace {
 
-class SpreadRule final : public engine::Rule {
+class SpreadRule final : public engine::RuleWith<engine::Filter, engine::Scorer> {
  public:
   using Constraint = model::TopologySpreadConstraint;
 
@@ -33,9 +33,12 @@ class SpreadRule final : public engine::Rule {
            {one.label_selector, {pod.ns}, {}}});
     }
     constraints.erase(constraints.begin(), first_soft);
-    filters = !hard_.empty();
-    scores = defers_scores = !constraints.empty();
-    if (scores) deferred_ = std::make_unique<Deferred>(Deferred{pod.spec, pod.ns, std::move(constraints)});
+    if (hard_.empty()) skip_filter();
+    if (constraints.empty()) {
+      skip_score();
+    } else {
+      deferred_ = std::make_unique<Deferred>(Deferred{pod.spec, pod.ns, std::move(constraints)});
+    }
   }
 
   // A DaemonSet's pods are never scored, and each would need counters of its own.
@@ -67,7 +70,7 @@ class SpreadRule final : public engine::Rule {
     }
     return engine::Verdict::pass();
   }
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     const std::string reason = "node(s) didn't match pod topology spread constraints";
     return {verdict.reasons == kMissingLabel ? reason + " (missing required label)" : reason};
   }
@@ -97,7 +100,7 @@ class SpreadRule final : public engine::Rule {
           ignored = strict_;
           continue;
         }
-        const double count = soft.by_host && scored.bare ? 0 : soft.counter->sums().at(node);
+        const double count = soft.by_host && scored.from_extender ? 0 : soft.counter->sums().at(node);
         sum += count * weights[i] + (soft.max_skew - 1);
       }
       *raw++ = ignored ? kIgnored : round_half_up(sum);
@@ -124,13 +127,13 @@ class SpreadRule final : public engine::Rule {
       soft.counter->sums().split(cohorts);
     }
   }
-  void list_memory(engine::PrefetchList& footprint) const override {
-    footprint.add(*this);
+  void list_memory(engine::PrefetchList& prefetch_list) const override {
+    prefetch_list.add(*this);
     for (const Hard& hard : hard_) {
-      footprint.add_up_to(hard, hard.selector);
-      hard.counter->list_memory(footprint);
+      prefetch_list.add_up_to(hard, hard.selector);
+      hard.counter->list_memory(prefetch_list);
     }
-    for (const Soft& soft : soft_) soft.counter->list_memory(footprint);
+    for (const Soft& soft : soft_) soft.counter->list_memory(prefetch_list);
   }
 
  private:
@@ -241,13 +244,14 @@ class PodTopologySpread final : public engine::Plugin {
  public:
   explicit PodTopologySpread(const model::PluginArgs& args) : constraints_(args.spread) {}
 
+  void before_batch(engine::Cluster& cluster) override { constraints_.catch_up(cluster); }
+
   void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
     constraints_.write(*pod.pod, cluster, key);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
     return std::make_unique<SpreadRule>(*pod.pod, constraints_.of(*pod.pod, cluster),
                                         constraints_.is_strict(*pod.pod), cluster);
   }

@@ -1,6 +1,7 @@
 #include "plugins/volumes/attachments.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace stowage::plugins::volumes {
@@ -63,16 +64,20 @@ void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Att
   }
 }
 
-void Attachments::catch_up(Cluster& cluster) {
+void Attachments::catch_up(const Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
-  const bool objects_followed = touch_concerned_nodes(cluster);
+  const bool objects_followed = follow_objects(cluster);
   const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
-  if (objects_followed && changed) {
-    for (const NodeIndex node : *changed) read(cluster.node(node), objects);
+  const auto affected = affected_reader_.advance(cluster, affected_nodes_);
+  if (objects_followed && changed && affected) {
+    std::vector<NodeIndex> due;
+    std::ranges::set_union(*changed, *affected, std::back_inserter(due));
+    for (const NodeIndex node : due) read(cluster.node(node), objects);
     return;
   }
 
-  ++generation_;
+  affected_nodes_.restart(cluster.nodes().size());
+  affected_reader_.advance(cluster, affected_nodes_);
   attachments_.clear();
   objects.for_each<model::VolumeAttachment>(
       [&](const auto& attachment) { attachments_[attachment.node_name].push_back(&attachment); });
@@ -87,8 +92,8 @@ bool Attachments::is_in_use_on_tight_node(const Attachable& volume, std::size_t 
                              [&](NodeIndex node) { return std::cmp_less(on(node).least_room, new_volumes); });
 }
 
-// False if the changes cannot be traced to single nodes.
-bool Attachments::touch_concerned_nodes(Cluster& cluster) {
+// Lists the nodes that edited objects concern. False if the edits cannot be traced to single nodes.
+bool Attachments::follow_objects(const Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
   const auto claims = claim_edits_.advance(objects);
   const auto volumes = volume_edits_.advance(objects);
@@ -100,19 +105,19 @@ bool Attachments::touch_concerned_nodes(Cluster& cluster) {
     return false;
   }
 
-  const auto touch_named = [&](const Symbol& name) {
-    if (const engine::NodeRecord* node = cluster.find_node(name)) cluster.touch(*node);
+  const auto note_node = [&](const Symbol& name) {
+    if (const engine::NodeRecord* node = cluster.find_node(name)) affected_nodes_.append(node->index);
   };
   for (const auto edits : {*claims, *volumes, *csi_nodes}) {
     for (const auto& [before, after] : edits) {
       const model::Object* object = before ? before.get() : after.get();
       if (object == nullptr) continue;
       if (object->kind == Kind::CSINode) {
-        touch_named(object->name);
+        note_node(object->name);
         continue;
       }
       for (const NodeIndex node : objects_read_.nodes({object->ns, object->name})) {
-        cluster.touch(cluster.node(node));
+        affected_nodes_.append(node);
       }
     }
   }
@@ -121,11 +126,11 @@ bool Attachments::touch_concerned_nodes(Cluster& cluster) {
       const auto listed = attachments_.find(old->node_name);
       std::erase(listed->second, old);
       if (listed->second.empty()) attachments_.erase(listed);
-      touch_named(old->node_name);
+      note_node(old->node_name);
     }
     if (const auto* added = static_cast<const model::VolumeAttachment*>(after.get())) {
       attachments_[added->node_name].push_back(added);
-      touch_named(added->node_name);
+      note_node(added->node_name);
     }
   }
   return true;

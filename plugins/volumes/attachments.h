@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "plugins/volumes/mentions.h"
 #include "plugins/volumes/migration.h"
+#include "plugins/volumes/names_by_node.h"
 
 namespace stowage::plugins::volumes {
 
@@ -42,10 +42,9 @@ class Attachments {
     std::int64_t least_room = std::numeric_limits<std::int64_t>::max();  // Under any driver, with nominees.
   };
 
-  // Touches the nodes that a changed object concerns, so that their cached verdicts are renewed.
-  void catch_up(Cluster& cluster);
-  // Moves when nodes changed without being touched.
-  std::uint64_t generation() const { return generation_; }
+  void catch_up(const Cluster& cluster);
+  // The nodes on which an edit to a claim, volume, CSINode or VolumeAttachment has changed something.
+  const engine::Journal& affected_nodes() const { return affected_nodes_; }
 
   const OnNode& on(NodeIndex node) const { return nodes_[raw(node)]; }
   // Whether a pod or nominee uses it on a node that may lack room for this many new volumes. On any other
@@ -53,7 +52,7 @@ class Attachments {
   bool is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const;
 
  private:
-  bool touch_concerned_nodes(Cluster& cluster);
+  bool follow_objects(const Cluster& cluster);
   void read(const engine::NodeRecord& node, const ObjectStore& objects);
 
   JournalReader changed_nodes_;
@@ -63,12 +62,13 @@ class Attachments {
   EditReader csi_node_edits_{Kind::CSINode};
   EditReader attachment_edits_{Kind::VolumeAttachment};
   std::uint64_t epoch_ = 0;
-  std::uint64_t generation_ = 0;
+  engine::Journal affected_nodes_;
+  JournalReader affected_reader_;
 
   std::vector<OnNode> nodes_;
   std::unordered_map<Symbol, std::vector<const model::VolumeAttachment*>, model::SymbolHash> attachments_;
-  Mentions objects_read_;  // Claims and, without a namespace, volumes.
-  Mentions in_use_;        // Drivers and handles.
+  NamesByNode objects_read_;  // Claims and, without a namespace, volumes.
+  NamesByNode in_use_;        // Drivers and handles.
 };
 
 }  // namespace stowage::plugins::volumes

@@ -37,9 +37,7 @@ std::string not_found_message(std::string_view resource, const Symbol& name) {
 }
 
 std::unique_ptr<engine::Rule> refuse(std::string message) {
-  auto rule = std::make_unique<engine::Rule>();
-  rule->refusal = {engine::Rule::Refusal::Kind::unschedulable, std::move(message)};
-  return rule;
+  return engine::Rule::refusing(engine::Refusal::Kind::unschedulable, std::move(message));
 }
 
 Symbol class_name(const Claim& claim) {

@@ -34,7 +34,7 @@ model::ObjectRef claim_provisioned_on(const Claim& claim, const Symbol& node) {
 DelayedClaims::DelayedClaims(const std::vector<const Claim*>& claims, Cluster& cluster, Indices& indices)
     : indices_(indices) {
   if (claims.empty()) return;
-  indices.pool.catch_up(cluster, indices.locator);
+  indices.free_volumes.catch_up(cluster, indices.locator);
   for (const Claim* claim : claims) needs_.push_back(need_of(*claim, claims.size(), cluster, indices));
   std::ranges::stable_sort(needs_, [](const Need& a, const Need& b) {
     if (a.selected_node || b.selected_node) return !b.selected_node;
@@ -47,7 +47,7 @@ DelayedClaims::Need DelayedClaims::need_of(const Claim& claim, std::size_t claim
   Need need{.claim = &claim,
             .storage_class = class_name(claim),
             .selected_node = find_label(claim.annotations, kSelectedNodeAnnotation)};
-  if (need.selected_node == nullptr) find_volumes(need, claim_count, indices.pool);
+  if (need.selected_node == nullptr) find_volumes(need, claim_count, indices.free_volumes);
 
   const auto& storage_class = *cluster.objects().find<model::StorageClass>(need.storage_class);
   if (storage_class.provisioner.empty() || storage_class.provisioner == "kubernetes.io/no-provisioner") {
@@ -62,20 +62,20 @@ DelayedClaims::Need DelayedClaims::need_of(const Claim& claim, std::size_t claim
   return need;
 }
 
-void DelayedClaims::find_volumes(Need& need, std::size_t claim_count, const VolumePool& pool) {
-  need.promised = pool.promised_to(*need.claim);
+void DelayedClaims::find_volumes(Need& need, std::size_t claim_count, const FreeVolumes& free_volumes) {
+  need.promised = free_volumes.promised_to(*need.claim);
   if (need.promised != nullptr) need.promised_reach = Reach::of(need.promised->node_affinity);
-  const VolumePool::Stock* stock = pool.stock(need.storage_class);
-  if (stock == nullptr) return;
-  if (!stock->local.empty()) need.local_stock = stock;
-  for (const VolumePool::Shelf* shelf : stock->wide) {
+  const FreeVolumes::OfClass* of_class = free_volumes.of_class(need.storage_class);
+  if (of_class == nullptr) return;
+  if (!of_class->local.empty()) need.local_volumes = of_class;
+  for (const FreeVolumes::Group* group : of_class->wide) {
     Volumes best;
     while (best.size() < claim_count) {
-      const PersistentVolume* next = shelf->best_for(*need.claim, best);
+      const PersistentVolume* next = group->best_for(*need.claim, best);
       if (next == nullptr) break;
       best.push_back(next);
     }
-    if (!best.empty()) need.shortlists.push_back({&shelf->reach, std::move(best)});
+    if (!best.empty()) need.shortlists.push_back({&group->reach, std::move(best)});
   }
 }
 
@@ -96,10 +96,11 @@ const PersistentVolume* DelayedClaims::match(const Need& need, const engine::Nod
     const auto first = std::ranges::find_if(shortlist.volumes, is_left);
     if (first != shortlist.volumes.end()) offer(*first, *shortlist.reach);
   }
-  if (need.local_stock == nullptr) return best;
-  if (const auto local = need.local_stock->local.find(node.index); local != need.local_stock->local.end()) {
-    for (const VolumePool::Shelf* shelf : local->second) {
-      offer(shelf->best_for(*need.claim, taken), shelf->reach);
+  if (need.local_volumes == nullptr) return best;
+  if (const auto local = need.local_volumes->local.find(node.index);
+      local != need.local_volumes->local.end()) {
+    for (const FreeVolumes::Group* group : local->second) {
+      offer(group->best_for(*need.claim, taken), group->reach);
     }
   }
   return best;
@@ -136,18 +137,18 @@ void DelayedClaims::write_key(KeyWriter& key) const {
 void DelayedClaims::write_key(const Need& need, KeyWriter& key) const {
   key.write(need.storage_class, need.provisioner_reach.terms, need.room_bytes);
   if (need.room_bytes) key.write(indices_.capacities.generation());
-  key.write(need.selected_node != nullptr, need.promised != nullptr, need.local_stock != nullptr);
+  key.write(need.selected_node != nullptr, need.promised != nullptr, need.local_volumes != nullptr);
   if (need.selected_node != nullptr) key.write(*need.selected_node);
   if (need.promised != nullptr) key.write(need.promised->name, need.promised_reach.terms);
-  if (need.local_stock != nullptr) {
+  if (need.local_volumes != nullptr) {
     const Claim& claim = *need.claim;
-    key.write(indices_.pool.generation(), claim.requested_storage, claim.access_modes, claim.volume_mode,
+    key.write(claim.requested_storage, claim.access_modes, claim.volume_mode,
               claim.volume_attributes_class_name, claim.selector);
   }
 
-  // Which volumes a shelf offers matters only if a claim could go without because another took its volume.
+  // Which volumes a group offers matters only if a claim could go without because another took its volume.
   const bool contested = needs_.size() > 1 && std::ranges::any_of(needs_, [&](const Need& other) {
-                           return other.local_stock != nullptr ||
+                           return other.local_volumes != nullptr ||
                                   std::ranges::any_of(other.shortlists, [&](const Shortlist& list) {
                                     return list.volumes.size() < needs_.size();
                                   });

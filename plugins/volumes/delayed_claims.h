@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "plugins/volumes/capacities.h"
-#include "plugins/volumes/volume_pool.h"
+#include "plugins/volumes/free_volumes.h"
 
 namespace stowage::plugins::volumes {
 
@@ -18,7 +18,7 @@ class DelayedClaims {
   // What is kept from one attempt to the next.
   struct Indices {
     NodeLocator locator;
-    VolumePool pool;
+    FreeVolumes free_volumes;
     Capacities capacities;
   };
 
@@ -35,7 +35,7 @@ class DelayedClaims {
 
  private:
   using Volumes = std::vector<const PersistentVolume*>;
-  // The best volumes of a wide shelf: as many as there are claims, since the others may take some.
+  // The best volumes of a wide group: as many as there are claims, since the others may take some.
   struct Shortlist {
     const Reach* reach;
     Volumes volumes;
@@ -47,13 +47,13 @@ class DelayedClaims {
     const PersistentVolume* promised = nullptr;
     Reach promised_reach;
     std::vector<Shortlist> shortlists;
-    const VolumePool::Stock* local_stock = nullptr;
+    const FreeVolumes::OfClass* local_volumes = nullptr;
     Reach provisioner_reach;
     std::optional<std::int64_t> room_bytes;  // Set if the driver reports its capacity.
   };
 
   static Need need_of(const Claim& claim, std::size_t claim_count, Cluster& cluster, Indices& indices);
-  static void find_volumes(Need& need, std::size_t claim_count, const VolumePool& pool);
+  static void find_volumes(Need& need, std::size_t claim_count, const FreeVolumes& free_volumes);
   static const PersistentVolume* match(const Need& need, const engine::NodeRecord& node,
                                        std::span<const PersistentVolume* const> taken);
   void write_key(const Need& need, KeyWriter& key) const;

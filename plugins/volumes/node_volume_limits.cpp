@@ -13,12 +13,10 @@ bool has_volumes(engine::NodeView::Pods pods) {
   return std::ranges::any_of(pods, [](const auto* pod) { return !pod->pod->spec->volumes.empty(); });
 }
 
-class LimitsRule final : public engine::NodeRule<LimitsRule> {
+class LimitsRule final : public engine::RuleWith<engine::Filter> {
  public:
   LimitsRule(std::vector<Attachable> volumes, const Attachments& attachments, const ObjectStore& objects)
-      : volumes_(std::move(volumes)), attachments_(attachments), objects_(objects) {
-    filters = true;
-  }
+      : volumes_(std::move(volumes)), attachments_(attachments), objects_(objects) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     const Attachments::OnNode& attached = attachments_.on(node.index());
@@ -29,13 +27,12 @@ class LimitsRule final : public engine::NodeRule<LimitsRule> {
     return check(attached, of_pods);
   }
 
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) exceed max volume count"};
   }
 
   // Unless a volume is already on a node that is nearly full, only its driver matters.
   bool column_key(KeyWriter& key) const override {
-    key.write(attachments_.generation());
     for (const Attachable& volume : volumes_) {
       const bool is_shared = attachments_.is_in_use_on_tight_node(volume, volumes_.size());
       key.write(volume.driver, volume.only_if_marked != nullptr, is_shared);
@@ -72,26 +69,29 @@ class LimitsRule final : public engine::NodeRule<LimitsRule> {
 };
 
 // Seen only if the configuration disables VolumeBinding, which refuses such a pod sooner.
-class MissingClaimRule final : public engine::NodeRule<MissingClaimRule> {
+class MissingClaimRule final : public engine::RuleWith<engine::Filter> {
  public:
   MissingClaimRule(const Symbol& ns, const Symbol& name)
       : message_("looking up PVC " + ns.str() + "/" + name.str() + ": " +
-                 not_found_message("persistentvolumeclaim", name)) {
-    filters = true;
-  }
+                 not_found_message("persistentvolumeclaim", name)) {}
   engine::Verdict check(const engine::NodeView& /*node*/) const override { return engine::Verdict::never(); }
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override { return {message_}; }
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
+    return {message_};
+  }
 
  private:
   std::string message_;
 };
 
 // Upstream's Filter fails with an error, but only if no PreFilter refuses the pod first.
-class FaultyVolumeRule final : public engine::NodeRule<FaultyVolumeRule> {
+class FaultyVolumeRule final : public engine::RuleWith<engine::Filter> {
  public:
-  explicit FaultyVolumeRule(std::string error) : error_(std::move(error)) { filters = true; }
+  explicit FaultyVolumeRule(std::string error) : error_(std::move(error)) {}
   engine::Verdict check(const engine::NodeView& /*node*/) const override {
     throw engine::AttemptError("running \"NodeVolumeLimits\" filter plugin: " + error_);
+  }
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
+    return {error_};
   }
 
  private:
@@ -125,7 +125,7 @@ class NodeVolumeLimits final : public engine::Plugin {
     if (std::ranges::any_of(pod.pod->spec->volumes, may_count)) key.write(true);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, Cluster& cluster) override {
     const ObjectStore& objects = cluster.objects();
     if (auto rule = rule_for_fault(*pod.pod, objects)) return rule;
     if (objects.all(Kind::CSINode).empty()) return nullptr;
@@ -136,8 +136,10 @@ class NodeVolumeLimits final : public engine::Plugin {
     return std::make_unique<LimitsRule>(std::move(volumes), attachments_, objects);
   }
 
+  const engine::Journal* affected_nodes() const override { return &attachments_.affected_nodes(); }
+
  private:
-  mutable Attachments attachments_;
+  Attachments attachments_;
 };
 
 }  // namespace
@@ -147,8 +149,10 @@ engine::PluginInfo node_volume_limits() {
   return {.name = "NodeVolumeLimits",
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
+          .reads_kinds = {model::Kind::PersistentVolumeClaim, model::Kind::PersistentVolume,
+                          model::Kind::StorageClass, model::Kind::CSINode, model::Kind::VolumeAttachment},
           .prepared_each_attempt = true,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kVolumes,
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::NodeVolumeLimits>(); }};
 }
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "plugins/volumes/mentions.h"
+#include "plugins/volumes/names_by_node.h"
 
 namespace stowage::plugins::volumes {
 

@@ -42,13 +42,13 @@ struct BoundVolume {
   bool fits_anywhere() const { return exists && plugin == nullptr && reach.is_everywhere(); }
 };
 
-class BindingRule final : public engine::NodeRule<BindingRule> {
+class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserver> {
  public:
   BindingRule(std::vector<BoundVolume> bound, const std::vector<const Claim*>& delayed, Cluster& cluster,
               DelayedClaims::Indices& indices)
       : objects_(cluster.objects()), bound_(std::move(bound)), delayed_(delayed, cluster, indices) {
-    filters = !bound_.empty() || !delayed_.fit_anywhere();
-    reserves = !delayed_.empty();
+    if (bound_.empty() && delayed_.fit_anywhere()) skip_filter();
+    if (delayed_.empty()) skip_reserve();
     for (const BoundVolume& volume : bound_) {
       if (volume.plugin == nullptr && !few_nodes_) few_nodes_ = indices.locator.locate(cluster, volume.reach);
     }
@@ -62,7 +62,7 @@ class BindingRule final : public engine::NodeRule<BindingRule> {
     return reasons == 0 ? engine::Verdict::pass() : engine::Verdict::never(reasons);
   }
 
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     std::vector<std::string> words;
     for (std::size_t bit = 0; bit < kBindingReasons.size(); ++bit) {
       if ((verdict.reasons >> bit & 1) != 0) words.emplace_back(kBindingReasons[bit]);
@@ -72,7 +72,7 @@ class BindingRule final : public engine::NodeRule<BindingRule> {
 
   void narrow(const Cluster& cluster, engine::NodeSet& nodes) const override {
     if (!few_nodes_) {
-      Rule::narrow(cluster, nodes);
+      Filter::narrow(cluster, nodes);
       return;
     }
     std::vector<NodeIndex> passing = *few_nodes_;
@@ -148,7 +148,7 @@ class VolumeBinding final : public engine::Plugin {
     if (std::ranges::any_of(pod.pod->spec->volumes, has_claim)) key.write(true);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& record, Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& record, Cluster& cluster) override {
     const Pod& pod = *record.pod;
     const ObjectStore& objects = cluster.objects();
     std::vector<BoundVolume> bound;
@@ -176,8 +176,10 @@ class VolumeBinding final : public engine::Plugin {
     return std::make_unique<BindingRule>(std::move(bound), delayed, cluster, indices_);
   }
 
+  const engine::Journal* affected_nodes() const override { return &indices_.free_volumes.affected_nodes(); }
+
  private:
-  mutable DelayedClaims::Indices indices_;
+  DelayedClaims::Indices indices_;
 };
 
 }  // namespace
@@ -187,10 +189,11 @@ engine::PluginInfo volume_binding() {
   return {.name = "VolumeBinding",
           .points = engine::kPreFilter | engine::kFilter | engine::kPreScore | engine::kScore |
                     engine::kReserve | engine::kPreBind,
-          // Not for the pods: the pool enters a node in their journal when its local volumes change.
-          .reads = engine::Reads::node_pods,
+          .reads = engine::Reads::node_spec,
+          // The other kinds are in the column key.
+          .reads_kinds = {model::Kind::PersistentVolume},
           .prepared_each_attempt = true,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kVolumes,
           .error_without_pre_filter = "not found",
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeBinding>(); }};
 }

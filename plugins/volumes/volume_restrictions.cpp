@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "plugins/volumes/mentions.h"
+#include "plugins/volumes/names_by_node.h"
 #include "plugins/volumes/plugins.h"
 
 namespace stowage::plugins {
@@ -30,9 +30,9 @@ struct Exclusive {
   std::int64_t claims_in_use = 0;
 };
 
-class RestrictionsRule final : public engine::NodeRule<RestrictionsRule> {
+class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
  public:
-  explicit RestrictionsRule(Exclusive exclusive) : exclusive_(std::move(exclusive)) { filters = true; }
+  explicit RestrictionsRule(Exclusive exclusive) : exclusive_(std::move(exclusive)) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     if (has_disk_conflict(node.pods)) return engine::Verdict::unschedulable(kDiskConflict);
@@ -42,7 +42,7 @@ class RestrictionsRule final : public engine::NodeRule<RestrictionsRule> {
     return engine::Verdict::pass();
   }
 
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     if (verdict.reasons == kDiskConflict) return {"node(s) had no available disk"};
     return {
         "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use "
@@ -95,13 +95,13 @@ class VolumesInUse {
       for (const NodeIndex node : *changed) read(cluster.node(node));
       return;
     }
-    mentions_.reset(cluster.nodes().size());
+    names_.reset(cluster.nodes().size());
     for (const engine::NodeRecord* node : cluster.nodes()) read(*node);
   }
 
-  bool has_claim(const Symbol& ns, const Symbol& name) const { return mentions_.contains({ns, name}); }
+  bool has_claim(const Symbol& ns, const Symbol& name) const { return names_.contains({ns, name}); }
   // True also for a nominee's disk, and for one of another type with the same id.
-  bool may_have_disk(const model::VolumeSource& disk) const { return mentions_.contains({{}, disk.id}); }
+  bool may_have_disk(const model::VolumeSource& disk) const { return names_.contains({{}, disk.id}); }
 
  private:
   void read(const engine::NodeRecord& node) {
@@ -116,11 +116,11 @@ class VolumesInUse {
       std::ranges::for_each(node.pods, add);
       std::ranges::for_each(node.nominees, add);
     }
-    mentions_.set(node.index, std::move(names));
+    names_.set(node.index, std::move(names));
   }
 
   JournalReader changed_nodes_;
-  Mentions mentions_;
+  NamesByNode names_;
 };
 
 class VolumeRestrictions final : public engine::Plugin {
@@ -130,7 +130,7 @@ class VolumeRestrictions final : public engine::Plugin {
     if (std::ranges::any_of(pod.pod->spec->volumes, matters)) key.write(true);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& record, Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& record, Cluster& cluster) override {
     const Pod& pod = *record.pod;
     Exclusive exclusive;
     for (const model::Volume& volume : pod.spec->volumes) {
@@ -156,7 +156,7 @@ class VolumeRestrictions final : public engine::Plugin {
   }
 
  private:
-  mutable VolumesInUse in_use_;
+  VolumesInUse in_use_;
 };
 
 }  // namespace
@@ -167,7 +167,7 @@ engine::PluginInfo volume_restrictions() {
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_pods,
           .prepared_each_attempt = true,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kVolumes,
           .error_without_pre_filter = "cannot read \"PreFilterVolumeRestrictions\" from cycleState",
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeRestrictions>(); }};
 }

@@ -29,16 +29,11 @@ struct VolumeTopology {
   }
 };
 
-class ZoneRule final : public engine::NodeRule<ZoneRule> {
+class ZoneRule final : public engine::RuleWith<engine::Filter> {
  public:
-  explicit ZoneRule(std::vector<VolumeTopology> topologies) : topologies_(std::move(topologies)) {
-    filters = true;
-  }
+  explicit ZoneRule(std::vector<VolumeTopology> topologies) : topologies_(std::move(topologies)) {}
   // It also filters, since upstream gives the same words for each node if PreFilter is disabled.
-  explicit ZoneRule(std::string fault) {
-    filters = true;
-    refusal = {Refusal::Kind::unschedulable, std::move(fault)};
-  }
+  explicit ZoneRule(std::string fault) { refusal = {engine::Refusal::Kind::unschedulable, std::move(fault)}; }
 
   engine::Verdict check(const engine::NodeView& node) const override {
     if (refusal) return engine::Verdict::never();
@@ -49,7 +44,7 @@ class ZoneRule final : public engine::NodeRule<ZoneRule> {
     return fits ? engine::Verdict::pass() : engine::Verdict::never();
   }
 
-  std::vector<std::string> describe(engine::Verdict /*verdict*/) const override {
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {refusal ? refusal->message : "node(s) had no available volume zone"};
   }
 
@@ -95,8 +90,7 @@ class VolumeZone final : public engine::Plugin {
     if (std::ranges::any_of(pod.pod->spec->volumes, names_claim)) key.write(true);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
     std::vector<VolumeTopology> topologies;
     for (const model::Volume& volume : pod.pod->spec->volumes) {
       if (!names_claim(volume)) continue;
@@ -115,7 +109,7 @@ engine::PluginInfo volume_zone() {
           .points = engine::kPreFilter | engine::kFilter,
           .reads = engine::Reads::node_spec,
           .prepared_each_attempt = true,
-          .skips_plain_pods = true,
+          .only_for_pods_with = engine::kVolumes,
           .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeZone>(); }};
 }
 

@@ -40,6 +40,26 @@ TEST_CASE("a filter's reason goes into the message, and preemption sees the node
   CHECK(urgent[0].victims.size() == 1);
 }
 
+TEST_CASE("a cached score is asked once about each feasible node, and about no other") {
+  std::vector<std::string> scored;
+  Cluster cluster =
+      two_nodes(enabling({.reads = Reads::node_spec,
+                          .key = same_key,
+                          .filter =
+                              [](auto&, const NodeView& node) {
+                                return node.name() == "c" ? Verdict::unschedulable("no") : Verdict::pass();
+                              },
+                          .score =
+                              [&](auto&, const NodeView& node) {
+                                scored.emplace_back(node.name());
+                                return node.name() == "b" ? 100 : 0;
+                              }}));
+  cluster.put(node("c"));
+  CHECK(place_new(cluster, pod("one", "1m")) == "one=b");
+  CHECK(place_new(cluster, pod("two", "1m")) == "two=b");
+  CHECK(scored == std::vector<std::string>{"a", "b"});
+}
+
 TEST_CASE("a plugin is called again only when what it declares has changed") {
   struct Row {
     Reads reads;

@@ -55,8 +55,9 @@ using Answers = std::vector<std::int64_t>;
 Answers plain_answers(const engine::Rule& rule, const engine::Cluster& cluster) {
   Answers answers;
   for (const engine::NodeRecord* record : cluster.nodes()) {
-    answers.push_back(
-        rule.check(engine::NodeView(*record)).passed() ? rule.score_node(engine::NodeView(*record)) : -1);
+    const engine::NodeView node(*record);
+    const bool passes = rule.as_filter() == nullptr || rule.as_filter()->check(node).passed();
+    answers.push_back(passes ? rule.as_ranker()->score_node(node) : -1);
   }
   return answers;
 }
@@ -65,7 +66,7 @@ Answers ranked_answers(const engine::Rule& rule, const engine::Cluster& cluster)
   constexpr std::int64_t kStart = 1000;
   constexpr std::int64_t kWeight = 3;
   Answers answers(cluster.nodes().size(), kStart);
-  rule.rank(cluster.nodes(), kWeight, answers.data());
+  rule.as_ranker()->rank(cluster.nodes(), kWeight, answers.data());
   for (std::int64_t& sum : answers) sum = sum < 0 ? -1 : (sum - kStart) / kWeight;
   return answers;
 }
@@ -74,7 +75,8 @@ Answers filled_answers(const engine::Rule& rule, const engine::Cluster& cluster)
   engine::NodeSet nodes = cluster.live();
   std::vector<std::uint8_t> scores(nodes.words() * engine::kWordBits);
   std::atomic<bool> has_invalid_score = false;
-  rule.fill(cluster, {0, nodes.words(), nodes.data(), rule.filters, scores.data(), &has_invalid_score});
+  rule.as_ranker()->fill(cluster, {0, nodes.words(), nodes.data(), rule.as_filter() != nullptr, scores.data(),
+                                   &has_invalid_score});
   CHECK_FALSE(has_invalid_score.load());
   Answers answers(cluster.nodes().size(), -1);
   nodes.for_each([&](engine::NodeIndex node) { answers[raw(node)] = scores[raw(node)]; });
@@ -106,7 +108,7 @@ void check_fast_forms(const model::PluginArgs& args, const TestPod& pod, engine:
     const auto rule = plugin->prepare(record, cluster);
     const Answers expected = plain_answers(*rule, cluster);
     CHECK(ranked_answers(*rule, cluster) == expected);
-    if (!rule->before_fill(cluster, parallel::Workers(1))) continue;
+    if (!rule->as_ranker()->before_fill(cluster, parallel::Workers(1))) continue;
     on_every_instruction_set([&] { CHECK(filled_answers(*rule, cluster) == expected); });
   }
 }

@@ -1,4 +1,4 @@
-#include "engine/cluster/resource_floats.h"
+#include "plugins/node_resources/resource_floats.h"
 
 #include <doctest/doctest.h>
 
@@ -11,7 +11,7 @@
 namespace stowage::testing {
 
 TEST_SUITE("concurrent") {
-  TEST_CASE("a gauge of a large cluster measures every node, at any thread count") {
+  TEST_CASE("the floats of a large cluster measure every node, at any thread count") {
     // More than two tiles, and the last word is not full.
     constexpr int kNodes = 20'001;
     engine::Cluster cluster;
@@ -25,8 +25,8 @@ TEST_SUITE("concurrent") {
       expected.push_back(static_cast<float>(node->usage.cpu_milli.allocatable));
 
     for (const int threads : {1, 3}) {
-      engine::Gauges gauges(cluster);
-      const engine::Gauge& cpu = gauges.read(Symbol("cpu"), parallel::Workers(threads));
+      plugins::ResourceFloatsIndex index;
+      const plugins::ResourceFloats& cpu = index.read(cluster, Symbol("cpu"), parallel::Workers(threads));
       CHECK(std::vector(cpu.free.begin(), cpu.free.begin() + kNodes) == expected);
       CHECK(cpu.least_anywhere == 10'000);
     }

@@ -15,7 +15,11 @@ TEST_CASE("VolumeRestrictions keeps apart inline disks that cannot be shared") {
     return Source{.type = type, .read_only = read_only, .id = std::move(id)};
   };
   const auto rbd = [](Symbol pool, std::vector<Symbol> monitors, bool read_only = false) {
-    return Source{RBD, read_only, "image", {}, std::move(pool), std::move(monitors)};
+    return Source{.type = RBD,
+                  .read_only = read_only,
+                  .id = "image",
+                  .pool = std::move(pool),
+                  .monitors = std::move(monitors)};
   };
   const struct {
     std::string name;

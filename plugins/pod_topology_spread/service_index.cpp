@@ -1,8 +1,21 @@
-#include "engine/cluster/service_index.h"
+#include "plugins/pod_topology_spread/service_index.h"
 
 #include <algorithm>
 
-namespace stowage::engine {
+namespace stowage::plugins {
+
+void ServiceIndex::catch_up(const model::ObjectStore& objects) {
+  const auto edits = edits_.advance(objects);
+  if (!edits) {
+    by_label_.clear();
+    objects.for_each<model::Service>([&](const model::Service& service) { add(service); });
+    return;
+  }
+  for (const auto& [before, after] : *edits) {
+    if (before) remove(static_cast<const model::Service&>(*before));
+    if (after) add(static_cast<const model::Service&>(*after));
+  }
+}
 
 void ServiceIndex::add(const model::Service& service) {
   if (service.selector.empty()) return;
@@ -25,4 +38,4 @@ void ServiceIndex::remove(const model::Service& service) {
   }
 }
 
-}  // namespace stowage::engine
+}  // namespace stowage::plugins

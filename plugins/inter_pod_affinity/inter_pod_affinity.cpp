@@ -3,20 +3,14 @@
 #include "engine/cluster/cohorts.h"
 #include "engine/cluster/counters.h"
 #include "engine/cluster/prefetch_list.h"
+#include "plugins/inter_pod_affinity/conflicts.h"
+#include "plugins/inter_pod_affinity/incoming_selector.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
 namespace {
 
 using TermRole = engine::OwnedTerm::Role;
-
-// Upstream resolves the incoming pod's namespace selector to names and then still tests it against no
-// labels at all, so one that this satisfies selects every namespace.
-engine::PodSelector incoming_selector(const model::PodAffinityTerm& term, const model::Pod& pod) {
-  engine::PodSelector selector = engine::PodSelector::of(term, pod.ns);
-  if (model::matches(selector.namespace_selector, {})) selector.namespace_selector.emplace();
-  return selector;
-}
 
 bool matches_own_affinity(const model::Pod& pod, const model::ObjectStore& objects) {
   const std::vector<model::PodAffinityTerm>& terms = pod.spec->affinity->pod.required;
@@ -25,7 +19,7 @@ bool matches_own_affinity(const model::Pod& pod, const model::ObjectStore& objec
   });
 }
 
-class InterPodAffinityRule final : public engine::Rule {
+class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engine::Scorer> {
  public:
   InterPodAffinityRule(const model::Pod& pod, const model::InterPodAffinityArgs& args,
                        engine::Cluster& cluster) {
@@ -40,8 +34,8 @@ class InterPodAffinityRule final : public engine::Rule {
         credits_.push_back({&cluster.counters().counter_of_owners(term), weight});
       }
     });
-    filters = !needs_.empty() || !avoids_.empty() || !repelled_by_.empty();
-    scores = !credits_.empty();
+    if (needs_.empty() && avoids_.empty() && repelled_by_.empty()) skip_filter();
+    if (credits_.empty()) skip_score();
   }
 
   engine::Verdict check(const engine::NodeView& node) const override {
@@ -62,10 +56,14 @@ class InterPodAffinityRule final : public engine::Rule {
     return any(repelled_by_, is_occupied) ? engine::Verdict::unschedulable(kExisting)
                                           : engine::Verdict::pass();
   }
-  std::vector<std::string> describe(engine::Verdict verdict) const override {
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     if (verdict.reasons == kAffinity) return {"node(s) didn't match pod affinity rules"};
     if (verdict.reasons == kAntiAffinity) return {"node(s) didn't match pod anti-affinity rules"};
     return {"node(s) didn't satisfy existing pods anti-affinity rules"};
+  }
+  std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& pod,
+                                                         const engine::Cluster& cluster) const override {
+    return avoids_.empty() && repelled_by_.empty() ? nullptr : explain_anti_affinity(pod, cluster);
   }
   void narrow(const engine::Cluster& /*cluster*/, engine::NodeSet& nodes) const override {
     const bool is_first = may_be_first_ && all(needs_, is_empty);
@@ -120,14 +118,14 @@ class InterPodAffinityRule final : public engine::Rule {
   void split(engine::Cohorts& cohorts) const override {
     for (const Credit& credit : credits_) credit.counter->sums().split(cohorts);
   }
-  void list_memory(engine::PrefetchList& footprint) const override {
-    footprint.add(*this);
+  void list_memory(engine::PrefetchList& prefetch_list) const override {
+    prefetch_list.add(*this);
     for (const Counters* counters : {&needs_, &avoids_, &repelled_by_}) {
-      footprint.add_items(*counters);
-      for (const engine::Counter* counter : *counters) counter->list_memory(footprint);
+      prefetch_list.add_items(*counters);
+      for (const engine::Counter* counter : *counters) counter->list_memory(prefetch_list);
     }
-    footprint.add_items(credits_);
-    for (const Credit& credit : credits_) credit.counter->list_memory(footprint);
+    prefetch_list.add_items(credits_);
+    for (const Credit& credit : credits_) credit.counter->list_memory(prefetch_list);
   }
 
  private:
@@ -200,8 +198,7 @@ class InterPodAffinity final : public engine::Plugin {
               matches_own_affinity(pod, cluster.objects()));
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod,
-                                        engine::Cluster& cluster) const override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
     return std::make_unique<InterPodAffinityRule>(*pod.pod, args_, cluster);
   }
 

@@ -15,10 +15,10 @@ namespace stowage::plugins::volumes {
 bool is_smaller(const PersistentVolume& a, const PersistentVolume& b);
 
 // The PersistentVolumes that a delayed claim could still be bound to, kept current as they change.
-class VolumePool {
+class FreeVolumes {
  public:
   // The free volumes of one class that have the same node affinity.
-  struct Shelf {
+  struct Group {
     struct Order {
       using is_transparent = void;
       bool operator()(const PersistentVolume* a, const PersistentVolume* b) const {
@@ -35,32 +35,31 @@ class VolumePool {
                                      std::span<const PersistentVolume* const> taken) const;
   };
 
-  // The shelves of one class.
-  struct Stock {
-    std::unordered_map<std::string, Shelf> shelves;  // By the bytes of their reach.
-    std::vector<const Shelf*> wide;
-    std::unordered_map<NodeIndex, std::vector<const Shelf*>> local;
+  // The groups of one class.
+  struct OfClass {
+    std::unordered_map<std::string, Group> groups;  // By the bytes of their reach.
+    std::vector<const Group*> wide;
+    std::unordered_map<NodeIndex, std::vector<const Group*>> local;
   };
 
-  // Touches the nodes of each local shelf that changed, so that their cached verdicts are renewed.
-  void catch_up(Cluster& cluster, NodeLocator& locator);
-  // Moves when local shelves changed without their nodes being touched.
-  std::uint64_t generation() const { return generation_; }
+  void catch_up(const Cluster& cluster, NodeLocator& locator);
+  // The nodes whose local volumes have changed.
+  const engine::Journal& affected_nodes() const { return affected_nodes_; }
 
   // Null if the class has no free volume.
-  const Stock* stock(const Symbol& storage_class) const;
+  const OfClass* of_class(const Symbol& storage_class) const;
   // The volume whose `claimRef` is this claim, if it suits it; of several, the first by name.
   const PersistentVolume* promised_to(const Claim& claim) const;
 
  private:
-  // Both return the nodes of the volume's shelf, if that is local.
+  // Both return the nodes of the volume's group, if that is local.
   std::vector<NodeIndex> add(const PersistentVolume& volume, const Cluster& cluster, NodeLocator& locator);
   std::vector<NodeIndex> remove(const PersistentVolume& volume);
 
   EditReader edits_{Kind::PersistentVolume};
   std::uint64_t locator_generation_ = 0;
-  std::uint64_t generation_ = 0;
-  std::unordered_map<Symbol, Stock, model::SymbolHash> stocks_;
+  engine::Journal affected_nodes_;
+  std::unordered_map<Symbol, OfClass, model::SymbolHash> classes_;
   std::unordered_map<ObjectName, std::vector<const PersistentVolume*>, ObjectNameHash> promised_;
 };
 

@@ -1,4 +1,4 @@
-#include "plugins/volumes/volume_pool.h"
+#include "plugins/volumes/free_volumes.h"
 
 #include <algorithm>
 #include <tuple>
@@ -18,7 +18,7 @@ bool can_hold(const PersistentVolume& volume, const Claim& claim) {
          volume.volume_attributes_class_name == claim.volume_attributes_class_name;
 }
 
-std::string shelf_key(const Reach& reach) {
+std::string group_key(const Reach& reach) {
   KeyWriter key;
   key.write(reach.terms);
   return std::string(key.bytes());
@@ -38,8 +38,8 @@ bool is_smaller(const PersistentVolume& a, const PersistentVolume& b) {
   return std::tie(a.capacity, a.name) < std::tie(b.capacity, b.name);
 }
 
-const PersistentVolume* VolumePool::Shelf::best_for(const Claim& claim,
-                                                    std::span<const PersistentVolume* const> taken) const {
+const PersistentVolume* FreeVolumes::Group::best_for(const Claim& claim,
+                                                     std::span<const PersistentVolume* const> taken) const {
   const auto large_enough = volumes.lower_bound(claim.requested_storage.value_or(model::Quantity()));
   const auto best = std::find_if(large_enough, volumes.end(), [&](const PersistentVolume* volume) {
     return can_hold(*volume, claim) && (claim.access_modes & ~volume->access_modes) == 0 &&
@@ -49,73 +49,73 @@ const PersistentVolume* VolumePool::Shelf::best_for(const Claim& claim,
   return best == volumes.end() ? nullptr : *best;
 }
 
-void VolumePool::catch_up(Cluster& cluster, NodeLocator& locator) {
+void FreeVolumes::catch_up(const Cluster& cluster, NodeLocator& locator) {
   const auto edits = edits_.advance(cluster.objects());
   const bool nodes_moved = std::exchange(locator_generation_, locator.generation()) != locator.generation();
   if (!edits || nodes_moved) {
-    ++generation_;
-    stocks_.clear();
+    affected_nodes_.restart(cluster.nodes().size());
+    classes_.clear();
     promised_.clear();
     cluster.objects().for_each<PersistentVolume>([&](const auto& volume) { add(volume, cluster, locator); });
     return;
   }
-  const auto touch = [&](const std::vector<NodeIndex>& nodes) {
-    for (const NodeIndex node : nodes) cluster.touch(cluster.node(node));
+  const auto note_nodes = [&](const std::vector<NodeIndex>& nodes) {
+    for (const NodeIndex node : nodes) affected_nodes_.append(node);
   };
   for (const auto& [before, after] : *edits) {
-    if (before) touch(remove(static_cast<const PersistentVolume&>(*before)));
-    if (after) touch(add(static_cast<const PersistentVolume&>(*after), cluster, locator));
+    if (before) note_nodes(remove(static_cast<const PersistentVolume&>(*before)));
+    if (after) note_nodes(add(static_cast<const PersistentVolume&>(*after), cluster, locator));
   }
 }
 
-std::vector<NodeIndex> VolumePool::add(const PersistentVolume& volume, const Cluster& cluster,
-                                       NodeLocator& locator) {
+std::vector<NodeIndex> FreeVolumes::add(const PersistentVolume& volume, const Cluster& cluster,
+                                        NodeLocator& locator) {
   if (volume.claim_ref) promised_[{volume.claim_ref->ns, volume.claim_ref->name}].push_back(&volume);
   if (!is_free(volume)) return {};
 
-  Stock& stock = stocks_[class_name(volume)];
+  OfClass& of_class = classes_[class_name(volume)];
   Reach reach = Reach::of(volume.node_affinity);
-  Shelf& shelf = stock.shelves[shelf_key(reach)];
-  if (shelf.volumes.empty()) {
-    shelf.nodes = locator.locate(cluster, reach);
-    shelf.reach = std::move(reach);
-    if (shelf.nodes) {
-      for (const NodeIndex node : *shelf.nodes) stock.local[node].push_back(&shelf);
+  Group& group = of_class.groups[group_key(reach)];
+  if (group.volumes.empty()) {
+    group.nodes = locator.locate(cluster, reach);
+    group.reach = std::move(reach);
+    if (group.nodes) {
+      for (const NodeIndex node : *group.nodes) of_class.local[node].push_back(&group);
     } else {
-      stock.wide.push_back(&shelf);
+      of_class.wide.push_back(&group);
     }
   }
-  shelf.volumes.insert(&volume);
-  return shelf.nodes.value_or(std::vector<NodeIndex>());
+  group.volumes.insert(&volume);
+  return group.nodes.value_or(std::vector<NodeIndex>());
 }
 
-std::vector<NodeIndex> VolumePool::remove(const PersistentVolume& volume) {
+std::vector<NodeIndex> FreeVolumes::remove(const PersistentVolume& volume) {
   if (volume.claim_ref) {
     erase_listed(promised_, ObjectName{volume.claim_ref->ns, volume.claim_ref->name}, &volume);
   }
   if (!is_free(volume)) return {};
 
   const Symbol storage_class = class_name(volume);
-  Stock& stock = stocks_.at(storage_class);
-  const std::string key = shelf_key(Reach::of(volume.node_affinity));
-  Shelf& shelf = stock.shelves.at(key);
-  std::vector<NodeIndex> nodes = shelf.nodes.value_or(std::vector<NodeIndex>());
-  shelf.volumes.erase(&volume);
-  if (shelf.volumes.empty()) {
-    if (!shelf.nodes) std::erase(stock.wide, &shelf);
-    for (const NodeIndex node : nodes) erase_listed(stock.local, node, &shelf);
-    stock.shelves.erase(key);
-    if (stock.shelves.empty()) stocks_.erase(storage_class);
+  OfClass& of_class = classes_.at(storage_class);
+  const std::string key = group_key(Reach::of(volume.node_affinity));
+  Group& group = of_class.groups.at(key);
+  std::vector<NodeIndex> nodes = group.nodes.value_or(std::vector<NodeIndex>());
+  group.volumes.erase(&volume);
+  if (group.volumes.empty()) {
+    if (!group.nodes) std::erase(of_class.wide, &group);
+    for (const NodeIndex node : nodes) erase_listed(of_class.local, node, &group);
+    of_class.groups.erase(key);
+    if (of_class.groups.empty()) classes_.erase(storage_class);
   }
   return nodes;
 }
 
-const VolumePool::Stock* VolumePool::stock(const Symbol& storage_class) const {
-  const auto entry = stocks_.find(storage_class);
-  return entry == stocks_.end() ? nullptr : &entry->second;
+const FreeVolumes::OfClass* FreeVolumes::of_class(const Symbol& storage_class) const {
+  const auto entry = classes_.find(storage_class);
+  return entry == classes_.end() ? nullptr : &entry->second;
 }
 
-const PersistentVolume* VolumePool::promised_to(const Claim& claim) const {
+const PersistentVolume* FreeVolumes::promised_to(const Claim& claim) const {
   const auto entry = promised_.find({claim.ns, claim.name});
   if (entry == promised_.end()) return nullptr;
   const PersistentVolume* first = nullptr;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/cluster/cluster.h"
+
+namespace stowage::engine {
+
+class MissExplainer;
+
+// A filter's answer about one node.
+struct Verdict {
+  std::uint64_t reasons = 0;  // Bits or a code that only the filter's own describe() reads. 0 passes.
+  bool unresolvable = false;  // Upstream's UnschedulableAndUnresolvable: evicting pods cannot help.
+  // Its words depend on the node. Otherwise describe() is asked once for all nodes with equal reasons.
+  bool worded_by_node = false;
+
+  static Verdict pass() { return {}; }
+  static Verdict unschedulable(std::uint64_t reasons = 1) { return {reasons, false}; }
+  static Verdict never(std::uint64_t reasons = 1) { return {reasons, true}; }
+  bool passed() const { return reasons == 0; }
+  bool operator==(const Verdict&) const = default;
+};
+
+// The role of a rule at upstream's Filter. Several threads may call it at once.
+class Filter {
+ public:
+  // `node` may be a private view, with nominated pods added or preemption's victims removed.
+  virtual Verdict check(const NodeView& node) const = 0;
+  // kube-scheduler's words for a verdict that did not pass. `node` is one that got it.
+  virtual std::vector<std::string> describe(Verdict verdict, const Node& node) const = 0;
+
+  // A faster check() for a filter that has no column: removes the nodes that fail, by whole sets.
+  virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;
+  // For Reads::counts. It must grow whenever a change on one node could alter check() on another, since a
+  // kept diagnosis looks again only at the nodes that changed.
+  virtual Version remote_version() const { return 0; }
+  // For `explain`: what can say later what a failed node lacks. Null if describe() says all there is.
+  virtual std::shared_ptr<const MissExplainer> explainer(const PodRecord& /*pod*/,
+                                                         const Cluster& /*cluster*/) const {
+    return nullptr;
+  }
+
+ protected:
+  ~Filter() = default;
+};
+
+}  // namespace stowage::engine

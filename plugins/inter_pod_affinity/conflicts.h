@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/cluster/cluster.h"
+#include "engine/framework/miss_explainer.h"
+
+namespace stowage::plugins {
+
+// Names the pods that keep `pod` off a node, by its required anti-affinity or by theirs.
+std::shared_ptr<const engine::MissExplainer> explain_anti_affinity(const engine::PodRecord& pod,
+                                                                   const engine::Cluster& cluster);
+
+}  // namespace stowage::plugins
