@@ -1,47 +1,28 @@
 #include "live/serve.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <csignal>
-#include <list>
 #include <thread>
 
-#include "kube/client/reflector.h"
 #include "kube/input/document.h"
 #include "live/observe/log.h"
 #include "live/observe/status_server.h"
 #include "live/scheduler.h"
 #include "live/watch/comparer.h"
+#include "live/watch/watches.h"
 
 namespace stowage::live {
 namespace {
 
 using model::Kind;
 
-// Admission has already applied the other kinds to the pods that a scheduler sees.
-constexpr std::array kWatchedKinds = {Kind::Node,
-                                      Kind::Pod,
-                                      Kind::Namespace,
-                                      Kind::Service,
-                                      Kind::ReplicationController,
-                                      Kind::ReplicaSet,
-                                      Kind::StatefulSet,
-                                      Kind::PodDisruptionBudget,
-                                      Kind::PersistentVolume,
-                                      Kind::PersistentVolumeClaim,
-                                      Kind::StorageClass,
-                                      Kind::CSINode,
-                                      Kind::CSIDriver,
-                                      Kind::CSIStorageCapacity,
-                                      Kind::VolumeAttachment,
-                                      Kind::PodGroup,
-                                      Kind::VolcanoPodGroup};
-
 constexpr std::chrono::milliseconds kLongestWait{250};
 // libcurl visits every request on each turn, so under load it pays to let a few answers gather.
 constexpr std::chrono::milliseconds kShortestBusyTurn{16};
 constexpr std::chrono::minutes kLongestHealthyTurn{5};
+// A turn may wait for an exec plugin or an extender. After this long, another replica had better lead.
+constexpr std::chrono::minutes kLongestLeadingTurn{2};
 // These two fit in the 30 seconds that a pod is given by default.
 constexpr std::chrono::seconds kTimeToFinishBindings{20};
 constexpr std::chrono::seconds kTimeToFinishReports{3};
@@ -90,31 +71,30 @@ class Replica {
                 {.observe = [this](const auto& request,
                                    const auto& reply) { metrics_.request_ended(request, reply); }}),
         elector_(settings, credentials, [this] { loop_.wake(); }),
-        scheduler_(settings, client_, metrics_, elector_) {
-    for (const Kind kind : kWatchedKinds)
-      reflectors_.emplace_back(client_, kind, context().mirror).list_again();
-  }
+        scheduler_(settings, client_, metrics_, elector_),
+        watches_(client_, parts().mirror, metrics_) {}
 
-  const Context& context() const { return scheduler_.context(); }
+  const SchedulerParts& parts() const { return scheduler_.parts(); }
 
   StatusServer::Sources status_sources() const {
     return {.is_alive = [this] { return Clock::now() - last_turn_.load() < kLongestHealthyTurn; },
-            .is_ready = [this] { return is_ready_.load(); },
+            .is_ready = [this] { return is_ready_ && elector_.is_vouched_for(); },
             .metrics = [this] { return metrics_.text(); }};
   }
 
   void run() {
-    while (!Signals::should_stop() && !has_every_list()) turn();
+    while (!Signals::should_stop() && !watches_.has_every_list()) turn();
     if (Signals::should_stop()) return;
     log(Level::info, "the cache is ready",
         JsonWriter()
-            .add("nodes", context().mirror.count(Kind::Node))
-            .add("pods", context().mirror.count(Kind::Pod)));
+            .add("nodes", parts().mirror.count(Kind::Node))
+            .add("pods", parts().mirror.count(Kind::Pod)));
     is_ready_ = true;
     elector_.start();
     while (!Signals::should_stop()) {
       follow_election();
-      if (context().fence()) lead();
+      follow_restores();
+      if (parts().fence()) lead();
       turn();
     }
     is_ready_ = false;
@@ -122,28 +102,40 @@ class Replica {
   }
 
  private:
-  kube::Reflector& reflector(Kind kind) {
-    return *std::ranges::find(reflectors_, kind, &kube::Reflector::kind);
-  }
-  bool has_every_list() const { return std::ranges::all_of(reflectors_, &kube::Reflector::has_listed); }
-
   void turn() {
-    scheduler_.carry_out();
-    if (Signals::should_compare()) compare_with_server(context());
+    scheduler_.carry_out(watches_.has_every_list());
+    report_health();
+    if (Signals::should_compare()) compare_with_server(parts());
     const Clock::time_point last = last_turn_;
     if (scheduler_.has_backlog()) std::this_thread::sleep_until(last + kShortestBusyTurn);
     last_turn_ = Clock::now();
     loop_.turn(kLongestWait);
+    report_health();
+  }
+
+  void report_health() {
+    const bool is_stale = watches_.is_stale();
+    if (is_stale && !was_stale_) log(Level::warning, "a watch is stale");
+    was_stale_ = is_stale;
+    elector_.vouch(is_stale ? Clock::time_point() : Clock::now() + kLongestLeadingTurn,
+                   scheduler_.has_open_bindings());
+    watches_.update_metrics();
+  }
+
+  void follow_restores() {
+    if (!watches_.went_backwards()) return;
+    log(Level::warning, "listing every kind again, as versions went backwards");
+    watches_.list_again();
+    scheduler_.retry_all();
   }
 
   void follow_election() {
-    if (const Elector::Term term = elector_.term(); term != context().fence.term) {
+    if (const Elector::Term term = elector_.term(); term != parts().fence.term) {
       scheduler_.begin_term(term);
-      // A warm cache may still lack the last leader's last bindings, and only a list can prove that it does
-      // not.
-      if (term != Elector::kNoTerm && elector_.had_predecessor()) reflector(Kind::Pod).list_again();
+      // A warm cache may lack the last leader's last writes, or hold what a restored etcd has lost.
+      if (term != Elector::kNoTerm && elector_.had_predecessor()) watches_.list_again();
     }
-    if (context().fence() == leads_) return;
+    if (parts().fence() == leads_) return;
     leads_ = !leads_;
     metrics_.set_leader(leads_);
     log(leads_ ? Level::info : Level::warning, leads_ ? "started leading" : "stopped leading");
@@ -153,12 +145,9 @@ class Replica {
     // The gang's CustomResourceDefinition may be newer than our last look for it.
     if (Clock::now() >= next_look_for_gangs_ && scheduler_.has_new_gang()) {
       next_look_for_gangs_ = Clock::now() + std::chrono::seconds(5);
-      for (kube::Reflector& each : reflectors_) {
-        if (each.is_absent()) each.list_again();
-      }
+      watches_.look_for_absent_kinds();
     }
-    if (has_every_list() && reflector(Kind::Pod).is_current() && reflector(Kind::Node).is_current())
-      scheduler_.decide();
+    if (watches_.is_current() && !was_stale_) scheduler_.decide();
   }
 
   void shut_down() {
@@ -173,7 +162,7 @@ class Replica {
 
   void turn_while(Clock::duration longest, const std::function<bool()>& is_unfinished) {
     const Clock::time_point deadline = Clock::now() + longest;
-    while (is_unfinished() && context().fence() && Clock::now() < deadline) turn();
+    while (is_unfinished() && parts().fence() && Clock::now() < deadline) turn();
   }
 
   kube::EventLoop loop_;
@@ -182,10 +171,11 @@ class Replica {
   kube::ApiClient client_;
   Elector elector_;
   Scheduler scheduler_;
-  std::list<kube::Reflector> reflectors_;
+  Watches watches_;
   std::atomic<Clock::time_point> last_turn_ = Clock::now();
   std::atomic<bool> is_ready_ = false;
   bool leads_ = false;
+  bool was_stale_ = false;
   Clock::time_point next_look_for_gangs_;
 };
 
@@ -197,8 +187,9 @@ void serve(const ServeOptions& options) {
   if (!options.config_path.empty()) configuration = kube::read_file(options.config_path);
   const Settings settings = make_settings(options, configuration);
   const auto credentials = std::make_shared<kube::Credentials>(connection_for(settings, options.context));
-  credentials
-      ->identity();  // Credentials that cannot be had at the start are a mistake, not a fault to outlast.
+  // This throws if the credentials cannot be had. At the start that is a mistake, and waiting will not mend
+  // it.
+  credentials->identity();
 
   Replica replica(settings, credentials);
   JsonWriter about;
@@ -209,7 +200,7 @@ void serve(const ServeOptions& options) {
     about.add("port", status.emplace(options.listen, replica.status_sources()).port());
   log(Level::info, "starting", about);
 
-  std::vector<std::string> warnings = replica.context().mirror.cluster().warnings();
+  std::vector<std::string> warnings = replica.parts().mirror.cluster().warnings();
   warnings.insert(warnings.end(), settings.warnings.begin(), settings.warnings.end());
   if (credentials->connection().tls.insecure)
     warnings.emplace_back("the server's certificate is not verified");

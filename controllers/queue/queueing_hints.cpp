@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/cluster/gang_index.h"
+#include "model/gang.h"
 #include "model/requests.h"
 
 namespace stowage::controllers {
@@ -67,9 +67,9 @@ bool counts_differently(const PodNeeds& needs, const model::Pod* before, const m
   const model::Pod& other = after != nullptr ? *after : *before;
   if (other.ns != waiting.ns) return false;
   if (needs.spreads_by_default()) return true;
-  if (const auto gang = engine::gang_of(waiting)) {
+  if (const auto gang = model::gang_of(waiting)) {
     const auto is_member = [&](const model::Pod* pod) {
-      return pod != nullptr && engine::gang_of(*pod) == gang;
+      return pod != nullptr && model::gang_of(*pod) == gang;
     };
     if (is_member(before) || is_member(after)) return true;
   }
@@ -139,8 +139,18 @@ void QueueingHints::pod_changed(const model::Pod* before, const model::Pod* afte
   queue_.wake_dependent_if([&](QueueEntry& pod) { return may_be_helped(pod, is_concerned); });
 }
 
+void QueueingHints::reservations_released(const model::Pod& pod) {
+  if (!pod.spec->volumes.empty()) object_changed(model::Kind::PersistentVolume, {}, {});
+}
+
 void QueueingHints::object_changed(model::Kind kind, const model::Symbol& ns, const model::Symbol& name) {
   using model::Kind;
+  if (model::is_pod_group(kind)) {
+    return wake_named([&](const PodNeeds& needs) {
+      const auto gang = model::gang_of(needs.pod());
+      return gang && gang->ns == ns && gang->name == name;
+    });
+  }
   switch (kind) {
     case Kind::Namespace:  // Any pod's affinity term may select it by its labels.
       return wake_concerned([](const PodNeeds&) { return true; });
@@ -159,12 +169,6 @@ void QueueingHints::object_changed(model::Kind kind, const model::Symbol& ns, co
     case Kind::CSIStorageCapacity:
     case Kind::VolumeAttachment:
       return wake_concerned([](const PodNeeds& needs) { return !needs.pod().spec->volumes.empty(); });
-    case Kind::PodGroup:
-    case Kind::VolcanoPodGroup:
-      return wake_named([&](const PodNeeds& needs) {
-        const auto gang = engine::gang_of(needs.pod());
-        return gang && gang->ns == ns && gang->name == name;
-      });
     default:  // No filter reads it. A disruption budget only ranks the candidates for preemption.
       return;
   }

@@ -29,6 +29,8 @@ class QueueingHints {
   void nomination_dropped(const model::Pod& pod, const model::Symbol& node) {
     pod_changed(&pod, nullptr, node);
   }
+  // A pod that was assumed on a node gave back the volumes that it had taken.
+  void reservations_released(const model::Pod& pod);
   // An object of any other kind came, changed or went.
   void object_changed(model::Kind kind, const model::Symbol& ns, const model::Symbol& name);
 

@@ -27,6 +27,10 @@ bool is_private_channel(const std::string& server) {
   return name == "127.0.0.1" || name == "localhost" || name == "[::1]";
 }
 
+bool has_client_certificate(const TlsOptions& tls) {
+  return !(tls.cert_data.empty() && tls.cert_file.empty()) && !(tls.key_data.empty() && tls.key_file.empty());
+}
+
 Identity parse_exec_credential(const std::string& output, const ExecPlugin& plugin) {
   const Document document = Document::parse(output, plugin.command);
   if (document.root()["apiVersion"].string() != plugin.api_version)
@@ -88,7 +92,7 @@ Identity Credentials::fetch() const {
     if (token.empty()) throw InputError({connection_.token_file}, "holds no token");
     identity = {.authorization = "Bearer " + token,
                 .expiry = std::chrono::system_clock::now() + kTokenFileLife};
-  } else if (connection_.exec && identity.authorization.empty()) {
+  } else if (connection_.exec && identity.authorization.empty() && !has_client_certificate(connection_.tls)) {
     identity = run_exec_plugin(*connection_.exec);
   }
   if (std::ranges::any_of(identity.authorization, absl::ascii_iscntrl))

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "kube/client/paths.h"
+#include "kube/http/proxy.h"
 #include "kube/input/document.h"
 #include "kube/json/writer.h"
 
@@ -89,6 +90,11 @@ void read_kubeconfig_cluster(const KubeconfigEntry& cluster, Connection& connect
   if (tls.insecure && !(tls.ca_file.empty() && tls.ca_data.empty()))
     cluster.value["insecure-skip-tls-verify"].fail("cannot be set together with a certificate authority");
   connection.proxy_url = cluster.text("proxy-url");
+  try {
+    if (!connection.proxy_url.empty()) proxy_for_libcurl(connection.proxy_url);
+  } catch (const HttpError& error) {
+    cluster.value["proxy-url"].fail(error.what());
+  }
 }
 
 std::string cluster_for_plugin(const KubeconfigEntry& cluster, const Connection& connection) {
@@ -169,6 +175,7 @@ Connection read_kubeconfig(const std::string& path, const std::string& context_n
       files.find("context", context_name.empty() ? files.current_context() : context_name);
   const KubeconfigEntry cluster = files.find("cluster", context.text("cluster"));
   Connection connection;
+  if (!context.text("namespace").empty()) connection.default_namespace = context.text("namespace");
   read_kubeconfig_cluster(cluster, connection);
   if (!context.text("user").empty())
     read_kubeconfig_user(files.find("user", context.text("user")), cluster, connection);

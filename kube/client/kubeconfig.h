@@ -27,7 +27,8 @@ struct Connection {
   std::string authorization;  // The header's value, if it is fixed.
   std::string token_file;
   std::optional<ExecPlugin> exec;
-  std::vector<std::string> impersonation;  // Headers.
+  std::vector<std::string> impersonation;     // Headers.
+  std::string default_namespace = "default";  // The context's.
 };
 
 // Reads a kubeconfig as kubectl does. Without a path, it merges the files of $KUBECONFIG, or else reads

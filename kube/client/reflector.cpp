@@ -3,18 +3,25 @@
 #include <algorithm>
 
 #include "kube/client/paths.h"
+#include "kube/client/resource_version.h"
 #include "kube/input/document.h"
 
 namespace stowage::kube {
 namespace {
 
-constexpr std::chrono::minutes kShortestWatch{5};
 constexpr std::chrono::seconds kHealthyWatch{10};
 constexpr std::chrono::seconds kAbsentKindPeriod{60};
 
 }  // namespace
 
+bool Reflector::is_stale() const {
+  const SilenceLimits& limits = client_.silence_limits();
+  return silence() > limits.idle + Clock::duration(limits.answer) / 3;
+}
+
 void Reflector::list_again() {
+  if (!is_stale()) last_heard_ = Clock::now();  // The list gets the whole time.
+  resource_version_.clear();
   state_ = State::listing;
   later({}, &Reflector::list);
 }
@@ -34,17 +41,22 @@ void Reflector::list() {
                            },
                        .on_item =
                            [this, round](Value item) {
-                             if (round == round_) store_.put(kind_, item);
+                             if (round != round_) return;
+                             if (!has_list_failed_) last_heard_ = Clock::now();
+                             store_.put(kind_, item);
                            },
                        .on_end =
-                           [this, round](const ListResult& result) {
-                             if (round == round_) listed(result);
+                           [this, round, asked_at = Clock::now()](const ListResult& result) {
+                             if (round == round_) listed(result, asked_at);
                            }});
 }
 
-void Reflector::listed(const ListResult& result) {
-  if (result.error.empty()) {
-    store_.list_ends(kind_);
+void Reflector::listed(const ListResult& result, Clock::time_point asked_at) {
+  has_list_failed_ = !result.error.empty();
+  if (!has_list_failed_) {
+    store_.list_ends(kind_, asked_at);
+    last_heard_ = Clock::now();
+    went_backwards_ |= is_older_version(result.resource_version, resource_version_);
     resource_version_ = result.resource_version;
     state_ = State::watching;
     return watch();
@@ -52,7 +64,7 @@ void Reflector::listed(const ListResult& result) {
   if (is_custom(kind_) && (result.status == 404 || result.status == 403)) {
     if (result.status == 403 && state_ != State::absent) store_.trouble(kind_, result.error);
     store_.list_begins(kind_);
-    store_.list_ends(kind_);
+    store_.list_ends(kind_, asked_at);
     state_ = State::absent;
     return later(kAbsentKindPeriod, &Reflector::list);
   }
@@ -62,22 +74,27 @@ void Reflector::listed(const ListResult& result) {
 
 void Reflector::watch() {
   const std::uint64_t round = round_;
-  const auto length = std::chrono::ceil<std::chrono::seconds>(jitter(kShortestWatch, 1));
+  // The server's end of a watch, and its answer to the next, prove that the connection is alive.
+  const auto length = std::chrono::ceil<std::chrono::seconds>(
+      jitter(Clock::duration(client_.silence_limits().idle) * 2 / 3, 0.5));
+  is_watch_open_ = false;
   client_.send({.url = collection_path(kind_) + "?watch=true&allowWatchBookmarks=true&resourceVersion=" +
                        url_escape(resource_version_) + "&timeoutSeconds=" + std::to_string(length.count()),
-                .timeout = length + std::chrono::seconds(30),
+                .timeout = length + std::chrono::minutes(1),
                 .allowed = [this, round] { return round == round_; },
                 .on_line =
                     [this, round](std::string_view line) {
                       if (round == round_) read_event(line);
                     }},
-               [this, round, start = Clock::now()](const Reply& reply) {
-                 if (round == round_) watch_ended(reply, Clock::now() - start);
+               [this, round, length, start = Clock::now()](const Reply& reply) {
+                 if (round == round_) watch_ended(reply, Clock::now() - start, length);
                });
 }
 
 void Reflector::read_event(std::string_view line) {
   state_ = State::watching;
+  is_watch_open_ = true;
+  last_heard_ = Clock::now();
   if (line.empty()) return;
   try {
     const Document event = Document::parse_json(line, "the server's event");
@@ -85,6 +102,10 @@ void Reflector::read_event(std::string_view line) {
     const Value object = event.root().required("object");
     if (type == "ERROR") return lose_place(std::string(object["message"].string("an error")));
     const std::string_view version = object["metadata"].required("resourceVersion").string();
+    if (is_older_version(version, resource_version_)) {
+      went_backwards_ = true;
+      return lose_place("its versions went backwards");
+    }
     if (type == "ADDED" || type == "MODIFIED") {
       store_.put(kind_, object);
     } else if (type == "DELETED") {
@@ -99,10 +120,15 @@ void Reflector::read_event(std::string_view line) {
   }
 }
 
-void Reflector::watch_ended(const Reply& reply, Clock::duration lasted) {
-  // 410: our version is too old. 504: it is too new, as after etcd was restored. 404: the kind is gone.
-  if (reply.status == 410 || reply.status == 504 || reply.status == 404) return lose_place(reply.describe());
-  if (lasted >= kHealthyWatch) {
+// A server whose etcd was restored accepts a watch from a version that it has not reached, and hides all that
+// was undone. So a watch goes on only if the server has been there all the time. Else only a list can be
+// trusted.
+void Reflector::watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length) {
+  if (!is_watch_open_ && reply.status != 429) return lose_place(reply.describe());
+  if (reply.ok()) last_heard_ = Clock::now();
+  if (lasted > length + client_.silence_limits().answer)
+    return lose_place("it was out of touch with the server");
+  if (lasted >= std::min<Clock::duration>(kHealthyWatch, length)) {
     backoff_.reset();
     if (reply.ok()) return watch();
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "kube/client/api_client.h"
 #include "kube/client/listing.h"
@@ -17,8 +18,9 @@ class Reflector {
    public:
     virtual ~Store() = default;
     // What is not put between these two is gone. A list that fails begins again without an end.
+    // The list shows every change that the server had accepted by `asked_at`.
     virtual void list_begins(model::Kind kind) = 0;
-    virtual void list_ends(model::Kind kind) = 0;
+    virtual void list_ends(model::Kind kind, Clock::time_point asked_at) = 0;
     virtual void put(model::Kind kind, Value object) = 0;
     virtual void remove(model::Kind kind, Value object) = 0;
     // Something went wrong that the reflector will get over by itself.
@@ -42,14 +44,20 @@ class Reflector {
   // Whether this is a custom kind that the server lacks, or does not let us read. It then counts as empty.
   bool is_absent() const { return state_ == State::absent; }
 
+  // How long the server has said nothing about this kind. A healthy watch is renewed before it is stale.
+  Clock::duration silence() const { return is_absent() ? Clock::duration() : Clock::now() - last_heard_; }
+  bool is_stale() const;
+  // Whether the server has shown a version older than one that it showed before, since the last call.
+  bool went_backwards() { return std::exchange(went_backwards_, false); }
+
  private:
   enum class State : std::uint8_t { listing, absent, cut_off, watching };
 
   void list();
-  void listed(const ListResult& result);
+  void listed(const ListResult& result, Clock::time_point asked_at);
   void watch();
   void read_event(std::string_view line);
-  void watch_ended(const Reply& reply, Clock::duration lasted);
+  void watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length);
   void lose_place(const std::string& why);
   void later(Clock::duration delay, void (Reflector::*step)());
 
@@ -58,7 +66,11 @@ class Reflector {
   Store& store_;
   State state_ = State::listing;
   std::string resource_version_;
-  std::uint64_t round_ = 0;  // Requests and timers of an earlier round are void.
+  std::uint64_t round_ = 0;  // Rises with each step, which voids the requests and timers of earlier ones.
+  Clock::time_point last_heard_ = Clock::now();
+  bool has_list_failed_ = false;  // Until one succeeds, the pages of a list are no sign of progress.
+  bool is_watch_open_ = false;
+  bool went_backwards_ = false;
   Backoff backoff_{std::chrono::milliseconds(200), std::chrono::seconds(8)};
 };
 

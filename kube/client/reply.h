@@ -24,6 +24,8 @@ struct Reply {
   bool ok() const { return status >= 200 && status < 300; }
   // An API server that fails with 5xx may have stored the change all the same.
   bool is_in_doubt() const { return delivery == Delivery::unknown || status >= 500; }
+  // What the API server said of a failure. Empty if there is no answer, or it is not the API server's own.
+  std::string message() const;
   // The error, or the status and the server's message.
   std::string describe() const;
 };

@@ -100,6 +100,9 @@ struct Metrics::State {
   Gauge& leader = gauges("leader_election_master_status", "1 on the leader.").Add({{"name", lease}});
   Family<Counter>& requests = counters("rest_client_requests_total", "Requests to the API server.");
   Family<Counter>& lists = counters("stowage_lists_total", "Whole lists read from the API server.");
+  Family<Gauge>& silences =
+      gauges("stowage_watch_silence_seconds", "Time since a watch heard from the server.");
+  Family<Gauge>& stale = gauges("stowage_watch_stale", "1 if a watch has been silent for too long.");
   Gauge& unwritten = gauges("stowage_unwritten_events", "Events that wait to be written.").Add({});
   Counter& dropped = counters("stowage_dropped_events_total", "Events that were never written.").Add({});
 };
@@ -139,6 +142,11 @@ void Metrics::request_ended(const kube::Request& request, const kube::Reply& rep
 
 void Metrics::list_arrived(const std::string& resource) {
   state_->lists.Add({{"resource", resource}}).Increment();
+}
+
+void Metrics::set_watch(const std::string& resource, Clock::duration silence, bool is_stale) {
+  state_->silences.Add({{"resource", resource}}).Set(in_seconds(silence));
+  state_->stale.Add({{"resource", resource}}).Set(is_stale ? 1 : 0);
 }
 
 void Metrics::event_dropped() { state_->dropped.Increment(); }

@@ -36,6 +36,7 @@ class Metrics {
   void preemption_tried(std::size_t victims);
   void request_ended(const kube::Request& request, const kube::Reply& reply);
   void list_arrived(const std::string& resource);
+  void set_watch(const std::string& resource, Clock::duration silence, bool is_stale);
   void event_dropped();
   void set_sizes(const PendingCounts& pending, std::size_t nodes, std::size_t pods,
                  std::size_t unwritten_events);

@@ -11,7 +11,7 @@
 namespace stowage::live {
 namespace {
 
-// Each pod is written so that any difference that matters makes it another entry.
+// A pod's entry holds its name, UID and node, so two inventories can be compared as sets.
 struct Inventory {
   std::set<std::string> nodes;
   std::set<std::string> pods;
@@ -24,7 +24,7 @@ std::string inventory_entry(const PodReference& pod, std::string_view node = {})
 
 class Comparison {
  public:
-  explicit Comparison(const Context& context) : context_(context) {}
+  explicit Comparison(const SchedulerParts& parts) : parts_(parts) {}
 
   void start_over(model::Kind kind) {
     if (kind == model::Kind::Node) return server_.nodes.clear();
@@ -36,10 +36,10 @@ class Comparison {
     const kube::Value metadata = object["metadata"];
     if (kind == model::Kind::Node) {
       server_.nodes.emplace(metadata["name"].string());
-    } else if (!is_spent(object)) {
-      const PodReference pod = read_pod_facts(object, context_.settings).pod;
+    } else if (!is_irrelevant(object)) {
+      const PodReference pod = read_pod_facts(object, parts_.settings).pod;
       server_.pods.insert(inventory_entry(pod, object["spec"]["nodeName"].string()));
-      if (waits_for(object, context_.settings.scheduler_name)) server_.queued.insert(inventory_entry(pod));
+      if (waits_for(object, parts_.settings.scheduler_name)) server_.queued.insert(inventory_entry(pod));
     }
   }
 
@@ -53,21 +53,22 @@ class Comparison {
  private:
   Inventory cached() const {
     Inventory cache;
-    const Cluster& cluster = context_.mirror.cluster();
+    const Cluster& cluster = parts_.mirror.cluster();
     for (std::string& node : cluster.nodes()) cache.nodes.insert(std::move(node));
     for (const PodInfo& pod : cluster.pods()) {
-      // Room that no binding accounts for is a difference.
-      const QueuedPod* queued = context_.queue.find(pod.uid);
+      // An assumed pod has no node on the server yet. One that is not being bound keeps its node, and so
+      // differs.
+      const QueuedPod* queued = parts_.pending.find(pod.uid);
       const bool is_binding = pod.assumed && queued != nullptr && queued->state == QueuedPod::State::assumed;
       cache.pods.insert(inventory_entry({pod.ns, pod.name, pod.uid}, is_binding ? "" : pod.node));
     }
-    for (const QueuedPod* pod : context_.queue.all()) cache.queued.insert(inventory_entry(pod->facts.pod));
+    for (const QueuedPod* pod : parts_.pending.all()) cache.queued.insert(inventory_entry(pod->facts.pod));
     return cache;
   }
 
   void report() const {
     const Inventory cache = cached();
-    const std::vector<std::string> inconsistencies = context_.mirror.cluster().self_check();
+    const std::vector<std::string> inconsistencies = parts_.mirror.cluster().self_check();
     std::size_t differences = inconsistencies.size();
     JsonWriter lists;
     const auto add_difference = [&](std::string_view key, const auto& these, const auto& without) {
@@ -84,12 +85,12 @@ class Comparison {
     add_difference("extraQueuedPods", cache.queued, server_.queued);
     if (!inconsistencies.empty()) lists.add_list("inconsistencies", inconsistencies);
     lists.add("differences", differences).add("nodes", cache.nodes.size()).add("pods", cache.pods.size());
-    lists.add("queued", cache.queued.size()).add("assumed", context_.queue.counts().assumed);
+    lists.add("queued", cache.queued.size()).add("assumed", parts_.pending.counts().assumed);
     if (differences == 0) return log(Level::info, "cache comparison: no difference", lists);
     log(Level::warning, "cache comparison: the cache differs from the API server", lists);
   }
 
-  const Context& context_;
+  const SchedulerParts& parts_;
   Inventory server_;
   int unfinished_ = 2;
   std::string error_;
@@ -97,10 +98,10 @@ class Comparison {
 
 }  // namespace
 
-void compare_with_server(const Context& context) {
-  const auto comparison = std::make_shared<Comparison>(context);
+void compare_with_server(const SchedulerParts& parts) {
+  const auto comparison = std::make_shared<Comparison>(parts);
   for (const model::Kind kind : {model::Kind::Node, model::Kind::Pod}) {
-    kube::list(context.client,
+    kube::list(parts.client,
                {.kind = kind,
                 .on_start = [=] { comparison->start_over(kind); },
                 .on_item = [=](kube::Value item) { comparison->add(kind, item); },

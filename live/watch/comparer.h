@@ -1,10 +1,10 @@
 #pragma once
 
-#include "live/context.h"
+#include "live/scheduler_parts.h"
 
 namespace stowage::live {
 
 // Lists the API server's nodes and pods afresh, and logs how the engine's cluster and the queue differ.
-void compare_with_server(const Context& context);
+void compare_with_server(const SchedulerParts& parts);
 
 }  // namespace stowage::live

@@ -1,6 +1,8 @@
 #include "live/watch/mirror.h"
 
 #include <algorithm>
+#include <cassert>
+#include <utility>
 
 #include "kube/client/paths.h"
 #include "live/observe/log.h"
@@ -22,38 +24,40 @@ void Mirror::list_begins(model::Kind kind) {
   for (auto& [name, entry] : table(kind)) entry.listed = false;
 }
 
-void Mirror::list_ends(model::Kind kind) {
+void Mirror::list_ends(model::Kind kind, kube::Clock::time_point asked_at) {
   std::vector<Name> gone;
   for (const auto& [name, entry] : table(kind)) {
     if (!entry.listed) gone.push_back(name);
   }
   for (const Name& name : gone) erase(kind, name);
-  observer_.kind_listed(kind);
+  observer_.kind_listed(kind, asked_at);
 }
 
 void Mirror::put(model::Kind kind, kube::Value object) {
   const Name name = name_of(object);
-  if (kind == model::Kind::Pod && is_spent(object)) return erase(kind, name);
+  if (kind == model::Kind::Pod && is_irrelevant(object)) return erase(kind, name);
+  const Record after = make_record(kind, object);
   std::optional<Record> before;
   if (const auto known = table(kind).find(name); known != table(kind).end()) {
     Entry& entry = known->second;
     entry.listed = true;
-    if (entry.record.uid != object["metadata"]["uid"].string()) {
+    if (entry.record.uid != after.uid) {
       erase(kind, name);
-    } else if (entry.record.version == object["metadata"]["resourceVersion"].string()) {
-      return;
+    } else if (entry.record.version == after.version && entry.record.digest == after.digest) {
+      return;  // The version alone is not enough: a restored etcd gives out old numbers again.
     } else {
       before = entry.record;
     }
   }
 
-  const Record after = make_record(kind, object);
   table(kind)[name].record = after;
   unreadable_.erase(after.uid);
   if (updates_.size() >= kMostHeldUpdates) cluster();
   auto held = before ? std::ranges::find(updates_, after.uid, &Update::uid) : updates_.end();
   if (held == updates_.end()) held = updates_.insert(held, {.uid = after.uid});
   held->manifest = kube::manifest_of(kind, object);
+  if (!before || before->digest != after.digest)
+    changes_.push_back({kind, name.first, name.second, after.uid});
   observer_.object_changed(kind, before ? &*before : nullptr, &after, object);
 }
 
@@ -63,7 +67,10 @@ void Mirror::erase(model::Kind kind, const Name& name) {
   const auto entry = table(kind).extract(name);
   if (!entry) return;
   const std::string group = kube::is_custom(kind) ? kube::group_suffix(kind) : "";
-  cluster().remove(std::string(model::info(kind).name) + group, name.first.view(), name.second.view());
+  const PodWaker::Change change{kind, name.first, name.second, entry.mapped().record.uid, true};
+  waker_.follow(cluster(), {&change, 1}, [&] {
+    cluster_.remove(std::string(model::info(kind).name) + group, name.first.view(), name.second.view());
+  });
   unreadable_.erase(entry.mapped().record.uid);
   observer_.object_changed(kind, &entry.mapped().record, nullptr, {});
 }
@@ -74,7 +81,16 @@ void Mirror::trouble(model::Kind kind, const std::string& what) {
 }
 
 Cluster& Mirror::cluster() {
-  if (updates_.empty()) return cluster_;
+  if (!updates_.empty()) waker_.follow(cluster_, std::exchange(changes_, {}), [this] { apply_updates(); });
+  return cluster_;
+}
+
+void Mirror::forget(const std::string& uid) {
+  const PodWaker::Change change{.kind = model::Kind::Pod, .uid = model::Symbol(uid)};
+  waker_.follow(cluster(), {&change, 1}, [&] { cluster_.forget(uid); });
+}
+
+void Mirror::apply_updates() {
   std::string list = R"({"apiVersion":"v1","kind":"List","items":[)";
   for (const Update& update : updates_) list.append(update.manifest).append(",");
   list.back() = ']';
@@ -91,7 +107,6 @@ Cluster& Mirror::cluster() {
     }
   }
   updates_.clear();
-  return cluster_;
 }
 
 void Mirror::hand_over(const std::string& manifests) {
@@ -114,6 +129,7 @@ const Record* Mirror::find_pod(const PodReference& pod) const {
 }
 
 const std::string* Mirror::why_unreadable(const std::string& uid) const {
+  assert(updates_.empty());
   if (unreadable_.empty()) return nullptr;
   const auto found = unreadable_.find(model::Symbol(uid));
   return found == unreadable_.end() ? nullptr : &found->second;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kube/client/reflector.h"
+#include "live/pod_waker.h"
 #include "live/watch/record.h"
 #include "stowage/cluster.h"
 
@@ -23,33 +24,36 @@ class Mirror final : public kube::Reflector::Store {
     // made again under its name first goes.
     virtual void object_changed(model::Kind kind, const Record* before, const Record* after,
                                 kube::Value object) = 0;
-    virtual void kind_listed(model::Kind kind) = 0;
+    virtual void kind_listed(model::Kind kind, kube::Clock::time_point asked_at) = 0;
   };
 
-  Mirror(const Options& options, Observer& observer) : cluster_(options), observer_(observer) {}
+  Mirror(const Options& options, Observer& observer, PodWaker& waker)
+      : cluster_(options), observer_(observer), waker_(waker) {}
 
   void list_begins(model::Kind kind) override;
-  void list_ends(model::Kind kind) override;
+  void list_ends(model::Kind kind, kube::Clock::time_point asked_at) override;
   void put(model::Kind kind, kube::Value object) override;
   void remove(model::Kind kind, kube::Value object) override;
   void trouble(model::Kind kind, const std::string& what) override;
 
   // With every change so far in it.
   Cluster& cluster();
+  // Frees the room of an assumed pod.
+  void forget(const std::string& uid);
 
   const Record* find(model::Kind kind, std::string_view ns, std::string_view name) const;
   const Record* find_node(std::string_view name) const { return find(model::Kind::Node, {}, name); }
   // Null too if another pod has its name now.
   const Record* find_pod(const PodReference& pod) const;
   std::size_t count(model::Kind kind) const { return table(kind).size(); }
-  // Why the engine refused the newest version of this object, or null. Call cluster() first.
+  // Why the engine refused the newest version of this object, or null. No update may be held: call cluster().
   const std::string* why_unreadable(const std::string& uid) const;
 
  private:
   using Name = std::pair<model::Symbol, model::Symbol>;
   struct Entry {
     Record record;
-    bool listed = true;
+    bool listed = true;  // False while a list is being read that has not shown it yet.
   };
   using Table = absl::flat_hash_map<Name, Entry>;
   struct Update {
@@ -61,12 +65,15 @@ class Mirror final : public kube::Reflector::Store {
   Table& table(model::Kind kind) { return tables_[static_cast<std::size_t>(kind)]; }
   const Table& table(model::Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
   void erase(model::Kind kind, const Name& name);
+  void apply_updates();
   void hand_over(const std::string& manifests);
 
   Cluster cluster_;
   Observer& observer_;
+  PodWaker& waker_;
   std::array<Table, model::kKindCount> tables_;
-  std::vector<Update> updates_;  // Not yet in the cluster, which takes many at once more cheaply.
+  std::vector<Update> updates_;            // Not yet in the cluster, which takes many at once more cheaply.
+  std::vector<PodWaker::Change> changes_;  // Those of the updates that can decide whether a pod fits.
   absl::flat_hash_map<model::Symbol, std::string> unreadable_;
   std::set<std::string> warned_;
 };

@@ -10,7 +10,8 @@ namespace {
 
 using kube::Value;
 
-// Two gangs of one name but different makers share a key. They are then merely tried together.
+// Gangs of one name in two styles, such as Kueue's and Volcano's, share a key. That only puts them in one
+// batch.
 std::string gang_key(Value metadata) {
   for (const model::MetadataKey& key : model::gang_name_keys()) {
     const Value name =
@@ -35,18 +36,6 @@ bool is_managed_by(const model::ExtenderConfig& extender, Value spec) {
   return false;
 }
 
-Changes changes_that_help(Value spec, const PodFacts& facts, const Settings& settings) {
-  // An extender may have its own reasons.
-  if (!settings.configuration.extenders.empty()) return kEveryChange;
-  Changes changes = kRoomChanged;
-  if (spec["affinity"]["podAffinity"] || spec["topologySpreadConstraints"] ||
-      !settings.profile().args.spread.default_constraints.empty())
-    changes |= kNeighboursChanged;
-  if (spec["volumes"]) changes |= kStorageChanged;
-  if (!facts.gang.empty()) changes |= kGroupChanged;
-  return changes;
-}
-
 }  // namespace
 
 std::string PodReference::path() const { return kube::object_path(model::Kind::Pod, ns, name); }
@@ -69,7 +58,6 @@ PodFacts read_pod_facts(Value pod, const Settings& settings) {
     if (volume["ephemeral"])
       facts.claims.push_back(facts.pod.name + '-' + std::string(volume["name"].string()));
   }
-  facts.helped_by = changes_that_help(spec, facts, settings);
   const model::ExtenderConfig* extender = settings.binding_extender();
   facts.bound_by_extender = extender != nullptr && is_managed_by(*extender, spec);
   for (const Value condition : status["conditions"].items()) {
@@ -91,6 +79,6 @@ bool waits_for(Value pod, std::string_view scheduler_name) {
          !pod["metadata"]["deletionTimestamp"] && !has_finished(pod);
 }
 
-bool is_spent(Value pod) { return has_finished(pod) && gang_key(pod["metadata"]).empty(); }
+bool is_irrelevant(Value pod) { return has_finished(pod) && gang_key(pod["metadata"]).empty(); }
 
 }  // namespace stowage::live

@@ -85,40 +85,14 @@ Record make_record(Kind kind, Value object) {
   } else if (kind == Kind::PersistentVolumeClaim) {
     const Value annotations = metadata["annotations"];
     record.node = model::Symbol(annotations[kSelectedNodeAnnotation].string());
-    record.partner = model::Symbol(spec["volumeName"].string());
-    record.bound = !record.partner.empty() && annotations["pv.kubernetes.io/bind-completed"];
+    record.bound_to = model::Symbol(spec["volumeName"].string());
+    record.bound = !record.bound_to.empty() && annotations["pv.kubernetes.io/bind-completed"];
   } else if (const Value claim = spec["claimRef"]; claim && kind == Kind::PersistentVolume) {
-    record.partner =
+    record.bound_to =
         model::Symbol(std::string(claim["namespace"].string()).append("/").append(claim["name"].string()));
   }
   record.digest = digest_of(kind, object, !record.node.empty());
   return record;
-}
-
-Changes changes_between(Kind kind, const Record* before, const Record* after) {
-  if (before != nullptr && after != nullptr && before->digest == after->digest) return 0;
-  switch (kind) {
-    case Kind::Pod:
-      if (before != nullptr && !before->node.empty()) return kRoomChanged;
-      return after != nullptr && !after->node.empty() ? kNeighboursChanged : 0;
-    case Kind::Node:
-    case Kind::Namespace:
-      return kRoomChanged;
-    case Kind::Service:
-    case Kind::ReplicationController:
-    case Kind::ReplicaSet:
-    case Kind::StatefulSet:
-      return kNeighboursChanged;
-    case Kind::PodGroup:
-    case Kind::VolcanoPodGroup:
-    case Kind::OlderPodGroup:
-    case Kind::KaiPodGroup:
-      return kGroupChanged;
-    case Kind::PodDisruptionBudget:  // A budget never forbids a preemption.
-      return 0;
-    default:
-      return kStorageChanged;
-  }
 }
 
 }  // namespace stowage::live

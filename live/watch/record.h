@@ -14,15 +14,12 @@ struct Record {
   model::Symbol version;
   std::uint64_t digest = 0;  // Of the fields that can decide whether a pod fits. A heartbeat leaves it alone.
   model::Symbol node;        // Of a pod: where it is. Of a claim: the node selected for provisioning.
-  model::Symbol partner;     // Of a volume: its claim, as namespace/name. Of a claim: its volume.
+  model::Symbol bound_to;    // Of a volume: its claim, as namespace/name. Of a claim: its volume.
   bool terminating = false;
   bool bound = false;  // Of a claim.
 };
 
 Record make_record(model::Kind kind, kube::Value object);
-
-// Which waiting pods it may help that an object came, changed or went. One of the two records may be null.
-Changes changes_between(model::Kind kind, const Record* before, const Record* after);
 
 inline constexpr std::string_view kSelectedNodeAnnotation = "volume.kubernetes.io/selected-node";
 

@@ -30,13 +30,14 @@ std::string extender_bind_error(const kube::Reply& reply) {
 
 }  // namespace
 
-Binder::Binder(const Context& context, OnUnbound unbound) : context_(context), unbound_(std::move(unbound)) {
-  if (const model::ExtenderConfig* config = context.settings.binding_extender())
+Binder::Binder(const SchedulerParts& parts, OnUnbound unbound, OnBindingFailure failed)
+    : parts_(parts), unbound_(std::move(unbound)), failed_(std::move(failed)) {
+  if (const model::ExtenderConfig* config = parts.settings.binding_extender())
     extender_ = std::make_shared<kube::Endpoint>(kube::Endpoint{.tls = kube::extender_tls(*config)});
 }
 
 void Binder::bind(const QueuedPod& pod) {
-  const Record* node = context_.mirror.find_node(pod.node);
+  const Record* node = parts_.mirror.find_node(pod.node);
   const auto job = std::make_shared<Job>(Job{.pod = pod.facts.pod,
                                              .node = pod.node,
                                              .node_digest = node != nullptr ? node->digest : 0,
@@ -56,7 +57,7 @@ bool Binder::recall(const std::string& uid) {
 void Binder::recall_if(const std::function<bool(const QueuedPod&)>& which) {
   std::vector<std::string> picked;
   for (const auto& [rank, job] : waiting_) {
-    if (which(*context_.queue.find(job->pod.uid))) picked.push_back(job->pod.uid);
+    if (which(*parts_.pending.find(job->pod.uid))) picked.push_back(job->pod.uid);
   }
   for (const std::string& uid : picked) recall(uid);
 }
@@ -77,7 +78,7 @@ bool Binder::is_current(const JobRef& job) const {
 
 // A burst can keep a binding waiting for seconds, in which its node may be cordoned or deleted.
 bool Binder::is_stale(const Job& job) const {
-  const Record* node = context_.mirror.find_node(job.node);
+  const Record* node = parts_.mirror.find_node(job.node);
   return node == nullptr || (node->digest != job.node_digest && Clock::now() >= job.in_doubt_until);
 }
 
@@ -99,7 +100,7 @@ void Binder::send() {
 }
 
 void Binder::start(const JobRef& job) {
-  if (job->version.empty()) job->version = context_.queue.find(job->pod.uid)->facts.version;
+  if (job->version.empty()) job->version = parts_.pending.find(job->pod.uid)->facts.version;
   JsonWriter binding;
   binding.add("apiVersion", "v1")
       .add("kind", "Binding")
@@ -108,20 +109,20 @@ void Binder::start(const JobRef& job) {
                            .add("uid", job->pod.uid)
                            .add("resourceVersion", job->version))
       .add("target", JsonWriter().add("kind", "Node").add("name", job->node));
-  context_.client.send(
-      context_.write("POST", job->pod.path() + "/binding", binding), [this, job](const kube::Reply& reply) {
+  parts_.client.send(
+      parts_.write("POST", job->pod.path() + "/binding", binding), [this, job](const kube::Reply& reply) {
         conclude(job, reply, reply.ok() ? "" : "running Bind plugin \"DefaultBinder\": " + reply.describe());
       });
 }
 
 void Binder::start_with_extender(const JobRef& job) {
-  const model::ExtenderConfig& config = *context_.settings.binding_extender();
+  const model::ExtenderConfig& config = *parts_.settings.binding_extender();
   JsonWriter arguments;
   arguments.add("PodName", job->pod.name).add("PodNamespace", job->pod.ns).add("PodUID", job->pod.uid);
   kube::Request request =
-      context_.write("POST", kube::extender_url(config, config.bind_verb), arguments.add("Node", job->node));
+      parts_.write("POST", kube::extender_url(config, config.bind_verb), arguments.add("Node", job->node));
   request.timeout = config.timeout;
-  context_.loop().start(extender_, std::move(request), {}, [this, job](const kube::Reply& reply) {
+  parts_.loop().start(extender_, std::move(request), {}, [this, job](const kube::Reply& reply) {
     const std::string error = extender_bind_error(reply);
     conclude(job, reply, error.empty() ? "" : "the extender's bind failed: " + error);
   });
@@ -130,8 +131,9 @@ void Binder::start_with_extender(const JobRef& job) {
 void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::string& error) {
   if (error.empty() || !is_current(job)) {
     --in_flight_;
-    if (is_current(job)) drop(job->pod.uid);
-    return;
+    if (!is_current(job)) return;
+    parts_.pending.find(job->pod.uid)->binding_accepted = Clock::now();
+    return drop(job->pod.uid);
   }
   // An extender that has answered has finished, whatever its status.
   const bool is_in_doubt =
@@ -143,10 +145,12 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
         JsonWriter().add("pod", job->pod.full_name()).add("node", job->node).add("error", error));
   }
 
-  if (job->by_extender && context_.settings.binding_extender()->ignorable && !reply.withdrawn) {
+  if (job->by_extender && parts_.settings.binding_extender()->ignorable && !reply.withdrawn) {
     job->by_extender = false;
     return try_again(job, {});
   }
+  job->unreported_error = reply.withdrawn || reply.status == 409 ? "" : error;
+  job->is_error_explained = job->by_extender ? reply.status != 0 : !reply.message().empty();
   if (is_in_doubt) return try_again(job, std::max<Clock::duration>(reply.retry_after, job->backoff.next()));
   if (reply.delivery == kube::Reply::Delivery::unsent) {
     if (Clock::now() < job->in_doubt_until) return try_again(job, job->backoff.next());
@@ -154,26 +158,26 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
     return give_up(job, reply.withdrawn ? "" : error);
   }
   // A refusal may mean that an earlier try went through, as libcurl itself repeats one on a lost connection.
-  context_.client.send({.url = job->pod.path()},
-                       [this, job, error, was_conflict = reply.status == 409 && !job->by_extender](
-                           const kube::Reply& pod) { inspect(job, pod, was_conflict, error); });
+  parts_.client.send({.url = job->pod.path()},
+                     [this, job, error, was_conflict = reply.status == 409 && !job->by_extender](
+                         const kube::Reply& pod) { inspect(job, pod, was_conflict, error); });
 }
 
 void Binder::inspect(const JobRef& job, const kube::Reply& pod, bool was_conflict, const std::string& error) {
   std::string version;
-  bool is_settled = pod.status == 404;
+  bool is_final = pod.status == 404;
   try {
     if (pod.ok()) {
       const kube::Document document = kube::Document::parse_json(pod.body, "a pod");
       version = document.root()["metadata"]["resourceVersion"].string();
-      is_settled = document.root()["metadata"]["uid"].string() != job->pod.uid ||
-                   !waits_for(document.root(), context_.settings.scheduler_name);
+      is_final = document.root()["metadata"]["uid"].string() != job->pod.uid ||
+                 !waits_for(document.root(), parts_.settings.scheduler_name);
     }
   } catch (const kube::InputError&) {
     version.clear();
   }
 
-  if (is_settled || !is_current(job)) return conclude(job, pod, {});  // The watch will tell how.
+  if (is_final || !is_current(job)) return conclude(job, pod, {});  // The watch will show it bound or gone.
   if (was_conflict && !version.empty() && version != job->version) {
     job->version = version;
     return try_again(job, {});
@@ -184,18 +188,21 @@ void Binder::inspect(const JobRef& job, const kube::Reply& pod, bool was_conflic
 }
 
 void Binder::try_again(const JobRef& job, Clock::duration delay) {
-  // It holds its place for a moment, which spares a server in trouble, but not so long as to starve the
-  // others.
+  if (!job->unreported_error.empty())
+    failed_(*parts_.pending.find(job->pod.uid), std::exchange(job->unreported_error, {}),
+            job->is_error_explained);
+  // It counts as in flight for a moment longer, which spares a server in trouble. For the whole delay, a few
+  // bindings that always fail would starve the others.
   const Clock::duration held = std::min<Clock::duration>(delay, std::chrono::milliseconds(250));
-  context_.loop().after(held, [this] { --in_flight_; });
-  context_.loop().after(delay, [this, job] {
+  parts_.loop().after(held, [this] { --in_flight_; });
+  parts_.loop().after(delay, [this, job] {
     if (is_current(job)) waiting_.emplace(job->rank, job);
   });
 }
 
 void Binder::give_up(const JobRef& job, const std::string& message) {
   drop(job->pod.uid);
-  unbound_(*context_.queue.find(job->pod.uid), message);
+  unbound_(*parts_.pending.find(job->pod.uid), message);
 }
 
 }  // namespace stowage::live

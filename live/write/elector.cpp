@@ -9,6 +9,7 @@
 #include <random>
 
 #include "kube/client/paths.h"
+#include "kube/client/resource_version.h"
 #include "live/observe/log.h"
 #include "live/write/timestamp.h"
 
@@ -65,7 +66,16 @@ void Elector::stop(bool give_up_lease) {
   thread_.request_stop();
   thread_.join();
   const bool held = term_.exchange(kNoTerm) != kNoTerm;
-  if (!held || !give_up_lease) return;
+  if (held && give_up_lease) release();
+}
+
+void Elector::step_down() {
+  if (term_.exchange(kNoTerm) == kNoTerm) return;
+  log(Level::warning, "giving up the Lease, as this replica cannot schedule");
+  if (!has_open_bindings_) release();
+}
+
+void Elector::release() {
   try {
     if (write(false) || (read() && holder_ == identity_ && write(false)))
       log(Level::info, "gave up the Lease");
@@ -87,6 +97,7 @@ void Elector::run() {
 }
 
 void Elector::contend() {
+  if (!is_vouched_for()) return step_down();
   // The Lease's version guards each write, so the holder need not read first.
   if (term_ != kNoTerm && lease_ && write(true)) return;
   if (!read()) return;
@@ -114,6 +125,12 @@ bool Elector::read() {
 void Elector::remember(const kube::Reply& reply) {
   kube::Document lease = kube::Document::parse_json(reply.body, "the Lease");
   const kube::Value spec = lease.root()["spec"];
+  if (lease_ && term_ != kNoTerm &&
+      kube::is_older_version(lease.root()["metadata"]["resourceVersion"].string(),
+                             lease_->root()["metadata"]["resourceVersion"].string())) {
+    log(Level::warning, "the Lease went back to an older version");
+    term_ = kNoTerm;
+  }
   if (!lease_ || lease_->root()["spec"].json() != spec.json())
     expiry_ = Clock::now() + std::chrono::seconds(spec["leaseDurationSeconds"].int32());
   const std::string_view holder = spec["holderIdentity"].string();
@@ -150,7 +167,7 @@ bool Elector::write(bool claim) {
   }
   remember(reply);
   if (!claim) return true;
-  // The others count the Lease's duration from a moment after `start`.
+  // The others count the Lease's duration from when they see this write, which is after `start`.
   deadline_ = start + timings_.renew_deadline;
   if (term_ == kNoTerm) {
     if (last_term_ != kNoTerm) had_predecessor_ = true;

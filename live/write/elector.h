@@ -19,11 +19,12 @@ using kube::Clock;
 // Contends for the Lease on a thread and a connection of its own, so that no work can delay a renewal.
 class Elector {
  public:
-  // A stretch of time in which nobody else has held the Lease. Renewals may lapse and resume within it.
+  // A stretch of time in which nobody else has held the Lease, and etcd was not restored. Renewals may be
+  // late within it: the replica then stops writing until the next one succeeds.
   using Term = std::uint64_t;
   static constexpr Term kNoTerm = 0;
 
-  // `changed` is called from that thread when a term begins or ends, or a lapse ends.
+  // `changed` is called from that thread when a term begins or ends, or a late renewal succeeds.
   Elector(const Settings& settings, std::shared_ptr<kube::Credentials> credentials,
           std::function<void()> changed);
   ~Elector() { stop(false); }
@@ -32,7 +33,16 @@ class Elector {
   void start();
   void stop(bool give_up_lease);
 
-  // Any thread may call these three.
+  // The scheduler vouches that it can work until then. Past that time the Lease is given up, and not sought.
+  // If a binding is open, the Lease is left to expire instead, so that the next leader sees what became of
+  // it.
+  void vouch(Clock::time_point until, bool has_open_bindings) {
+    if (term_ != kNoTerm) has_open_bindings_ = has_open_bindings;
+    vouched_until_ = until;
+  }
+
+  // Any thread may call these four.
+  bool is_vouched_for() const { return Clock::now() < vouched_until_.load(); }
   Term term() const { return term_; }
   // Whether no other replica can have started yet. This goes by the clock, so it holds after a pause too.
   bool leads_in(Term term) const {
@@ -44,6 +54,8 @@ class Elector {
  private:
   void run();
   void contend();
+  void step_down();
+  void release();
   // Learns what the Lease says now. False if that failed.
   bool read();
   bool is_held_by_another() const;
@@ -61,6 +73,8 @@ class Elector {
   std::atomic<Term> term_ = kNoTerm;
   std::atomic<Clock::time_point> deadline_{};
   std::atomic<bool> had_predecessor_ = false;
+  std::atomic<Clock::time_point> vouched_until_{};
+  std::atomic<bool> has_open_bindings_ = false;
   std::jthread thread_;
 
   // Only the thread touches these while it runs.

@@ -41,8 +41,8 @@ struct EventWriter::Type {
   std::string_view action;
 };
 
-EventWriter::EventWriter(const Context& context)
-    : context_(context), instance_((context.settings.scheduler_name + '-' + host_name()).substr(0, 128)) {}
+EventWriter::EventWriter(const SchedulerParts& parts)
+    : parts_(parts), instance_((parts.settings.scheduler_name + '-' + host_name()).substr(0, 128)) {}
 
 EventWriter::Event EventWriter::make_event(const Type& type, const PodReference& pod, std::string note) {
   last_time_ = std::max(WallClock::now(), last_time_ + WallClock::duration(1));
@@ -55,20 +55,39 @@ void EventWriter::scheduled(const PodReference& pod, const std::string& node) {
       make_event(kScheduled, pod, fmt::format("Successfully assigned {}/{} to {}", pod.ns, pod.name, node)));
 }
 
-void EventWriter::failed(const PodReference& pod, const std::string& message) {
+// Returns whether the series is worth writing.
+bool EventWriter::add_failure(Series& series, const PodReference& pod, const std::string& message) {
   static constexpr Type kFailed{"Warning", "FailedScheduling", "Scheduling"};
   Event event = make_event(kFailed, pod, message);
   const WallClock::time_point now = event.first_time;
-  Series& series = series_[pod.uid];
   if (series.event.type == nullptr || series.event.note != event.note) {
     series.event = std::move(event);
   } else {
     series.event.last_time = now;
     series.event.exists = true;
-    if (++series.event.count > 2 && now - series.written < kSeriesRefresh) return;
+    if (++series.event.count > 2 && now - series.written < kSeriesRefresh) return false;
   }
   series.written = now;
-  enqueue(series.event);
+  return true;
+}
+
+void EventWriter::unschedulable(const PodReference& pod, const std::string& message) {
+  const auto [entry, is_first] = series_.try_emplace(pod.uid);
+  Series& series = entry->second;
+  if (!add_failure(series, pod, message)) return;
+  if (is_first) return enqueue(series.event);
+  if (!std::exchange(series.is_repeat_due, true)) repeats_.push_back(pod.uid);
+}
+
+void EventWriter::errored(const PodReference& pod, const std::string& message) {
+  Series& series = series_[pod.uid];
+  if (!add_failure(series, pod, message)) return;
+  series.is_repeat_due = false;
+  if (waiting_.size() >= kMostWaitingEvents) {
+    waiting_.pop_back();
+    parts_.metrics.event_dropped();
+  }
+  waiting_.push_front(series.event);
 }
 
 void EventWriter::preempted(const PodReference& victim, const PodReference& preemptor,
@@ -81,7 +100,7 @@ void EventWriter::preempted(const PodReference& victim, const PodReference& pree
 }
 
 void EventWriter::enqueue(Event event) {
-  if (waiting_.size() >= kMostWaitingEvents) return context_.metrics.event_dropped();
+  if (waiting_.size() >= kMostWaitingEvents) return parts_.metrics.event_dropped();
   waiting_.push_back(std::move(event));
 }
 
@@ -105,7 +124,7 @@ kube::Request EventWriter::request_for(const Event& event) const {
       .add("kind", "Event")
       .add("metadata", JsonWriter().add("name", name))
       .add("eventTime", micro_timestamp(event.first_time))
-      .add("reportingController", context_.settings.scheduler_name)
+      .add("reportingController", parts_.settings.scheduler_name)
       .add("reportingInstance", instance_)
       .add("type", event.type->severity)
       .add("reason", event.type->reason)
@@ -117,29 +136,41 @@ kube::Request EventWriter::request_for(const Event& event) const {
 }
 
 void EventWriter::send(std::size_t most_in_flight) {
-  for (; !waiting_.empty() && in_flight_ < most_in_flight; waiting_.pop_front()) {
-    ++in_flight_;
-    kube::Request request = request_for(waiting_.front());
-    context_.client.send(std::move(request), [this, event = std::move(waiting_.front())](
-                                                 const kube::Reply& reply) { conclude(event, reply); });
+  for (; !waiting_.empty() && in_flight_ < most_in_flight; waiting_.pop_front())
+    write(std::move(waiting_.front()));
+}
+
+void EventWriter::send_repeat() {
+  for (; !repeats_.empty() && unwritten() == 0 && pacer_.is_ready(); repeats_.pop_front()) {
+    const auto series = series_.find(repeats_.front());
+    if (series == series_.end() || !std::exchange(series->second.is_repeat_due, false)) continue;
+    write(series->second.event);
+    pacer_.pause(parts_.loop());
   }
+}
+
+void EventWriter::write(Event event) {
+  ++in_flight_;
+  kube::Request request = request_for(event);
+  parts_.client.send(std::move(request),
+                     [this, event = std::move(event)](const kube::Reply& reply) { conclude(event, reply); });
 }
 
 void EventWriter::conclude(Event event, const kube::Reply& reply) {
   const bool has_expired = reply.status == 404 && event.exists;
-  const bool may_pass = reply.is_in_doubt() || reply.status == 0 || reply.status == 429;
-  if ((has_expired || may_pass) && ++event.tries < kEventTries) {
+  const bool is_transient = reply.is_in_doubt() || reply.status == 0 || reply.status == 429;
+  if ((has_expired || is_transient) && ++event.tries < kEventTries) {
     if (has_expired) event.exists = false;
     const Clock::duration delay =
         std::max<Clock::duration>(reply.retry_after, std::chrono::milliseconds(100 << event.tries));
-    return context_.loop().after(delay, [this, event = std::move(event)] {
+    return parts_.loop().after(delay, [this, event = std::move(event)] {
       --in_flight_;
       enqueue(event);
     });
   }
   --in_flight_;
   if (reply.ok() || reply.status == 409) return;  // 409: an earlier try did arrive.
-  context_.metrics.event_dropped();
+  parts_.metrics.event_dropped();
   log(Level::warning, "cannot write an event",
       JsonWriter().add("pod", event.pod.full_name()).add("error", reply.describe()));
 }

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "live/context.h"
+#include "live/scheduler_parts.h"
 #include "live/write/event_writer.h"
 
 namespace stowage::live {
@@ -15,11 +15,14 @@ namespace stowage::live {
 // leaving. Any sooner, its next attempt would choose victims again.
 class Evictor {
  public:
-  Evictor(const Context& context, EventWriter& events) : context_(context), events_(events) {}
+  Evictor(const SchedulerParts& parts, EventWriter& events) : parts_(parts), events_(events) {}
 
   void evict(QueuedPod& preemptor, const std::vector<PodReference>& victims);
   // Returns the preemptors whose victims are leaving, or could not be deleted, to the queue.
   void advance();
+  // A list of pods has arrived. A victim that it shows running, though deleted before `asked_at`, was
+  // restored.
+  void pods_listed(Clock::time_point asked_at);
   void clear();
 
  private:
@@ -28,6 +31,7 @@ class Evictor {
     PodReference preemptor;
     std::string node;
     bool has_failed = false;
+    Clock::time_point deletion_accepted = Clock::time_point::max();
   };
   using EvictionRef = std::shared_ptr<Eviction>;
 
@@ -36,7 +40,7 @@ class Evictor {
   bool went_through(Eviction& eviction, const kube::Reply& reply);
   QueuedPod::State next_state(const std::vector<EvictionRef>& evictions) const;
 
-  const Context& context_;
+  const SchedulerParts& parts_;
   EventWriter& events_;
   std::unordered_map<std::string, std::vector<EvictionRef>> by_preemptor_;
   std::unordered_map<std::string, std::weak_ptr<Eviction>> by_victim_;  // Two preemptors can share a victim.

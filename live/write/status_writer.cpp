@@ -25,6 +25,15 @@ JsonWriter status_patch(const QueuedPod& pod, const PodFacts::Condition& wanted)
       .add("status", status);
 }
 
+bool shows_decision(const QueuedPod& pod, const PodFacts::Condition& wanted) {
+  return pod.facts.condition == wanted && pod.facts.nominated_node == pod.nominated_node;
+}
+
+bool changes_only_message(const QueuedPod& pod, const PodFacts::Condition& wanted) {
+  return wanted.reason == "Unschedulable" && pod.facts.condition.reason == wanted.reason &&
+         pod.facts.nominated_node == pod.nominated_node;
+}
+
 bool shows_version(const kube::Reply& reply, const std::string& version) {
   try {
     return kube::Document::parse_json(reply.body, "a pod").root()["metadata"]["resourceVersion"].string() ==
@@ -37,11 +46,13 @@ bool shows_version(const kube::Reply& reply, const std::string& version) {
 }  // namespace
 
 void StatusWriter::want(const QueuedPod& pod, PodFacts::Condition condition) {
+  if (!is_behind(pod.uid()) && shows_decision(pod, condition)) return;
   JobRef& job = jobs_[pod.uid()];
   if (!job) job = std::make_shared<Job>();
   job->condition = std::move(condition);
   job->is_written = false;
-  make_ready(pod.uid(), job);
+  if (job->is_busy || !changes_only_message(pod, job->condition)) return make_ready(pod.uid(), job);
+  if (!std::exchange(job->is_repeat, true)) repeats_.emplace_back(pod.uid(), job);
 }
 
 void StatusWriter::want_nomination(const QueuedPod& pod) {
@@ -50,10 +61,12 @@ void StatusWriter::want_nomination(const QueuedPod& pod) {
 }
 
 void StatusWriter::pod_changed(const QueuedPod& pod) {
-  if (const auto job = jobs_.find(pod.uid()); job != jobs_.end()) make_ready(pod.uid(), job->second);
+  const auto job = jobs_.find(pod.uid());
+  if (job != jobs_.end() && !job->second->is_repeat) make_ready(pod.uid(), job->second);
 }
 
 void StatusWriter::make_ready(const std::string& uid, const JobRef& job) {
+  job->is_repeat = false;
   if (!std::exchange(job->is_busy, true)) ready_.emplace_back(uid, job);
 }
 
@@ -65,7 +78,17 @@ bool StatusWriter::is_current(const std::string& uid, const JobRef& job) const {
 void StatusWriter::send(std::size_t most_in_flight) {
   for (; !ready_.empty() && in_flight_ < most_in_flight; ready_.pop_front()) {
     const auto& [uid, job] = ready_.front();
-    if (is_current(uid, job)) step(*context_.queue.find(uid), job);
+    if (is_current(uid, job)) step(*parts_.pending.find(uid), job);
+  }
+}
+
+void StatusWriter::send_repeat() {
+  for (; !repeats_.empty() && is_idle() && pacer_.is_ready(); repeats_.pop_front()) {
+    const auto& [uid, job] = repeats_.front();
+    if (!job->is_repeat || !is_current(uid, job)) continue;
+    make_ready(uid, job);
+    send(1);
+    if (in_flight_ > 0) pacer_.pause(parts_.loop());
   }
 }
 
@@ -74,14 +97,13 @@ void StatusWriter::step(const QueuedPod& pod, const JobRef& job) {
     job->is_busy = false;
     return;
   }
-  if (job->is_written ||
-      (pod.facts.condition == job->condition && pod.facts.nominated_node == pod.nominated_node))
-    return drop(pod.uid());
+  if (job->is_written || shows_decision(pod, job->condition)) return drop(pod.uid());
   job->is_written = true;  // Unless it fails, or more is wanted meanwhile.
   ++in_flight_;
-  context_.client.send(context_.patch(pod.facts.pod.path() + "/status", status_patch(pod, job->condition)),
-                       [this, pod = pod.facts.pod, version = pod.facts.version,
-                        job](const kube::Reply& reply) { conclude(pod, version, job, reply); });
+  parts_.client.send(parts_.patch(pod.facts.pod.path() + "/status", status_patch(pod, job->condition)),
+                     [this, pod = pod.facts.pod, version = pod.facts.version, job](const kube::Reply& reply) {
+                       conclude(pod, version, job, reply);
+                     });
 }
 
 void StatusWriter::conclude(const PodReference& pod, const std::string& version, const JobRef& job,
@@ -97,8 +119,8 @@ void StatusWriter::conclude(const PodReference& pod, const std::string& version,
     log(Level::warning, "cannot write a pod's status",
         JsonWriter().add("pod", pod.full_name()).add("error", reply.describe()));
   }
-  context_.loop().after(std::max<Clock::duration>(reply.retry_after, job->backoff.next()),
-                        [this, uid = pod.uid, job] { ready_.emplace_back(uid, job); });
+  parts_.loop().after(std::max<Clock::duration>(reply.retry_after, job->backoff.next()),
+                      [this, uid = pod.uid, job] { ready_.emplace_back(uid, job); });
 }
 
 }  // namespace stowage::live

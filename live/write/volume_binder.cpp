@@ -19,23 +19,23 @@ bool is_claim_bound(const Mirror& mirror, const std::string& ns, const std::stri
 }  // namespace
 
 bool VolumeBinder::is_needed_by(const QueuedPod& pod) const {
-  const std::vector<std::string>& plugins = context_.settings.profile().reserve;
+  const std::vector<std::string>& plugins = parts_.settings.profile().reserve;
   return std::ranges::any_of(pod.facts.claims,
                              [&](const std::string& claim) {
-                               return !is_claim_bound(context_.mirror, pod.facts.pod.ns, claim);
+                               return !is_claim_bound(parts_.mirror, pod.facts.pod.ns, claim);
                              }) &&
          std::ranges::find(plugins, "VolumeBinding") != plugins.end();
 }
 
 void VolumeBinder::start(const std::vector<Member>& members) {
   const GroupRef group = groups_.emplace_back(std::make_shared<Group>());
-  const std::chrono::seconds timeout = context_.settings.profile().args.bind_timeout;
+  const std::chrono::seconds timeout = parts_.settings.profile().args.bind_timeout;
   group->deadline = timeout.count() > 0 ? Clock::now() + timeout : Clock::time_point::max();
   for (const Member& member : members) {
-    const QueuedPod& pod = *context_.queue.find(member.pod.uid);
+    const QueuedPod& pod = *parts_.pending.find(member.pod.uid);
     group->uids.push_back(pod.uid());
     for (const std::string& claim : pod.facts.claims) {
-      if (is_claim_bound(context_.mirror, member.pod.ns, claim)) continue;
+      if (is_claim_bound(parts_.mirror, member.pod.ns, claim)) continue;
       group->waits.push_back({.ns = member.pod.ns, .claim = claim, .node = pod.node});
       // Without a reservation, another pod has already asked for this claim.
       const auto reserved =
@@ -49,8 +49,8 @@ void VolumeBinder::start(const std::vector<Member>& members) {
 
 void VolumeBinder::write(const GroupRef& group, std::size_t index) {
   Wait& wait = group->waits[index];
-  const Record* claim = context_.mirror.find(kClaim, wait.ns, wait.claim);
-  const Record* target = wait.volume.empty() ? claim : context_.mirror.find(kVolume, {}, wait.volume);
+  const Record* claim = parts_.mirror.find(kClaim, wait.ns, wait.claim);
+  const Record* target = wait.volume.empty() ? claim : parts_.mirror.find(kVolume, {}, wait.volume);
   if (claim == nullptr || target == nullptr) return;
 
   // The version makes the patch fail if somebody has taken the volume since we last heard of it.
@@ -60,7 +60,7 @@ void VolumeBinder::write(const GroupRef& group, std::size_t index) {
   if (wait.volume.empty()) {
     metadata.add("annotations", JsonWriter().add(kSelectedNodeAnnotation, wait.node));
   } else {
-    if (target->partner.empty())
+    if (target->bound_to.empty())
       metadata.add("annotations", JsonWriter().add("pv.kubernetes.io/bound-by-controller", "yes"));
     JsonWriter reference;
     reference.add("apiVersion", "v1").add("kind", "PersistentVolumeClaim").add("namespace", wait.ns);
@@ -73,48 +73,48 @@ void VolumeBinder::write(const GroupRef& group, std::size_t index) {
   wait.is_written = false;
   const std::string path = wait.volume.empty() ? kube::object_path(kClaim, wait.ns, wait.claim)
                                                : kube::object_path(kVolume, {}, wait.volume);
-  context_.client.send(context_.patch(path, patch.add("metadata", metadata)),
-                       [this, group, index](const kube::Reply& reply) {
-                         group->waits[index].is_written = true;
-                         if (!reply.ok()) group->error = reply.describe();
-                         has_news_ = true;
-                       });
+  parts_.client.send(parts_.patch(path, patch.add("metadata", metadata)),
+                     [this, group, index](const kube::Reply& reply) {
+                       group->waits[index].is_written = true;
+                       if (!reply.ok()) group->error = reply.describe();
+                       has_news_ = true;
+                     });
 }
 
 std::string VolumeBinder::why_hopeless(const Wait& wait) const {
   const std::string name = wait.ns + '/' + wait.claim;
-  const Record* claim = context_.mirror.find(kClaim, wait.ns, wait.claim);
+  const Record* claim = parts_.mirror.find(kClaim, wait.ns, wait.claim);
   if (claim == nullptr) return "PVC \"" + name + "\" was deleted";
-  if (context_.mirror.find_node(wait.node) == nullptr) return "node \"" + wait.node + "\" was deleted";
+  if (parts_.mirror.find_node(wait.node) == nullptr) return "node \"" + wait.node + "\" was deleted";
   if (claim->bound || !wait.is_written || wait.stale_version.empty()) return {};
   if (wait.volume.empty()) {
     // A provisioner that cannot serve this node removes the annotation.
     const bool holds = claim->version == wait.stale_version || claim->node == std::string_view(wait.node);
     return holds ? "" : "provisioning failed for PVC \"" + wait.claim + '"';
   }
-  const Record* volume = context_.mirror.find(kVolume, {}, wait.volume);
+  const Record* volume = parts_.mirror.find(kVolume, {}, wait.volume);
   if (volume == nullptr) return "PV \"" + wait.volume + "\" was deleted";
-  const bool holds = volume->version == wait.stale_version || volume->partner == std::string_view(name);
+  const bool holds = volume->version == wait.stale_version || volume->bound_to == std::string_view(name);
   return holds ? "" : "ClaimRef got reset for pv \"" + wait.volume + '"';
 }
 
 // A claim can end up with a volume that its node cannot reach.
 std::string VolumeBinder::check_nodes(const Group& group) const {
-  Cluster& cluster = context_.mirror.cluster();
+  Cluster& cluster = parts_.mirror.cluster();
   for (const std::string& uid : group.uids) {
-    const QueuedPod* pod = context_.queue.find(uid);
+    const QueuedPod* pod = parts_.pending.find(uid);
     if (pod == nullptr || pod->facts.claims.empty()) continue;
-    if (context_.mirror.find_node(pod->node) == nullptr) return "node \"" + pod->node + "\" was deleted";
+    if (parts_.mirror.find_node(pod->node) == nullptr) return "node \"" + pod->node + "\" was deleted";
     if (!cluster.forget(uid)) continue;
-    std::vector<std::string> nodes;
+    std::string error;
     try {
-      nodes = cluster.feasible_nodes(uid);
-    } catch (const Error& error) {
-      return error.what();
+      if (!std::ranges::binary_search(cluster.feasible_nodes(uid), pod->node))
+        error = "the pod no longer fits on node \"" + pod->node + "\" now that its claims are bound";
+    } catch (const Error& refusal) {
+      error = refusal.what();
     }
-    if (!std::ranges::binary_search(nodes, pod->node))
-      return "the pod no longer fits on node \"" + pod->node + "\" now that its claims are bound";
     cluster.assume(uid, pod->node);
+    if (!error.empty()) return error;
   }
   return {};
 }
@@ -124,9 +124,9 @@ bool VolumeBinder::conclude_if_over(Group& group) {
   for (const Wait& wait : group.waits) {
     if (group.error.empty()) group.error = why_hopeless(wait);
     // The claim's volume may reach the cache after the claim does.
-    const Record* claim = context_.mirror.find(kClaim, wait.ns, wait.claim);
+    const Record* claim = parts_.mirror.find(kClaim, wait.ns, wait.claim);
     is_bound = is_bound && claim != nullptr && claim->bound &&
-               context_.mirror.find(kVolume, {}, claim->partner.view());
+               parts_.mirror.find(kVolume, {}, claim->bound_to.view());
   }
   if (group.error.empty() && is_bound) group.error = check_nodes(group);
   if (group.error.empty() && !is_bound) {
@@ -138,7 +138,7 @@ bool VolumeBinder::conclude_if_over(Group& group) {
     return true;
   }
   for (const std::string& uid : group.uids) {
-    if (QueuedPod* pod = context_.queue.find(uid)) ready_(*pod);
+    if (QueuedPod* pod = parts_.pending.find(uid)) ready_(*pod);
   }
   return true;
 }
@@ -153,7 +153,7 @@ void VolumeBinder::advance(bool storage_changed) {
 
 void VolumeBinder::release(const Group& group, const std::string& message) {
   for (const std::string& uid : group.uids) {
-    if (QueuedPod* pod = context_.queue.find(uid)) unbound_(*pod, message);
+    if (QueuedPod* pod = parts_.pending.find(uid)) unbound_(*pod, message);
   }
 }
 

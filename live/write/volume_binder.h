@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "live/context.h"
+#include "live/scheduler_parts.h"
 #include "live/write/binder.h"
 
 namespace stowage::live {
@@ -20,8 +20,8 @@ class VolumeBinder {
     std::vector<std::pair<std::string, std::string>> reservations;  // A claim, and its volume if one exists.
   };
 
-  VolumeBinder(const Context& context, std::function<void(QueuedPod&)> ready, OnUnbound unbound)
-      : context_(context), ready_(std::move(ready)), unbound_(std::move(unbound)) {}
+  VolumeBinder(const SchedulerParts& parts, std::function<void(QueuedPod&)> ready, OnUnbound unbound)
+      : parts_(parts), ready_(std::move(ready)), unbound_(std::move(unbound)) {}
 
   bool is_needed_by(const QueuedPod& pod) const;
   // These assumed pods, one or a whole gang, go on together or not at all.
@@ -57,7 +57,7 @@ class VolumeBinder {
   bool conclude_if_over(Group& group);
   void release(const Group& group, const std::string& message);
 
-  const Context& context_;
+  const SchedulerParts& parts_;
   std::function<void(QueuedPod&)> ready_;
   OnUnbound unbound_;
   std::list<GroupRef> groups_;

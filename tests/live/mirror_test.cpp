@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "kube/input/document.h"
+#include "tests/support/fixture.h"
 
 namespace stowage::live {
 namespace {
@@ -10,48 +11,65 @@ namespace {
 using model::Kind;
 
 struct MirrorFixture : Mirror::Observer {
-  void object_changed(Kind kind, const Record* before, const Record* after, kube::Value /*object*/) override {
-    changes |= changes_between(kind, before, after);
-  }
-  void kind_listed(Kind /*kind*/) override {}
+  void object_changed(Kind, const Record*, const Record*, kube::Value) override {}
+  void kind_listed(Kind, kube::Clock::time_point) override {}
 
-  // Returns whom the change could help.
-  Changes put(Kind kind, const std::string& name, const std::string& rest, const std::string& uid = {}) {
+  void put(Kind kind, const std::string& name, const std::string& rest, const std::string& uid = {}) {
     const std::string text = "{metadata: {name: " + name + (kind == Kind::Pod ? ", namespace: default" : "") +
                              ", uid: " + name + '-' + uid + "uid, resourceVersion: '" +
                              std::to_string(++version) + "'}, " + rest + '}';
     mirror.put(kind, kube::Document::parse(text, "test").root());
-    return std::exchange(changes, 0);
   }
-  Changes put_pod(const std::string& name, const std::string& spec, const std::string& status = {},
-                  const std::string& uid = {}) {
-    return put(Kind::Pod, name,
-               "spec: {containers: [{name: c, image: i}], " + spec + "}, status: {" + status + '}', uid);
+  void put_pod(const std::string& name, const std::string& spec, const std::string& status = {},
+               const std::string& uid = {}) {
+    put(Kind::Pod, name, "spec: {containers: [{name: c, image: i}], " + spec + "}, status: {" + status + '}',
+        uid);
   }
 
-  Mirror mirror{{.threads = 1}, *this};
-  Changes changes = 0;
+  // Whether the change wakes a pod that waits for the room of node a.
+  bool wakes(const std::function<void()>& change) {
+    if (waiting.state == controllers::QueueEntry::State::absent) queue.add(waiting, 0);
+    put(Kind::Pod, "waiting", "spec: {containers: [{name: c, image: i}]}");
+    waker.park(mirror.cluster(), waiting, "waiting-uid");
+    change();
+    mirror.cluster();
+    return waiting.state != controllers::QueueEntry::State::unschedulable;
+  }
+
+  model::Configuration configuration = testing::default_configuration();
+  controllers::QueueEntry waiting;
+  controllers::SchedulingQueue queue{{}, {}};
+  PodWaker waker{queue, configuration};
+  Mirror mirror{{.threads = 1}, *this, waker};
   int version = 0;
 };
 
 TEST_CASE_FIXTURE(MirrorFixture, "Heartbeats and a pod's progress wake nobody") {
-  CHECK(put(Kind::Node, "a", "status: {allocatable: {cpu: 1}}") == kRoomChanged);
-  CHECK(put(Kind::Node, "a", "status: {allocatable: {cpu: 1}, conditions: [{type: Ready}]}") == 0);
-  CHECK(put(Kind::Node, "a", "status: {allocatable: {cpu: 2}}") == kRoomChanged);
-  CHECK(put_pod("web", "") == 0);
-  CHECK(put_pod("web", "nodeName: a") == kNeighboursChanged);
-  CHECK(put_pod("web", "nodeName: a", "phase: Running, containerStatuses: [{name: c, ready: true}]") == 0);
-  CHECK(put_pod("web", "nodeName: a", "phase: Succeeded") == kRoomChanged);
-  CHECK(mirror.cluster().pod_count() == 0);
+  CHECK(wakes([&] { put(Kind::Node, "a", "status: {allocatable: {pods: 1}}"); }));
+  CHECK_FALSE(
+      wakes([&] { put(Kind::Node, "a", "status: {allocatable: {pods: 1}, conditions: [{type: Ready}]}"); }));
+  CHECK_FALSE(wakes([&] { put_pod("web", "nodeName: a"); }));
+  CHECK_FALSE(wakes([&] { put_pod("web", "nodeName: a", "phase: Running"); }));
+  CHECK(wakes([&] { put_pod("web", "nodeName: a", "phase: Succeeded"); }));
+  CHECK(mirror.cluster().pod_count() == 1);
+}
+
+TEST_CASE_FIXTURE(MirrorFixture, "Room that an assumed or restored pod gives back wakes the pods that wait") {
+  put(Kind::Node, "a", "status: {allocatable: {pods: 1}}");
+  put_pod("web", "");
+  mirror.cluster().assume("web-uid", "a");
+  CHECK(wakes([&] { mirror.forget("web-uid"); }));
+  put_pod("web", "nodeName: a");
+  CHECK(wakes([&] { put_pod("web", ""); }));
 }
 
 TEST_CASE_FIXTURE(MirrorFixture, "A fresh list removes what it lacks, and replaces what was made again") {
   put_pod("gone", "");
   put_pod("again", "nodeName: a");
   mirror.list_begins(Kind::Pod);
-  CHECK(put_pod("again", "", "", "new") == kRoomChanged);
+  put_pod("again", "", "", "new");
   CHECK(mirror.cluster().pod_count() == 2);
-  mirror.list_ends(Kind::Pod);
+  mirror.list_ends(Kind::Pod, {});
   REQUIRE(mirror.cluster().pod_count() == 1);
   CHECK(mirror.cluster().pods().front().uid == "again-newuid");
   CHECK(mirror.find_pod({"default", "again", "again-uid"}) == nullptr);

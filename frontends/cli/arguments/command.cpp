@@ -40,7 +40,8 @@ void Flag::assign(const std::string& text) const {
             throw UsageError(fmt::format("{} takes true or false, not \"{}\"", spellings().back(), text));
           }
           *destination = text == "true";
-        } else if constexpr (std::is_same_v<T, std::string>) {
+        } else if constexpr (std::is_same_v<T, std::string> ||
+                             std::is_same_v<T, std::optional<std::string>>) {
           *destination = text;
         } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
           destination->push_back(text);

@@ -22,8 +22,8 @@ class UsageError : public std::runtime_error {
 // One flag or positional argument. The parser, the help and shell completion all read this.
 struct Flag {
   // A bool takes no value, and a vector may be repeated. A flag that is not given leaves it unchanged.
-  using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::int64_t*,
-                              std::optional<std::int64_t>*, double*>;
+  using Target = std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*,
+                              std::int64_t*, std::optional<std::int64_t>*, double*>;
 
   std::string names;  // "--state" or "-f,--filename". Without a dash, it is positional.
   Target target;

@@ -99,7 +99,7 @@ class CapacityCommand final : public ClusterCommand {
     if (podspec_ == "-" && std::ranges::count(state_paths_, "-") > 0) {
       throw UsageError("standard input can be read only once");
     }
-    const PodSpecFile file = read_podspec(podspec_, namespace_);
+    const PodSpecFile file = read_podspec(podspec_, default_namespace());
     for (const std::string& warning : file.warnings) warn(warning);
     adopt_.emplace_back("default-scheduler");  // That tool uses the first profile, whatever its name.
     load();

@@ -37,7 +37,8 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
       {"-f,--filename", &applied_paths_, "FILE",
        "What is about to be applied. A file, a folder or -; may be repeated"},
       {"-R,--recursive", &recursive_, "", "Read the folders inside a folder too"},
-      {"-n,--namespace", &namespace_, "NAME", "The namespace of the objects in -f that name none"},
+      {"-n,--namespace", &namespace_, "NAME",
+       "The namespace of the objects in -f that name none. The default is that of the context"},
       {"-l,--selector", &selector_, "LABELS", "Take only the objects in -f whose labels match"},
       {"-o,--output", &output_, "FORMAT", "The format", {"table", "wide", "json", "yaml", "html"}},
       {"--config", &config_path_, "FILE", "A KubeSchedulerConfiguration"},
@@ -80,7 +81,7 @@ std::vector<Input> ClusterCommand::inputs() const {
     inputs.push_back({.role = Input::Role::apply,
                       .path = path,
                       .recursive = recursive_,
-                      .default_namespace = namespace_,
+                      .default_namespace = default_namespace(),
                       .selector = selector_});
   }
   return inputs;
@@ -94,7 +95,7 @@ void ClusterCommand::load() {
     throw UsageError("standard input can be read only once");
   }
   if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
-  if (namespace_.empty()) throw UsageError("--namespace needs a name");
+  if (namespace_ && namespace_->empty()) throw UsageError("--namespace needs a name");
 
   Options options = cluster_options();
   options.warn = [this](const std::string& warning) { warn_of_extender(warning); };

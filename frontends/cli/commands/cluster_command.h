@@ -47,6 +47,9 @@ class ClusterCommand : public Command {
   void warn_of_unknown(std::size_t pods);
   void print(const Answer& answer);
 
+  // That of -n, else that of the kubeconfig's context, else "default".
+  std::string default_namespace() const { return namespace_ ? *namespace_ : live_.default_namespace(); }
+
   bool is_wide() const { return output_ == "wide"; }
   bool is_html() const { return output_ == "html"; }
   std::optional<kube::JsonWriter::Format> document_format() const;
@@ -55,7 +58,6 @@ class ClusterCommand : public Command {
   std::vector<std::string> applied_paths_;
   std::vector<std::string> adopt_;
   std::string config_path_;
-  std::string namespace_ = "default";
   std::string output_ = "table";
 
  private:
@@ -67,6 +69,7 @@ class ClusterCommand : public Command {
 
   std::string_view name_;
   LiveSource live_;
+  std::optional<std::string> namespace_;
   std::string selector_;
   std::optional<std::int64_t> seed_;
   std::int64_t threads_ = 0;

@@ -42,7 +42,7 @@ class ExplainCommand final : public ClusterCommand {
   }
 
   ExitCode run() override {
-    if (pod_.find('/') == std::string::npos) pod_ = namespace_ + "/" + pod_;
+    if (pod_.find('/') == std::string::npos) pod_ = default_namespace() + "/" + pod_;
     load();
     const std::optional<PodInfo> known = cluster().find_pod(pod_);
     if (known && !known->waiting) {

@@ -17,6 +17,9 @@ class LiveSource {
              "Read what exists from this context of --kubeconfig, $KUBECONFIG or ~/.kube/config"}};
   }
   bool is_given() const { return !kubeconfig_.empty() || !context_.empty(); }
+  std::string default_namespace() const {
+    return is_given() ? kube::read_kubeconfig(kubeconfig_, context_).default_namespace : "default";
+  }
   kube::Snapshot read(kube::Environment environment) const {
     return kube::take_snapshot(kube::read_kubeconfig(kubeconfig_, context_), environment);
   }

@@ -17,9 +17,12 @@ from control_plane import wait_until
 from plane import Plane
 from proxy import Proxy
 from replica import Replica
+from tunnel import Tunnel
 
 PODS = "/api/v1/namespaces/default/pods"
 SHORT_LEASE = {"leaderElection": {"leaseDuration": "6s", "renewDeadline": "5s", "retryPeriod": "500ms"}}
+# A watch is then stale after 3 s of silence, and its connection is dropped after 5.
+IMPATIENT = {"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "2", "HTTP2_PING_TIMEOUT_SECONDS": "3"}
 
 
 def node(name: str, cpu: str = "1", labels: Object | None = None, room: Object | None = None) -> Object:
@@ -65,16 +68,31 @@ class LiveCase(unittest.TestCase):
         self.addCleanup(proxy.close)
         return proxy
 
-    def serve(self, *flags: str, config: Object | None = None, through: Proxy | None = None) -> Replica:
+    def tunnel(self, target: int, socks: bool = False) -> Tunnel:
+        tunnel = Tunnel(target, socks)
+        self.addCleanup(tunnel.close)
+        return tunnel
+
+    def start_controllers(self, *names: str) -> subprocess.Popen[str]:
+        process = self.plane.start("kube-controller-manager", f"--kubeconfig={self.plane.kubeconfig}",
+                                   f"--controllers={','.join(names)}", "--secure-port=0", "--leader-elect=false",
+                                   "--pvclaimbinder-sync-period=1s")
+        self.addCleanup(process.kill)
+        return process
+
+    def serve(self, *flags: str, config: Object | None = None, through: Proxy | Tunnel | None = None,
+              name: str = "stowage", environment: dict[str, str] | None = None) -> Replica:
         """Starts a replica under the service account of deploy/."""
-        name = self.folder / f"replica-{len(self.replicas)}"
-        kubeconfig = self.plane.write_kubeconfig(name.with_suffix(".kubeconfig"), {"token": self.plane.token},
-                                                 through.port if through else None)
-        name.with_suffix(".json").write_text(json.dumps({
+        stem = self.folder / f"replica-{len(self.replicas)}"
+        port = through.port if through else self.plane.port
+        has_tls = not through or isinstance(through, Tunnel) and through.target == self.plane.port
+        kubeconfig = self.plane.write_kubeconfig(stem.with_suffix(".kubeconfig"), {"token": self.plane.token},
+                                                 server=f"{'https' if has_tls else 'http'}://127.0.0.1:{port}")
+        stem.with_suffix(".json").write_text(json.dumps({
             "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
             "podMaxBackoffSeconds": 1, **(config or {})}))
-        replica = Replica([self.program, "serve", "--scheduler-name=stowage", f"--kubeconfig={kubeconfig}",
-                           f"--config={name.with_suffix('.json')}", *flags], name.with_suffix(".log"))
+        replica = Replica([self.program, "serve", f"--scheduler-name={name}", f"--kubeconfig={kubeconfig}",
+                           f"--config={stem.with_suffix('.json')}", *flags], stem.with_suffix(".log"), environment)
         self.replicas.append(replica)
         self.addCleanup(self._check_log, replica)
         self.addCleanup(replica.kill)

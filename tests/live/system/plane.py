@@ -1,8 +1,10 @@
-"""The control plane of the live tests: it has the RBAC of deploy/, and its API server can be restarted."""
+"""The control plane of the live tests: it has the RBAC of deploy/, and it can be restarted and restored."""
 
 from __future__ import annotations
 
 import json
+import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -44,6 +46,9 @@ class Plane(ControlPlane):
         return self.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)["status"]["allowed"]
 
     def start(self, program: str, *flags: str, read_log: bool = False) -> subprocess.Popen[str]:
+        if program == "etcd":
+            self._etcd_flags, self._etcd = flags, super().start(program, *flags)
+            return self._etcd
         if program != "kube-apiserver":
             return super().start(program, *flags, read_log=read_log)
         # One self-signed certificate is both the user "reader" and the authority for clients.
@@ -60,6 +65,21 @@ class Plane(ControlPlane):
         self._api_server = super().start("kube-apiserver", *self._flags, *flags)
         wait_until(lambda: self._send("GET", "/readyz")[0] == 200, "the API server")
 
+    def back_up(self) -> None:
+        self._etcd.send_signal(signal.SIGSTOP)
+        shutil.copytree(self.folder / "etcd", self.folder / "backup")
+        self._etcd.send_signal(signal.SIGCONT)
+
+    def restore(self) -> None:
+        """Goes back to the backup, revision and all, as `etcdutl snapshot restore` does by default."""
+        for process in (self._api_server, self._etcd):
+            process.kill()
+            process.wait()
+        shutil.rmtree(self.folder / "etcd")
+        (self.folder / "backup").rename(self.folder / "etcd")
+        self.start("etcd", *self._etcd_flags)
+        self.restart_api_server()
+
     def compact_history(self) -> None:
         etcd = next(flag for flag in self._flags if flag.startswith("--etcd-servers=")).partition("=")[2]
         revision = self.call("GET", "/api/v1/pods?limit=1")["metadata"]["resourceVersion"]
@@ -70,7 +90,8 @@ class Plane(ControlPlane):
         command = [str(binaries() / "kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.folder}"]
         return subprocess.run([*command, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def write_kubeconfig(self, path: Path, user: Object, port: int | None = None, **cluster: object) -> Path:
+    def write_kubeconfig(self, path: Path, user: Object, port: int | None = None, namespace: str = "",
+                         **cluster: object) -> Path:
         """`port` is that of a proxy, which spares itself the cost of TLS."""
         server = {"server": f"http://127.0.0.1:{port}" if port else f"https://127.0.0.1:{self.port}",
                   "certificate-authority": str(self.authority)}
@@ -78,7 +99,7 @@ class Plane(ControlPlane):
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server | {k.replace("_", "-"): v for k, v in cluster.items()}}],
             "users": [{"name": "test", "user": user}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": namespace}}]}))
         return path
 
     def get(self, path: str) -> Object | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import http.client
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -14,10 +15,11 @@ from control_plane import wait_until
 
 
 class Replica:
-    def __init__(self, command: list[str], log_path: Path) -> None:
+    def __init__(self, command: list[str], log_path: Path, environment: dict[str, str] | None = None) -> None:
         self.log_path = log_path
         with open(log_path, "w") as log:
-            self.process = subprocess.Popen([*command, "--listen=127.0.0.1:0"], stdin=subprocess.DEVNULL, stderr=log)
+            self.process = subprocess.Popen([*command, "--listen=127.0.0.1:0"], stdin=subprocess.DEVNULL, stderr=log,
+                                            env=os.environ | (environment or {}))
 
     def kill(self) -> None:
         self.process.kill()

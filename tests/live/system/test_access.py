@@ -20,8 +20,8 @@ def encoded(path: Path) -> str:
 
 
 class Access(LiveCase):
-    def kubeconfig(self, user: Object, port: int | None = None, **cluster: object) -> Path:
-        return self.plane.write_kubeconfig(self.folder / "kubeconfig", user, port, **cluster)
+    def kubeconfig(self, user: Object, port: int | None = None, namespace: str = "", **cluster: object) -> Path:
+        return self.plane.write_kubeconfig(self.folder / "kubeconfig", user, port, namespace, **cluster)
 
     def snapshot(self, kubeconfig: Path) -> list[Object]:
         done = self.stowage("snapshot", "--kubeconfig", kubeconfig)
@@ -61,6 +61,18 @@ class Access(LiveCase):
     def test_a_plugin_runs_again_when_its_token_is_refused(self) -> None:
         self.assertTrue(self.snapshot(self.kubeconfig(self.plugin({"token": "stale"}, {"token": TOKEN}))))
         self.assertEqual((self.folder / "calls").read_text(), "..")
+
+    def test_a_plugin_does_not_run_beside_a_client_certificate(self) -> None:
+        certificate = {"client-certificate": "../reader.crt", "client-key": "../reader.key"}
+        self.assertTrue(self.snapshot(self.kubeconfig(certificate | self.plugin({"token": "wrong"}))))
+        self.assertFalse((self.folder / "calls").exists())
+
+    def test_a_socks5_proxy_resolves_the_servers_name(self) -> None:
+        socks = self.tunnel(self.plane.port, socks=True)
+        self.assertTrue(self.snapshot(self.kubeconfig(
+            {"token": TOKEN}, server="https://localhost:1", tls_server_name="kubernetes",
+            proxy_url=f"socks5://127.0.0.1:{socks.port}")))
+        self.assertEqual(set(socks.hosts), {"localhost"})
 
     def test_certificates_are_verified(self) -> None:
         admin = {"token": TOKEN}
@@ -118,9 +130,21 @@ class Access(LiveCase):
         self.assertEqual(ask("what-if", "--drain=a", *applied)["pods"][0]["node"], "b")
         self.assertIsNone(node_of(self.pod("web")))
 
+    def test_the_contexts_namespace_is_the_default(self) -> None:
+        self.create(node("a"))
+        bare = pod("web", schedulerName="default-scheduler")
+        del bare["metadata"]["namespace"]
+        (self.folder / "pod.json").write_text(json.dumps(bare))
+        source = ["--kubeconfig", self.kubeconfig({"token": TOKEN}, namespace="shop"), "-f", self.folder / "pod.json"]
+        for flags, name in (([], "shop/web"), (["-n", "default"], "default/web")):
+            self.assertEqual(json.loads(self.stowage("place", *source, *flags, "-o", "json").stdout)["pods"][0]["pod"],
+                             name)
+        self.assertEqual(self.stowage("explain", "web", *source).returncode, 0)
+
     def test_the_manifests_are_valid_and_grant_little(self) -> None:
         deployment = self.plane.call("GET", "/apis/apps/v1/namespaces/kube-system/deployments/stowage")["spec"]
         self.assertEqual((deployment["replicas"], deployment["template"]["spec"]["serviceAccountName"]), (2, "stowage"))
+        self.assertEqual(deployment["template"]["spec"]["nodeSelector"], {"kubernetes.io/os": "linux"})
         for verb, resource in (("get", "secrets"), ("create", "pods"), ("patch", "pods"), ("patch", "nodes")):
             self.assertFalse(self.plane.may(ACCOUNT, verb=verb, resource=resource, namespace="kube-system"))
         lease = {"verb": "update", "group": "coordination.k8s.io", "resource": "leases", "namespace": "kube-system"}

@@ -7,42 +7,12 @@ import json
 from case import Object
 from control_plane import wait_until
 from live_case import PODS, LiveCase, condition, node, node_of, pod
-from manifests import HOST, manifest, priority_class, within
+from manifests import manifest, priority_class
+from objects import claim, member, storage_class, user_of, volume
 from proxy import Answer, Request, Server
 
 CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
-
-
-def storage_class(name: str, provisioner: str) -> Object:
-    return manifest("storage.k8s.io/v1", "StorageClass", name, provisioner=provisioner,
-                    volumeBindingMode="WaitForFirstConsumer")
-
-
-def claim(name: str) -> Object:
-    return manifest("v1", "PersistentVolumeClaim", name, "default", spec={
-        "storageClassName": name, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
-
-
-def volume(name: str, host: str, **spec: object) -> Object:
-    return manifest("v1", "PersistentVolume", name, spec={
-        "storageClassName": name, "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"},
-        "local": {"path": "/data"},
-        "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [within(HOST, [host])]}]}}} | spec)
-
-
-def user_of(name: str) -> Object:
-    return pod(name, cpu="0", volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": name}}])
-
-
-def member(name: str, size: int = 0, **spec: object) -> Object:
-    """Of a Kueue gang if a size is given, and otherwise of the PodGroup "team"."""
-    result = pod(name)
-    result["spec"] |= spec
-    result["metadata"]["labels"]["kueue.x-k8s.io/pod-group-name" if size else "scheduling.x-k8s.io/pod-group"] = "team"
-    if size:
-        result["metadata"]["annotations"] = {"kueue.x-k8s.io/pod-group-total-count": str(size)}
-    return result
 
 
 class Preemption(LiveCase):
@@ -78,6 +48,15 @@ class Preemption(LiveCase):
         self.await_no_difference(replica)
         self.assertIsNone(node_of(self.pod("small")))
 
+    def test_a_victim_that_cannot_be_deleted_shows_in_the_preemptors_events(self) -> None:
+        self.create(node("a"), pod("victim", nodeName="a"))
+        self.create_when_admitted(pod("urgent", priorityClassName="high"))
+        proxy = self.proxy()
+        failure = Answer(500, body=b'{"message": "failed calling webhook"}')
+        proxy.rule = lambda request: failure if request.method == "DELETE" else None
+        self.serve(through=proxy)
+        self.await_event("FailedScheduling", "urgent", lambda event: "failed calling webhook" in event["note"])
+
     def test_a_more_important_pod_takes_over_a_nomination(self) -> None:
         self.create(node("a"), pod("victim", nodeName="a"))
         self.create_when_admitted(pod("first", priorityClassName="high"))
@@ -109,10 +88,7 @@ class Volumes(LiveCase):
         return self.plane.call("GET", f"{CLAIMS}/{name}")["metadata"].get("annotations", {}).get(SELECTED_NODE)
 
     def test_delayed_binding_of_a_volume_that_exists_and_of_one_to_provision(self) -> None:
-        controller = self.plane.start("kube-controller-manager", f"--kubeconfig={self.plane.kubeconfig}",
-                                      "--controllers=persistentvolume-binder-controller", "--secure-port=0",
-                                      "--leader-elect=false", "--pvclaimbinder-sync-period=1s")
-        self.addCleanup(controller.kill)
+        self.start_controllers("persistentvolume-binder-controller")
         self.create(node("a"), node("b"), storage_class("static", "kubernetes.io/no-provisioner"),
                     storage_class("dynamic", "csi.example.com"), volume("static", "b"), claim("static"),
                     claim("dynamic"), user_of("static"), user_of("dynamic"))

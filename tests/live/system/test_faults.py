@@ -7,8 +7,9 @@ import signal
 import threading
 import time
 
-from control_plane import wait_until
+from control_plane import free_port, wait_until
 from live_case import PODS, SHORT_LEASE, LiveCase, node, node_of, pod
+from manifests import manifest
 from plane import LEASE
 from proxy import Answer, Proxy, Request
 
@@ -44,8 +45,34 @@ class Faults(LiveCase):
         self.assertIn("Insufficient cpu", self.await_reason("second"))
         self.assertEqual(proxy.forward(proxy.bindings()[0]).status, 201)
         self.await_event("Scheduled", "first")
+        self.await_event("FailedScheduling", "first", lambda event: "status 500" in event["note"])
         self.await_no_difference(replica)
         self.assertTrue(all("/first/" in request.path for request in proxy.bindings()))
+
+    def test_a_broken_webhook_shows_in_the_pods_event_and_condition(self) -> None:
+        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods/binding"]}
+        hooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+        self.plane.call("POST", hooks, manifest(
+            "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "broken", webhooks=[{
+                "name": "broken.example.com", "clientConfig": {"url": f"https://127.0.0.1:{free_port()}"},
+                "rules": [rule], "sideEffects": "None", "admissionReviewVersions": ["v1"]}]))
+        self.addCleanup(self.plane.delete, f"{hooks}/broken")
+        self.create(node("a"), pod("web"))
+
+        def is_broken() -> bool:
+            try:
+                binding = {"metadata": {"name": "web"}, "target": {"name": "a"}}
+                return not self.plane.call("POST", f"{PODS}/web/binding?dryRun=All", binding)
+            except RuntimeError:
+                return True
+
+        wait_until(is_broken, "the webhook to take effect")
+        self.serve()
+        words = 'failed calling webhook "broken.example.com"'
+        self.assertIn(words, self.await_event("FailedScheduling", "web")["note"])
+        self.assertIn(words, self.await_reason("web", "SchedulerError"))
+        self.plane.delete(f"{hooks}/broken")
+        self.assertEqual(self.await_node("web"), "a")
 
     def test_retry_after_is_obeyed(self) -> None:
         self.create(node("a"), pod("web"))

@@ -66,7 +66,7 @@ class Placing(LiveCase):
         self.assertIn("claim", self.await_reason("device", "Unsupported").lower())
         self.assertEqual(replica.metric('scheduler_pending_pods{queue="gated"}'), 1)
 
-        self.plane.call("PATCH", "/api/v1/nodes/a", {"metadata": {"labels": {"new": "label"}}})
+        self.plane.call("PATCH", f"{PODS}/big", {"metadata": {"labels": {"new": "label"}}})
         self.await_event("FailedScheduling", "big", lambda event: event.get("series"))
         self.plane.call("PATCH", f"{PODS}/gated", {"spec": {"schedulingGates": []}})
         self.assertEqual(self.await_node("gated"), "a")
@@ -88,6 +88,22 @@ class Placing(LiveCase):
         self.assertEqual(self.await_node("follower"), "a")
         self.plane.set_status(pod("job"), {"phase": "Succeeded"})
         self.assertEqual(self.await_node("next"), "a")
+
+    def test_a_backlog_sleeps_through_changes_that_cannot_help_it(self) -> None:
+        self.create(node("a"), pod("large", cpu="8"), pod("choosy", nodeSelector={"pool": "gpu"}))
+        replica = self.serve()
+        self.await_reason("large")
+        self.await_reason("choosy")
+        self.create(node("b"), pod("passing"))
+        self.await_node("passing")
+        self.plane.delete(f"{PODS}/passing")
+        self.plane.delete("/api/v1/nodes/b")
+        self.await_no_difference(replica)
+        self.assertEqual(replica.metric('scheduler_pending_pods{queue="unschedulable"}'), 2)
+        failed = 'scheduler_schedule_attempts_total{profile="stowage",result="unschedulable"}'
+        self.assertEqual(replica.metric(failed), 2)
+        self.create(node("c", "9", {"pool": "gpu"}))
+        self.assertEqual([self.await_node("large"), self.await_node("choosy")], ["c", "c"])
 
     def test_a_pool_confines_pods_but_counts_those_outside(self) -> None:
         term = {"labelSelector": {"matchLabels": {"app": "db"}}, "topologyKey": ZONE}

@@ -2,7 +2,7 @@
 
 #include "kube/client/api_client.h"
 #include "live/observe/metrics.h"
-#include "live/queue.h"
+#include "live/pending_pods.h"
 #include "live/settings.h"
 #include "live/watch/mirror.h"
 #include "live/write/elector.h"
@@ -10,12 +10,12 @@
 namespace stowage::live {
 
 // What the parts of the scheduler share. All of them run on the thread of the client's loop.
-struct Context {
+struct SchedulerParts {
   const Settings& settings;
   kube::ApiClient& client;
   Metrics& metrics;
   Mirror& mirror;
-  Queue& queue;
+  PendingPods& pending;
   Fence fence;  // Of the current term.
 
   kube::EventLoop& loop() const { return client.loop(); }
