@@ -29,6 +29,8 @@ const KindInfo& info(Kind kind) {
       {"CSIDriver", "storage.k8s.io/v1", "csidrivers", false},
       {"CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacities", true},
       {"VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", false},
+      {"HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers", true},
+      {"ControllerRevision", "apps/v1", "controllerrevisions", true},
       {"PodGroup", "scheduling.x-k8s.io/v1alpha1", "podgroups", true},
       {"PodGroup", "scheduling.volcano.sh/v1beta1", "podgroups", true},
       {"PodGroup", "scheduling.sigs.k8s.io/v1alpha1", "podgroups", true},

@@ -36,6 +36,8 @@ enum class Kind : std::uint8_t {
   CSIDriver,
   CSIStorageCapacity,
   VolumeAttachment,
+  HorizontalPodAutoscaler,
+  ControllerRevision,
   PodGroup,         // scheduling.x-k8s.io
   VolcanoPodGroup,  // scheduling.volcano.sh
   OlderPodGroup,    // scheduling.sigs.k8s.io

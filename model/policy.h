@@ -59,6 +59,7 @@ struct ResourceQuota : ObjectOf<Kind::ResourceQuota> {
   ResourceList hard;
   ResourceList used;                // From its status.
   std::vector<Requirement> scopes;  // `scopeSelector`, and each of `scopes` as Exists.
+  bool used_is_current = false;     // `used` covers the applied objects too.
 };
 
 }  // namespace stowage::model

@@ -85,6 +85,7 @@ struct CSINode : ObjectOf<Kind::CSINode> {
   struct Driver {
     Symbol name;
     std::optional<std::int32_t> allocatable_count;
+    std::vector<Symbol> topology_keys = {};
   };
   std::vector<Driver> drivers;
 };

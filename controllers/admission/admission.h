@@ -29,7 +29,7 @@ void admit_object(model::Object& object, Arrival arrival, const model::ObjectSto
 // The API server's defaulting, admission and create step for pods, but for ResourceQuota (see quota.h).
 //
 // It is cheap to make and is for one thread. Pods that come with one shared spec leave with one, which
-// is worked out once. `objects` must not change while it lives.
+// is worked out once. The classes, namespaces and LimitRanges of `objects` must not change while it lives.
 class PodAdmission {
  public:
   explicit PodAdmission(const model::ObjectStore& objects);

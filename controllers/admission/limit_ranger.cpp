@@ -118,4 +118,23 @@ Rejection check_limit_range(const model::LimitRange& range, const model::Pod& po
   return join_problems(problems);
 }
 
+Rejection check_limit_range(const model::LimitRange& range, const model::PersistentVolumeClaim& claim) {
+  if (!claim.requested_storage) return std::nullopt;
+  const model::Symbol storage = "storage";
+  std::vector<std::string> problems;
+  const auto report = [&](std::string_view side, model::Quantity bound) {
+    problems.push_back(fmt::format("{} storage usage per PersistentVolumeClaim is {}, but request is {}",
+                                   side, model::format_amount(storage, bound),
+                                   model::format_amount(storage, *claim.requested_storage)));
+  };
+  for (const model::LimitRange::Item& item : range.limits) {
+    if (item.type != "PersistentVolumeClaim") continue;
+    const model::Quantity* least = find(item.min, storage);
+    const model::Quantity* most = find(item.max, storage);
+    if (least != nullptr && *claim.requested_storage < *least) report("minimum", *least);
+    if (most != nullptr && *claim.requested_storage > *most) report("maximum", *most);
+  }
+  return join_problems(problems);
+}
+
 }  // namespace stowage::controllers

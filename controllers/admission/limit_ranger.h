@@ -13,5 +13,6 @@ void apply_limit_range(const model::LimitRange& range, model::PodSpec& spec);
 
 // Refuses a pod outside the minimum, the maximum or the ratio.
 Rejection check_limit_range(const model::LimitRange& range, const model::Pod& pod);
+Rejection check_limit_range(const model::LimitRange& range, const model::PersistentVolumeClaim& claim);
 
 }  // namespace stowage::controllers

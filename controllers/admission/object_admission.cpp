@@ -52,6 +52,7 @@ void take_status(model::PodDisruptionBudget& budget, const model::PodDisruptionB
 
 void take_status(model::ResourceQuota& quota, const model::ResourceQuota& stored) {
   quota.used = stored.used;
+  quota.used_is_current = stored.used_is_current;
 }
 
 template <class T>

@@ -28,27 +28,53 @@ QuotaLedger::QuotaLedger(const model::ObjectStore& objects) {
   }
 }
 
+bool QuotaLedger::needs_counting() const {
+  for (const auto& [ns, accounts] : accounts_) {
+    for (const Account& account : accounts) {
+      if (!account.quota->used_is_current || !std::ranges::all_of(account.lines, &Line::from_status))
+        return true;
+    }
+  }
+  return false;
+}
+
 template <class Change>
-void QuotaLedger::for_each_line(const model::Pod& pod, Change change) {
-  const auto home = accounts_.find(pod.ns);
+void QuotaLedger::for_each_line(const model::Object& object, Change change) {
+  const auto home = accounts_.find(object.ns);
   if (home == accounts_.end()) return;
-  const QuotaUsage usage(pod);
+  const QuotaUsage usage(object);
   for (Account& account : home->second) {
-    if (!is_in_quota_scope(*account.quota, pod)) continue;
-    for (Line& line : account.lines) change(line, usage.of(line.resource.view()));
+    if (!is_in_quota_scope(*account.quota, object)) continue;
+    for (Line& line : account.lines) change(line, usage.of(line.resource.view()), *account.quota);
   }
 }
 
-void QuotaLedger::count_existing(const model::Pod& pod) {
-  for_each_line(pod, [](Line& line, model::Quantity amount) {
-    if (!line.from_status) line.used += amount;
+void QuotaLedger::count_existing(const model::Object& object) {
+  for_each_line(object, [&](Line& line, model::Quantity amount, const model::ResourceQuota& quota) {
+    if (!line.from_status || (object.applied && !quota.used_is_current)) line.used += amount;
   });
 }
 
-void QuotaLedger::give_back(const model::Pod& pod) {
-  for_each_line(pod, [](Line& line, model::Quantity amount) {
+void QuotaLedger::give_back(const model::Object& object) {
+  for_each_line(object, [](Line& line, model::Quantity amount, const model::ResourceQuota& /*quota*/) {
     line.used = std::max(line.used - amount, model::Quantity{});
   });
+}
+
+std::vector<model::ObjectRef> QuotaLedger::updated_quotas() const {
+  std::vector<model::ObjectRef> updated;
+  for (const auto& [ns, accounts] : accounts_) {
+    for (const Account& account : accounts) {
+      auto quota = std::make_shared<model::ResourceQuota>(*account.quota);
+      quota->used_is_current = true;
+      for (const Line& line : account.lines) {
+        if (line.from_status) model::entry(quota->used, line.resource) = line.used;
+      }
+      if (!account.quota->used_is_current || quota->used != account.quota->used)
+        updated.push_back(std::move(quota));
+    }
+  }
+  return updated;
 }
 
 Rejection QuotaLedger::Account::check_stated(const model::Pod& pod) const {
@@ -67,7 +93,7 @@ Rejection QuotaLedger::Account::check_room(const QuotaUsage& usage) const {
   std::string requested, used, limited;
   for (const Line& line : lines) {
     const model::Quantity amount = usage.of(line.resource.view());
-    if (amount.is_zero() || line.used + amount <= line.hard) continue;
+    if (amount <= model::Quantity{} || line.used + amount <= line.hard) continue;
     const auto append = [&](std::string& list, model::Quantity value) {
       append_item(list, ",", line.resource.str() + '=' + model::format_amount(line.resource, value));
     };
@@ -80,16 +106,19 @@ Rejection QuotaLedger::Account::check_room(const QuotaUsage& usage) const {
          ", limited: " + limited;
 }
 
-Rejection QuotaLedger::charge(const model::Pod& pod) {
-  const auto home = accounts_.find(pod.ns);
+Rejection QuotaLedger::charge(const model::Object& object, const model::Object* stored) {
+  const auto home = accounts_.find(object.ns);
   if (home == accounts_.end()) return std::nullopt;
   std::vector<Account*> covering;
   for (Account& account : home->second) {
-    if (!is_in_quota_scope(*account.quota, pod)) continue;
-    if (Rejection rejection = account.check_stated(pod)) return rejection;
+    if (!is_in_quota_scope(*account.quota, object)) continue;
+    if (object.kind == model::Kind::Pod) {
+      if (Rejection rejection = account.check_stated(static_cast<const model::Pod&>(object)))
+        return rejection;
+    }
     covering.push_back(&account);
   }
-  const QuotaUsage usage(pod);
+  const QuotaUsage usage(object, stored);
   for (const Account* account : covering) {
     if (Rejection rejection = account->check_room(usage)) return rejection;
   }

@@ -14,20 +14,27 @@ namespace stowage::controllers {
 
 class QuotaUsage;
 
-// What pods have used of each ResourceQuota. All pods come admitted. Copying it is a savepoint.
+// What is used of each ResourceQuota. All pods and objects come admitted. Copying it is a savepoint.
 class QuotaLedger {
  public:
   explicit QuotaLedger(const model::ObjectStore& objects);
 
   // If so, every other call does nothing.
   bool empty() const { return accounts_.empty(); }
+  bool covers(const model::Symbol& ns) const { return accounts_.contains(ns); }
+  // Whether count_existing() could change anything.
+  bool needs_counting() const;
 
-  // Call it for every pod of the state. It counts wherever a quota's status does not say what is used.
-  void count_existing(const model::Pod& pod);
-  // For a pod that was counted or charged and now goes, such as one that a new workload replaces.
-  void give_back(const model::Pod& pod);
-  // Charges a new pod to every quota that covers it, or to none if one refuses it.
-  Rejection charge(const model::Pod& pod);
+  // Call it for every pod and object of the cluster. It counts wherever a quota's status has not seen it.
+  void count_existing(const model::Object& object);
+  // For one that was counted or charged and now goes, such as a pod that a new workload replaces.
+  void give_back(const model::Object& object);
+  // Charges a new pod or object to every quota that covers it, or to none if one refuses it.
+  // One that replaces `stored` pays only for what it needs beyond that.
+  Rejection charge(const model::Object& object, const model::Object* stored = nullptr);
+
+  // The quotas whose status is behind, as the quota controller would rewrite them.
+  std::vector<model::ObjectRef> updated_quotas() const;
 
   // How many more times the whole set of pods could be charged. Empty if no quota limits that.
   std::optional<std::int64_t> copies_allowed(std::span<const model::Pod* const> pods) const;
@@ -47,9 +54,9 @@ class QuotaLedger {
     Rejection check_room(const QuotaUsage& usage) const;
   };
 
-  // Calls `change(line, what the pod uses of it)` for each line of each quota that covers the pod.
+  // Calls `change(line, what the object uses of it, the quota)` for each line of each quota that covers it.
   template <class Change>
-  void for_each_line(const model::Pod& pod, Change change);
+  void for_each_line(const model::Object& object, Change change);
 
   std::map<model::Symbol, std::vector<Account>> accounts_;  // By namespace, in name order.
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "model/requests.h"
+#include "model/workload.h"
+#include "plugins/volumes/claims.h"
 
 namespace stowage::controllers {
 namespace {
@@ -69,23 +71,69 @@ bool matches_quota_scope(const model::Requirement& scope, const model::PodSpec& 
   return scope.matches({{scope.key, spec.priority_class_name}});
 }
 
-}  // namespace
-
-bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Pod& pod) {
-  return std::all_of(quota.scopes.begin(), quota.scopes.end(),
-                     [&](const model::Requirement& scope) { return matches_quota_scope(scope, *pod.spec); });
+bool matches_quota_scope(const model::Requirement& scope, const model::Object& object) {
+  if (object.kind == model::Kind::Pod)
+    return matches_quota_scope(scope, *static_cast<const model::Pod&>(object).spec);
+  if (object.kind != model::Kind::PersistentVolumeClaim || scope.key != "VolumeAttributesClass") return false;
+  const model::Symbol& name =
+      static_cast<const model::PersistentVolumeClaim&>(object).volume_attributes_class_name;
+  return name.empty() ? scope.matches({}) : scope.matches({{scope.key, name}});
 }
 
-QuotaUsage::QuotaUsage(const model::Pod& pod)
-    : finished_(pod.is_finished()),
-      requests_(model::pod_requests(pod, {.use_status = true})),
-      limits_(model::pod_limits(pod)) {}
+constexpr model::Quantity kOneObject = model::Quantity::from_units(1);
+
+// Such as count/deployments.apps. The oldest kinds go by their plural alone too.
+bool counts_kind(std::string_view resource, model::Kind kind) {
+  const model::KindInfo& about = model::info(kind);
+  const std::size_t slash = about.api_version.find('/');
+  if (slash == std::string_view::npos)
+    return resource == about.plural || resource == "count/" + std::string(about.plural);
+  return resource ==
+         "count/" + std::string(about.plural) + '.' + std::string(about.api_version.substr(0, slash));
+}
+
+model::Quantity claim_usage(const model::PersistentVolumeClaim& claim, std::string_view resource) {
+  const std::string own_class = plugins::volumes::class_name(claim).str() + ".storageclass.storage.k8s.io/";
+  if (resource.starts_with(own_class)) resource.remove_prefix(own_class.size());
+  if (resource == "requests.storage") return claim.requested_storage.value_or(model::Quantity{});
+  return resource == "persistentvolumeclaims" ? kOneObject : model::Quantity{};
+}
+
+model::Quantity object_usage(const model::Object& object, std::string_view resource) {
+  if (counts_kind(resource, object.kind)) return kOneObject;
+  if (object.kind == model::Kind::PersistentVolumeClaim) {
+    return claim_usage(static_cast<const model::PersistentVolumeClaim&>(object), resource);
+  }
+  if (object.kind != model::Kind::Service) return {};
+  const auto& service = static_cast<const model::Service&>(object);
+  if (resource == "services.nodeports") return model::Quantity::from_units(service.node_ports);
+  return resource == "services.loadbalancers" && service.is_load_balancer ? kOneObject : model::Quantity{};
+}
+
+}  // namespace
+
+bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Object& object) {
+  return std::ranges::all_of(
+      quota.scopes, [&](const model::Requirement& scope) { return matches_quota_scope(scope, object); });
+}
+
+QuotaUsage::QuotaUsage(const model::Object& object, const model::Object* stored)
+    : object_(object), stored_(stored) {
+  if (object.kind != model::Kind::Pod) return;
+  requests_ = model::pod_requests(static_cast<const model::Pod&>(object), {.use_status = true});
+  limits_ = model::pod_limits(static_cast<const model::Pod&>(object));
+}
 
 model::Quantity QuotaUsage::of(std::string_view resource) const {
-  constexpr model::Quantity kOne = model::Quantity::from_units(1);
-  if (resource == "count/pods") return kOne;
-  if (finished_) return {};
-  if (resource == "pods") return kOne;
+  if (object_.kind == model::Kind::Pod) return of_pod(resource);
+  return object_usage(object_, resource) -
+         (stored_ != nullptr ? object_usage(*stored_, resource) : model::Quantity{});
+}
+
+model::Quantity QuotaUsage::of_pod(std::string_view resource) const {
+  if (resource == "count/pods") return kOneObject;
+  if (static_cast<const model::Pod&>(object_).is_finished()) return {};
+  if (resource == "pods") return kOneObject;
 
   const QuotaResource parsed(resource);
   const bool is_counted =

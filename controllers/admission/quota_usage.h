@@ -6,19 +6,23 @@
 #include "model/pod.h"
 #include "model/policy.h"
 
-// What a ResourceQuota reads of a pod.
+// What a ResourceQuota reads of a pod or another object.
 namespace stowage::controllers {
 
-bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Pod& pod);
+bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Object& object);
 
-// What one pod uses, under the names that quotas give to resources: pods, cpu, limits.memory.
+// What one object uses, under the names that quotas give to resources: pods, cpu, limits.memory.
 class QuotaUsage {
  public:
-  explicit QuotaUsage(const model::Pod& pod);
+  // With `stored`, it is what the object needs beyond that earlier version of itself. Both must outlast it.
+  explicit QuotaUsage(const model::Object& object, const model::Object* stored = nullptr);
   model::Quantity of(std::string_view resource) const;
 
  private:
-  bool finished_;
+  model::Quantity of_pod(std::string_view resource) const;
+
+  const model::Object& object_;
+  const model::Object* stored_;
   model::ResourceList requests_;
   model::ResourceList limits_;
 };

@@ -9,7 +9,7 @@
 #include "model/pod.h"
 #include "model/workload.h"
 
-// What the controllers of Kubernetes make. Nothing here is admitted yet: see kube/admission.
+// What the controllers of Kubernetes make. Nothing here is admitted yet: see controllers/admission.
 namespace stowage::controllers {
 
 struct Expansion {

@@ -7,19 +7,6 @@ namespace {
 
 using model::Kind;
 
-// Other API groups reuse these kinds' names, so the group counts too.
-std::optional<WorkloadName> direct_workload(const model::Object& object) {
-  if (!object.controller) return std::nullopt;
-  for (const Kind kind : {Kind::ReplicaSet, Kind::DaemonSet, Kind::StatefulSet, Kind::Job, Kind::Deployment,
-                          Kind::CronJob, Kind::ReplicationController}) {
-    const model::KindInfo& known = model::info(kind);
-    if (object.controller->kind == known.name && object.controller->api_version == known.api_version) {
-      return WorkloadName{kind, object.ns, object.controller->name};
-    }
-  }
-  return std::nullopt;
-}
-
 // The parent of `child`, if that is named <parent>-<suffix>.
 std::optional<WorkloadName> named_without(const WorkloadName& child, std::string_view suffix, Kind parent) {
   const std::string ending = '-' + std::string(suffix);
@@ -41,6 +28,19 @@ std::optional<WorkloadName> outer_workload(const model::Object& object, const Wo
 }
 
 }  // namespace
+
+// Other API groups reuse these kinds' names, so the group counts too.
+std::optional<WorkloadName> direct_workload(const model::Object& object) {
+  if (!object.controller) return std::nullopt;
+  for (const Kind kind : {Kind::ReplicaSet, Kind::DaemonSet, Kind::StatefulSet, Kind::Job, Kind::Deployment,
+                          Kind::CronJob, Kind::ReplicationController}) {
+    const model::KindInfo& known = model::info(kind);
+    if (object.controller->kind == known.name && object.controller->api_version == known.api_version) {
+      return WorkloadName{kind, object.ns, object.controller->name};
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<WorkloadName> top_workload(const model::Object& object, const model::ObjectStore& objects) {
   const std::optional<WorkloadName> direct = direct_workload(object);

@@ -17,6 +17,17 @@ struct WorkloadName {
   friend std::strong_ordering operator<=>(const WorkloadName&, const WorkloadName&) = default;
 };
 
+inline WorkloadName name_of_workload(const model::Object& workload) {
+  return {workload.kind, workload.ns, workload.name};
+}
+
+struct WorkloadNameHash {
+  std::size_t operator()(const WorkloadName& name) const { return name.ns.hash() * 31 + name.name.hash(); }
+};
+
+// The workload that an object's controller reference names. Nothing if that is of no built-in kind.
+std::optional<WorkloadName> direct_workload(const model::Object& object);
+
 // The outermost workload that controls a pod, ReplicaSet or Job: the Deployment, not its ReplicaSet.
 // If `objects` lacks the ReplicaSet, its name and the pod's `pod-template-hash` tell the Deployment.
 // The pods that expand() makes for a CronJob need no Job in `objects` either.

@@ -31,7 +31,10 @@ Snapshot take_snapshot(Connection connection, Environment environment) {
     --unfinished;
     if (result.error.empty() || (is_custom(kind) && result.status == 404)) return;
     const std::string problem = "cannot list " + resource_name(kind) + " at " + host + ": " + result.error;
-    if (is_custom(kind) && result.status == 403) return snapshot.warnings.push_back(problem);
+    // A role that was written for an earlier release does not cover these.
+    const bool is_optional = is_custom(kind) || kind == model::Kind::HorizontalPodAutoscaler ||
+                             kind == model::Kind::ControllerRevision;
+    if (is_optional && result.status == 403) return snapshot.warnings.push_back(problem);
     failure = problem;
   };
   for (std::size_t i = 0; i < items.size(); ++i) {

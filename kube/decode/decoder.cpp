@@ -62,6 +62,8 @@ DecodeKind decoder_for(Kind kind) {
     case Kind::CSIDriver: return decode_as<model::CSIDriver>;
     case Kind::CSIStorageCapacity: return decode_as<model::CSIStorageCapacity>;
     case Kind::VolumeAttachment: return decode_as<model::VolumeAttachment>;
+    case Kind::HorizontalPodAutoscaler: return decode_as<model::HorizontalPodAutoscaler>;
+    case Kind::ControllerRevision: return decode_as<model::ControllerRevision>;
     case Kind::PodGroup: case Kind::VolcanoPodGroup: case Kind::OlderPodGroup: case Kind::KaiPodGroup: break;
   }
   // clang-format on
@@ -125,7 +127,8 @@ void check_other_kind(decode::DecodeContext& context, const ObjectHead& head) {
     const model::KindInfo& known = model::info(static_cast<Kind>(i));
     if (known.name == kind && built_in) {
       if (!head.api_version) context.root.fail_at("apiVersion", "is required");
-      head.api_version.fail(fmt::format("Kubernetes {} has {} in {}, not in {}", context.release().version.release_name(), kind, known.api_version,
+      head.api_version.fail(fmt::format("Kubernetes {} has {} in {}, not in {}",
+                                        context.release().version.release_name(), kind, known.api_version,
                                         quote(head.api_version.string())));
     }
     if (api_group(known.api_version) == group) neighbours.push_back(known.name);
@@ -133,7 +136,7 @@ void check_other_kind(decode::DecodeContext& context, const ObjectHead& head) {
   if (kind == "Table" && group == "meta.k8s.io") context.root.fail(std::string(cause::kTable));
   if (kind == "Status" && group.empty())
     context.root.fail("this is an error from the API server, not its objects");
-  if (kind.ends_with("List") || kind == "PodTemplate" || kind == "ControllerRevision") return;
+  if (kind.ends_with("List") || kind == "PodTemplate") return;
 
   if (group.empty()) neighbours.emplace_back("List");
   const std::string hint = spelling_hint(kind, neighbours);
@@ -197,7 +200,8 @@ struct Decoder::State {
     } else if (!kind && context.root.size() > 0 && !is_helm_notice(context.root)) {
       fail_without_kind(context.root);
     }
-    if (!kind || (context.options.versions_only && kind != Kind::Node && kind != Kind::Namespace)) return nullptr;
+    if (!kind || (context.options.versions_only && kind != Kind::Node && kind != Kind::Namespace))
+      return nullptr;
 
     context.kind = model::info(*kind).name;
     context.is_namespaced = model::info(*kind).namespaced;

@@ -89,18 +89,25 @@ std::span<const TypeFields> known_fields() {
       {"Deployment", "apiVersion kind metadata:ObjectMeta spec:DeploymentSpec status"},
       {"DeploymentSpec",
        "replicas selector:LabelSelector template:PodTemplateSpec minReadySeconds paused "
-       "progressDeadlineSeconds revisionHistoryLimit strategy"},
+       "progressDeadlineSeconds revisionHistoryLimit strategy:UpdateStrategy"},
+      {"UpdateStrategy", "type rollingUpdate:RollingUpdate"},
+      {"RollingUpdate", "maxSurge maxUnavailable partition"},
+      {"ControllerRevision", "apiVersion kind metadata:ObjectMeta data revision"},
+      {"HorizontalPodAutoscaler",
+       "apiVersion kind metadata:ObjectMeta spec:HorizontalPodAutoscalerSpec status"},
+      {"HorizontalPodAutoscalerSpec",
+       "scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage"},
       {"StatefulSet", "apiVersion kind metadata:ObjectMeta spec:StatefulSetSpec status"},
       {"StatefulSetSpec",
        "replicas selector:LabelSelector template:PodTemplateSpec "
        "volumeClaimTemplates:PersistentVolumeClaim ordinals:StatefulSetOrdinals minReadySeconds "
        "persistentVolumeClaimRetentionPolicy podManagementPolicy revisionHistoryLimit serviceName "
-       "updateStrategy"},
+       "updateStrategy:UpdateStrategy"},
       {"StatefulSetOrdinals", "start"},
       {"DaemonSet", "apiVersion kind metadata:ObjectMeta spec:DaemonSetSpec status"},
       {"DaemonSetSpec",
        "selector:LabelSelector template:PodTemplateSpec minReadySeconds revisionHistoryLimit "
-       "updateStrategy"},
+       "updateStrategy:UpdateStrategy"},
       {"Job", "apiVersion kind metadata:ObjectMeta spec:JobSpec status"},
       {"JobSpec",
        "parallelism completions completionMode suspend template:PodTemplateSpec selector:LabelSelector "

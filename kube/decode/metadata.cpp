@@ -10,7 +10,15 @@ namespace {
 
 // Every other annotation is dropped: they are large, and may hold secrets.
 constexpr auto kReadAnnotations = std::to_array<std::string_view>({
+    "argocd.argoproj.io/hook",
+    "argocd.argoproj.io/hook-delete-policy",
+    "controller.kubernetes.io/pod-deletion-cost",
+    "deployment.kubernetes.io/desired-replicas",
+    "deployment.kubernetes.io/max-replicas",
+    "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
+    "helm.sh/hook",
+    "helm.sh/hook-delete-policy",
     "kubernetes.io/config.mirror",
     "kubernetes.io/config.source",
     "openshift.io/node-selector",
@@ -35,8 +43,7 @@ model::Labels read_annotations(DecodeContext& context, Value value) {
   model::Labels annotations;
   if (context.options.keep_annotations) {
     for (const auto& [key, text] : value.distinct_members()) {
-      if (!holds_a_manifest(key))
-        annotations.push_back({context.symbols.intern(key), context.symbol(text)});
+      if (!holds_a_manifest(key)) annotations.push_back({context.symbols.intern(key), context.symbol(text)});
     }
     return annotations;
   }

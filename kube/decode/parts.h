@@ -35,9 +35,15 @@ model::PreemptionPolicy read_preemption_policy(Value value, model::PreemptionPol
 // workloads.cpp
 void read_object(DecodeContext& context, Value object, model::Workload& workload);
 void read_object(DecodeContext& context, Value object, model::Service& service);
+void read_object(DecodeContext& context, Value object, model::ControllerRevision& revision);
+void read_object(DecodeContext& context, Value object, model::HorizontalPodAutoscaler& autoscaler);
 
 // pod_group.cpp
 void read_object(DecodeContext& context, Value object, model::PodGroup& group);
+
+// update_strategy.cpp
+std::optional<model::IntOrPercent> read_int_or_percent(Value value);
+model::UpdateStrategy read_update_strategy(const DecodeContext& context, model::Kind kind, Value spec);
 
 // policy.cpp
 void read_object(DecodeContext& context, Value object, model::Namespace& ns);

@@ -52,7 +52,8 @@ model::VolumeSource read_source(DecodeContext& context, Value parent, Holder hol
   }
   if (source.type == SourceType::CSI) source.driver = context.symbol(details.required("driver"));
   if (source.type == SourceType::AzureDisk) {
-    source.azure_disk_kind = read_enum(details["kind"], {"Managed", "Shared", "Dedicated"}, model::VolumeSource::AzureDiskKind::Shared);
+    source.azure_disk_kind = read_enum(details["kind"], {"Managed", "Shared", "Dedicated"},
+                                       model::VolumeSource::AzureDiskKind::Shared);
   }
   if (source.type == SourceType::RBD) {
     source.pool = details["pool"].string().empty() ? "rbd" : context.symbol(details["pool"]);
@@ -139,15 +140,16 @@ model::PersistentVolumeClaim read_claim_template(DecodeContext& context, Value v
 void read_object(DecodeContext& context, Value object, model::PersistentVolumeClaim& claim) {
   read_claim_spec(context, object["spec"], claim);
   claim.phase = read_phase(context, object["status"]["phase"], {"Pending", "Bound", "Lost"},
-                          model::PersistentVolumeClaim::Phase::Pending);
+                           model::PersistentVolumeClaim::Phase::Pending);
 }
 
 void read_object(DecodeContext& context, Value object, model::PersistentVolume& volume) {
   const Value spec = object["spec"];
   volume.access_modes = read_access_modes(spec["accessModes"]);
   volume.volume_mode = read_volume_mode(spec["volumeMode"]);
-  volume.phase = read_phase(context, object["status"]["phase"], {"Pending", "Available", "Bound", "Released", "Failed"},
-                           model::PersistentVolume::Phase::Failed);
+  volume.phase =
+      read_phase(context, object["status"]["phase"], {"Pending", "Available", "Bound", "Released", "Failed"},
+                 model::PersistentVolume::Phase::Failed);
   volume.storage_class_name = read_name(context, Syntax::dns_subdomain, spec["storageClassName"]);
   volume.volume_attributes_class_name = read_attributes_class(context, spec);
   volume.capacity = read_optional_quantity(context, spec["capacity"]["storage"]).value_or(model::Quantity());
@@ -163,13 +165,15 @@ void read_object(DecodeContext& context, Value object, model::StorageClass& stor
   storage_class.provisioner = context.symbol(object["provisioner"]);
   storage_class.wait_for_first_consumer =
       read_enum(object["volumeBindingMode"], {"Immediate", "WaitForFirstConsumer"}, false);
-  storage_class.allowed_topologies = read_list_with_nulls(context, object["allowedTopologies"], read_topology_term);
+  storage_class.allowed_topologies =
+      read_list_with_nulls(context, object["allowedTopologies"], read_topology_term);
 }
 
 void read_object(DecodeContext& context, Value object, model::CSINode& node) {
   node.drivers = read_list(context, object["spec"]["drivers"], [](DecodeContext& inner, Value driver) {
     return model::CSINode::Driver{inner.symbol(driver.required("name")),
-                                  read_count(driver["allocatable"]["count"])};
+                                  read_count(driver["allocatable"]["count"]),
+                                  read_symbols(inner, driver["topologyKeys"])};
   });
 }
 
@@ -178,8 +182,10 @@ void read_object(DecodeContext& context, Value object, model::CSIDriver& driver)
   driver.storage_capacity = spec["storageCapacity"].boolean();
   const model::Release& release = context.release();
   const Value opts_in = spec["preventPodSchedulingIfMissing"];
-  driver.prevent_pod_scheduling_if_missing = release.volume_limits_need_driver && (opts_in.boolean() || !release.csi_drivers_opt_in);
-  if (opts_in.boolean() && !release.volume_limits_need_driver) context.warn_of_dropped_field("VolumeLimitScaling", opts_in);
+  driver.prevent_pod_scheduling_if_missing =
+      release.volume_limits_need_driver && (opts_in.boolean() || !release.csi_drivers_opt_in);
+  if (opts_in.boolean() && !release.volume_limits_need_driver)
+    context.warn_of_dropped_field("VolumeLimitScaling", opts_in);
 }
 
 void read_object(DecodeContext& context, Value object, model::CSIStorageCapacity& capacity) {

@@ -1,62 +1,42 @@
-#include <xxhash.h>
-
 #include <unordered_map>
 
 #include "kube/decode/parts.h"
 #include "kube/decode/redaction.h"
+#include "kube/decode/template_digest.h"
 
 namespace stowage::kube::decode {
 namespace {
 
 using model::Kind;
 
-std::uint64_t digest_text(std::string_view text, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
-}
-
-// The same however the value was saved: key order, null or empty fields and quotes around a number do not
-// count. Zero stands for nothing.
-std::uint64_t digest_value(Value value) {
-  std::uint64_t digest = 0;
-  if (value.is_object()) {
-    const auto add = [&](const Member& member) {
-      if (const std::uint64_t inner = digest_value(member.value)) digest += digest_text(member.key, inner);
-    };
-    if (value.may_repeat_keys()) {
-      for (const Member& member : value.distinct_members()) add(member);
-    } else {
-      for (const Member member : value.members()) add(member);
-    }
-  } else if (value.is_array()) {
-    for (const Value item : value.items()) {
-      if (item) digest = digest_text("item", digest * 31 + digest_value(item));
-    }
-  } else if (value) {
-    digest = value.is_string() ? digest_text(value.string(), 0) : digest_text(value.json(), 0);
-  }
-  return digest;
-}
-
-// API servers before 1.34 stored a StatefulSet's templates almost unchecked. Its controller can make no pod from
-// a faulty one, so the template is left without containers, which admission refuses.
+// API servers before 1.34 stored a StatefulSet's templates almost unchecked. Its controller can make no pod
+// from a faulty one, so the template is left without containers, which admission refuses.
 template <class Read>
 void tolerating_stored_faults(DecodeContext& context, Value where, model::Workload& workload, Read read) {
   try {
     read();
   } catch (const InputError& fault) {
     if (context.is_manifest || workload.kind != Kind::StatefulSet) throw;
-    context.warn("stored template", where, "no pod can be made from this: " + fault.field() + ": " + fault.problem());
+    context.warn("stored template", where,
+                 "no pod can be made from this: " + fault.field() + ": " + fault.problem());
     workload.pod_template.spec = {};
   }
 }
 
+void read_template_into(DecodeContext& context, Value value, const model::Symbol& ns, model::Pod& pod) {
+  read_template_metadata(context, value["metadata"], pod);
+  read_pod_spec(context, value, pod);
+  pod.ns = ns;
+  if (context.options.keep_json && value) pod.json = redacted_json(value);
+}
+
 void read_pod_template(DecodeContext& context, Value spec, model::Workload& workload) {
   const Value pod = context.is_manifest ? spec.required("template") : spec["template"];
-  read_template_metadata(context, pod["metadata"], workload.pod_template);
-  tolerating_stored_faults(context, pod, workload, [&] { read_pod_spec(context, pod, workload.pod_template); });
-  workload.pod_template.ns = workload.ns;
-  workload.template_digest = digest_value(pod);
-  if (context.options.keep_json && pod) workload.pod_template.json = redacted_json(pod);
+  tolerating_stored_faults(context, pod, workload,
+                           [&] { read_template_into(context, pod, workload.ns, workload.pod_template); });
+  workload.digests = template_digests(workload.kind, context.root);
+  // Pods are named after their manifest as it is written, so that their names stay the same in every release.
+  workload.template_digest = context.is_manifest ? digest_as_written(pod) : workload.digests.whole;
 }
 
 void check_selector(const DecodeContext& context, Value spec, const model::Workload& workload) {
@@ -81,17 +61,46 @@ void read_job_spec(DecodeContext& context, Value spec, model::Workload& job) {
   job.manual_selector = spec["manualSelector"].boolean();
 }
 
+void read_job_progress(Value status, model::Workload& job) {
+  job.succeeded = read_count(status["succeeded"]).value_or(0);
+  for (const Value condition : status["conditions"].items()) {
+    const std::string_view type = condition["type"].string();
+    job.finished |= (type == "Complete" || type == "Failed") && condition["status"].string() == "True";
+  }
+}
+
+void read_stateful_set(DecodeContext& context, Value object, model::Workload& set) {
+  const Value spec = object["spec"];
+  set.first_ordinal = read_count(spec["ordinals"]["start"]).value_or(0);
+  tolerating_stored_faults(context, spec, set, [&] {
+    set.claim_templates =
+        read_list(context, spec["volumeClaimTemplates"], [](DecodeContext& inner, Value claim) {
+          read_required_name(inner, Syntax::dns_subdomain, claim.required("metadata"), "name");
+          return read_claim_template(inner, claim);
+        });
+  });
+  set.ordered_ready = read_enum(spec["podManagementPolicy"], {"Parallel", "OrderedReady"}, true);
+  set.deletes_claims_when_scaled =
+      read_enum(spec["persistentVolumeClaimRetentionPolicy"]["whenScaled"], {"Retain", "Delete"}, false);
+  set.current_revision = model::Symbol(object["status"]["currentRevision"].string());
+  set.update_revision = model::Symbol(object["status"]["updateRevision"].string());
+}
+
 }  // namespace
 
 void read_object(DecodeContext& context, Value object, model::Workload& workload) {
   const Value spec = context.is_manifest ? object.required("spec") : object["spec"];
   workload.generation = object["metadata"]["generation"].integer();
-  if (workload.kind == Kind::Job) return read_job_spec(context, spec, workload);
+  if (workload.kind == Kind::Job) {
+    read_job_spec(context, spec, workload);
+    return read_job_progress(object["status"], workload);
+  }
   if (workload.kind == Kind::CronJob) {
     const Value job =
         context.is_manifest ? spec.required("jobTemplate").required("spec") : spec["jobTemplate"]["spec"];
     read_job_spec(context, job, workload);
     workload.suspended |= spec["suspend"].boolean();
+    workload.schedule = context.symbol(spec["schedule"]);
     return;
   }
   read_pod_template(context, spec, workload);
@@ -104,20 +113,46 @@ void read_object(DecodeContext& context, Value object, model::Workload& workload
   }
   check_selector(context, spec, workload);
   if (workload.kind != Kind::DaemonSet) workload.replicas = read_count(spec["replicas"]);
-  if (workload.kind == Kind::StatefulSet) {
-    workload.first_ordinal = read_count(spec["ordinals"]["start"]).value_or(0);
-    tolerating_stored_faults(context, spec, workload, [&] {
-      workload.claim_templates =
-          read_list(context, spec["volumeClaimTemplates"], [](DecodeContext& inner, Value claim) {
-            read_required_name(inner, Syntax::dns_subdomain, claim.required("metadata"), "name");
-            return read_claim_template(inner, claim);
-          });
-    });
-  }
+  if (workload.kind == Kind::ReplicationController || workload.kind == Kind::ReplicaSet) return;
+  workload.strategy = read_update_strategy(context, workload.kind, spec);
+  if (workload.kind == Kind::Deployment) workload.paused = spec["paused"].boolean();
+  if (workload.kind == Kind::StatefulSet) read_stateful_set(context, object, workload);
 }
 
 void read_object(DecodeContext& context, Value object, model::Service& service) {
-  service.selector = read_labels(context, object["spec"]["selector"]);
+  const Value spec = object["spec"];
+  service.selector = read_labels(context, spec["selector"]);
+  const std::string_view type = spec["type"].string();
+  service.is_load_balancer = type == "LoadBalancer";
+  if (!service.is_load_balancer && type != "NodePort") return;
+  const bool allocates = !service.is_load_balancer || spec["allocateLoadBalancerNodePorts"].boolean(true);
+  for (const Value port : spec["ports"].items()) {
+    if (port && (allocates || port["nodePort"].integer() != 0)) ++service.node_ports;
+  }
+}
+
+void read_object(DecodeContext& context, Value object, model::ControllerRevision& revision) {
+  revision.revision = object["revision"].integer();
+  const Value pod = pod_template_of(Kind::ControllerRevision, object);
+  if (!pod || !revision.controller || revision.controller->api_version != "apps/v1") return;
+  try {
+    read_template_into(context, pod, revision.ns, revision.pod_template.emplace());
+  } catch (const InputError&) {  // Such as a faulty template of a StatefulSet, which has since been mended.
+    revision.pod_template.reset();
+  }
+  revision.digests = template_digests(Kind::ControllerRevision, object);
+}
+
+void read_object(DecodeContext& context, Value object, model::HorizontalPodAutoscaler& autoscaler) {
+  const Value spec = object.required("spec");
+  const Value target = spec.required("scaleTargetRef");
+  autoscaler.target = {.api_version = context.symbol(target["apiVersion"]),
+                       .kind = context.symbol(target.required("kind")),
+                       .name = context.symbol(target.required("name"))};
+  autoscaler.min_replicas = read_count(spec["minReplicas"]).value_or(1);
+  autoscaler.max_replicas = *read_count(spec.required("maxReplicas"));
+  if (autoscaler.max_replicas < autoscaler.min_replicas)
+    spec["maxReplicas"].fail("must be at least minReplicas");
 }
 
 }  // namespace stowage::kube::decode

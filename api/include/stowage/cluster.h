@@ -37,6 +37,7 @@ struct Options {
   // Told of each extender's error that kube-scheduler would only log. Any thread may call it; it must not
   // throw.
   std::function<void(const std::string& warning)> warn = {};
+  ApplyOptions apply = {};
   // The release to behave as, from "1.31" to "1.37", such as "v1.33.4-eks-1". Empty: 1.34, with a warning
   // if the input shows another. version_of() finds the one that an input shows.
   std::string kubernetes_version = {};
@@ -94,7 +95,8 @@ class STOWAGE_EXPORT Session {
   // What would happen if a waiting pod were placed now, with its gang if it has one, and why.
   Explanation explain(std::string_view pod) const;
   // How many more pods like this one fit, up to `limit`, evicting nobody. A gang's minimum and topology key
-  // are left aside. A count that `control` stops throws Error. For whole workloads and more detail, see capacity() in questions.h.
+  // are left aside. A count that `control` stops throws Error. For whole workloads and more detail, see
+  // capacity() in questions.h.
   std::size_t count_copies(std::string_view pod, std::size_t limit, const Control& control = {}) const;
 
   std::vector<std::string> nodes() const;  // In name order.

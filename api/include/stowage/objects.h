@@ -32,6 +32,20 @@ struct Input {
   std::string selector = {};  // Take only the objects whose labels match, as with `kubectl -l`.
 };
 
+// What becomes of the inputs whose role is `apply`.
+struct ApplyOptions {
+  // Off, a workload's old pods vanish and all its pods wait for a node. On, placing its batch plays
+  // Kubernetes' controllers: rollouts, autoscalers, hooks, claims that bind at once, and quotas on claims and
+  // objects.
+  bool controllers = false;
+
+  // The rest need `controllers`.
+  bool replace = false;  // Old pods vanish, and all of a workload's pods are placed afresh.
+  bool hpa_max = false;  // Autoscalers ask for their maximum.
+  // For capacity(): like `replace`, but every pod is made at once, and hooks make none.
+  bool as_one_set = false;
+};
+
 using Labels = std::map<std::string, std::string>;
 // From a resource's name to a quantity: {{"cpu", "500m"}, {"memory", "1Gi"}}.
 using Resources = std::map<std::string, std::string>;

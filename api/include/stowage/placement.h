@@ -82,6 +82,28 @@ struct Placement {
   std::string_view gang;  // The name of its pod group, if it is in one.
 };
 
+enum class WorkloadStatus {
+  unchanged,  // No pod had to be made or deleted.
+  complete,
+  stuck,    // It never gets all its wanted pods onto nodes, or a drain never gets one of them off.
+  unknown,  // The answer depends on something that stowage does not model.
+};
+STOWAGE_EXPORT std::string_view to_string(WorkloadStatus status);
+
+// What became of one workload.
+struct WorkloadResult {
+  std::string ns = {};
+  std::string kind = {};
+  std::string name = {};
+  WorkloadStatus status = WorkloadStatus::complete;
+  std::int64_t wanted = 0;
+  std::int64_t placed = 0;   // Of the wanted pods. Those that a rollout has yet to replace do not count.
+  std::string message = {};  // What it waits for, or why it is unknown.
+  std::string cause = {};    // The end of `message`, if that repeats the message of one of its pods.
+
+  std::string str() const { return ns + '/' + kind + '/' + name; }
+};
+
 // One attempt in full, as the cluster stood just before its outcome took effect.
 class Explanation {
  public:
@@ -162,6 +184,10 @@ class STOWAGE_EXPORT Placements {
 
   std::size_t count(Status status) const;
   bool all_placed() const { return count(Status::placed) == size(); }
+  // A row for each workload that the call touched. See ApplyOptions::controllers.
+  const std::vector<WorkloadResult>& workloads() const;
+  // What the controllers had to assume, once for each cause.
+  const std::vector<std::string>& warnings() const;
   // Whether Control ended the call early. What was placed until then stays placed.
   bool stopped() const;
   // Of the pod that PlaceOptions::explain named, or null.
