@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "model/gang.h"
 #include "model/workload.h"
 #include "questions/asking.h"
 
@@ -38,24 +39,28 @@ model::PersistentVolumeClaim unbound(model::PersistentVolumeClaim claim) {
 // A set is placed whole anyway, so copies can stay in the first one's gang and keep all their labels.
 // But one that must share a topology domain needs a gang of its own.
 void move_to_own_gang(model::Pod& pod, engine::Cluster& cluster, std::int64_t serial) {
-  static const model::Symbol kTopology = "kueue.x-k8s.io/podset-required-topology";
-  if (model::find(pod.annotations, kTopology) == nullptr) return;
-  const auto rename = [&](model::Labels& labels, const model::Symbol& key) {
-    const model::Symbol* gang = model::find(labels, key);
-    if (gang == nullptr) return;
-    for (const model::Kind kind : {model::Kind::PodGroup, model::Kind::VolcanoPodGroup}) {
-      const model::Object* group = cluster.objects().find(kind, pod.ns, *gang);
-      if (group == nullptr) continue;
-      auto copy = std::make_shared<model::PodGroup>(static_cast<const model::PodGroup&>(*group));
-      copy->name = name_of_copy(*gang, serial);
-      cluster.put(std::move(copy));
-    }
-    model::set(labels, key, name_of_copy(*gang, serial));
+  const std::optional<model::GangName> gang = model::gang_of(pod);
+  if (!gang) return;
+  const std::optional<model::Kind> kind = model::info(gang->style).group_kind;
+  const model::Object* group = kind ? cluster.objects().find(*kind, gang->ns, gang->name) : nullptr;
+  const auto* pod_group =
+      group != nullptr && model::is_pod_group(*kind) ? static_cast<const model::PodGroup*>(group) : nullptr;
+  const bool has_topology = model::find_value(pod, model::kGangTopologyKey) != nullptr ||
+                            (pod_group != nullptr && !pod_group->topology_key.empty());
+  if (!has_topology) return;
+
+  const model::Symbol name = name_of_copy(gang->name, serial);
+  const auto put_copy = [&]<class Group>(const Group& original) {
+    auto copy = std::make_shared<Group>(original);
+    copy->name = name;
+    cluster.put(std::move(copy));
   };
-  rename(pod.labels, "scheduling.x-k8s.io/pod-group");
-  rename(pod.labels, "kueue.x-k8s.io/pod-group-name");
-  rename(pod.annotations, "scheduling.k8s.io/group-name");
-  rename(pod.annotations, "scheduling.volcano.sh/group-name");
+  if (pod_group != nullptr) {
+    put_copy(*pod_group);
+  } else if (group != nullptr) {
+    put_copy(static_cast<const model::Workload&>(*group));
+  }
+  model::rename_gang(pod, name);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ using questions::status_of;
 PodName name_of(const model::Pod& pod) { return {pod.ns.view(), pod.name.view(), pod.uid.view()}; }
 
 std::string_view gang_name(const model::Pod& pod) {
-  const model::Symbol* name = engine::declared_gang(pod).name;
+  const model::Symbol* name = model::declared_gang(pod).name;
   return name != nullptr ? name->view() : std::string_view();
 }
 

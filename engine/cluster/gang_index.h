@@ -8,7 +8,6 @@
 
 namespace stowage::engine {
 
-using model::declared_gang;
 using model::gang_of;
 using model::GangName;
 

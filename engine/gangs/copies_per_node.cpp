@@ -6,20 +6,42 @@
 
 namespace stowage::engine {
 
-bool CopiesPerNode::applies_to(const SchedulerState& state, const Plan& plan) {
-  const auto reads_one_node = [](const PreparedRule* prepared) {
-    const Reads reads = prepared->plugin->info.reads;
-    return (reads == Reads::node_spec || reads == Reads::node_pods) &&
-           prepared->plugin->info.reads_kinds.empty();
+namespace {
+
+// The rules for volumes are prepared for each attempt. If each volume is a bound claim that pods may share,
+// placing one pod changes their answers only on its own node.
+bool has_only_shared_claims(const Pod& pod, const model::ObjectStore& objects) {
+  const auto is_shared = [&](const model::Volume& volume) {
+    if (volume.source.type != model::VolumeSource::Type::PersistentVolumeClaim) return false;
+    const auto* claim = objects.find<model::PersistentVolumeClaim>(pod.ns, volume.source.id);
+    return claim != nullptr && !claim->volume_name.empty() &&
+           (claim->access_modes & model::kReadWriteOncePod) == 0;
   };
-  return state.options.extenders.empty() && plan.is_final && plan.refused_by == nullptr &&
+  return !pod.spec->volumes.empty() && pod.spec->resource_claims.empty() &&
+         std::ranges::all_of(pod.spec->volumes, is_shared);
+}
+
+}  // namespace
+
+bool CopiesPerNode::reads_one_node(const PreparedRule* prepared) {
+  return prepared->plugin->info.reads == Reads::node_spec || prepared->plugin->info.reads == Reads::node_pods;
+}
+
+bool CopiesPerNode::applies_to(const SchedulerState& state, const Plan& plan, const PodRecord& pod) {
+  const auto lasts_or_reads_one_node = [](const PreparedRule* prepared) {
+    return prepared->lasts || reads_one_node(prepared);
+  };
+  const bool is_steady = (plan.is_final && plan.object_readers.empty()) ||
+                         (has_only_shared_claims(*pod.pod, state.cluster.objects()) &&
+                          std::ranges::all_of(plan.rules, lasts_or_reads_one_node));
+  return is_steady && state.options.extenders.empty() && plan.refused_by == nullptr &&
          plan.naming_nodes.empty() && plan.reservers.empty() && !plan.filters_in_order &&
-         std::all_of(plan.filters.begin(), plan.filters.end(), reads_one_node);
+         std::ranges::all_of(plan.filters, reads_one_node);
 }
 
 std::int64_t CopiesPerNode::count(const SchedulerState& state, const Plan& plan, const PodRecord& pod,
                                   std::span<const NodeIndex> nodes, std::int64_t enough) {
-  catch_up(state.cluster, plan, pod.priority);
+  catch_up(state.cluster, plan, pod);
   NodeFilter filter(plan, pod, state.profiles);
   PrivateNode node;
   std::int64_t total = 0;
@@ -39,16 +61,19 @@ std::int64_t CopiesPerNode::count(const SchedulerState& state, const Plan& plan,
   return total;
 }
 
-void CopiesPerNode::catch_up(const Cluster& cluster, const Plan& plan, std::int32_t priority) {
+void CopiesPerNode::catch_up(const Cluster& cluster, const Plan& plan, const PodRecord& pod) {
   const Journal& journal = cluster.pods_journal();
-  const auto changed = plan_ == &plan && priority_ == priority ? journal.since(version_) : std::nullopt;
+  const bool is_same =
+      plan_ == &plan && pod_->priority() == pod.priority &&
+      (plan.is_final || (pod_->ns == pod.pod->ns && pod_->spec->volumes == pod.pod->spec->volumes));
+  const auto changed = is_same ? journal.since(version_) : std::nullopt;
   if (changed) {
     for (const NodeIndex node : *changed) copies_[raw(node)] = kUnknown;
   } else {
     copies_.assign(cluster.nodes().size(), kUnknown);
   }
   plan_ = &plan;
-  priority_ = priority;
+  pod_ = pod.pod;
   version_ = journal.version();
 }
 

@@ -17,18 +17,19 @@ class CopiesPerNode {
   static constexpr std::int32_t kMostPerNode = 1024;
 
   // Whether what one node can take is independent of the others, and only filters decide it.
-  static bool applies_to(const SchedulerState& state, const Plan& plan);
+  static bool applies_to(const SchedulerState& state, const Plan& plan, const PodRecord& pod);
+  static bool reads_one_node(const PreparedRule* prepared);
 
   // The sum over these nodes. It may stop early once that is above `enough`.
   std::int64_t count(const SchedulerState& state, const Plan& plan, const PodRecord& pod,
                      std::span<const NodeIndex> nodes, std::int64_t enough);
 
  private:
-  void catch_up(const Cluster& cluster, const Plan& plan, std::int32_t priority);
+  void catch_up(const Cluster& cluster, const Plan& plan, const PodRecord& pod);
 
   static constexpr std::int32_t kUnknown = -1;
   const Plan* plan_ = nullptr;
-  std::int32_t priority_ = 0;
+  PodRef pod_;
   Version version_ = 0;
   std::vector<std::int32_t> copies_;
 };

@@ -1,31 +1,10 @@
 #include "engine/gangs/gang_trial.h"
 
 #include <algorithm>
-#include <limits>
-#include <tuple>
 
-#include "engine/framework/attempt_error.h"
+#include "engine/gangs/copies_per_node.h"
 
 namespace stowage::engine {
-namespace {
-
-// The first member's plan, if copies_per_node can stand in for placing copies of it.
-const Plan* plan_for_headroom(const SchedulerState& state, const Gang& gang) {
-  const Plan& plan = *gang.waiting[0].pod_class->plan;  // Cycle::screen() has made it.
-  const auto is_nominated = [](const Gang::Member& member) { return member.pod->nominated != nullptr; };
-  const bool applies =
-      CopiesPerNode::applies_to(state, plan) && std::ranges::none_of(gang.waiting, is_nominated);
-  return applies ? &plan : nullptr;
-}
-
-bool members_are_alike(const Gang& gang) {
-  const Gang::Member& first = gang.waiting[0];
-  return std::ranges::all_of(gang.waiting, [&](const Gang::Member& member) {
-    return member.pod_class == first.pod_class && member.pod->priority == first.pod->priority;
-  });
-}
-
-}  // namespace
 
 GangTrial::GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, const Shortfall& needed,
                      const Setup& setup)
@@ -94,47 +73,6 @@ void GangTrial::undo() {
   state_.cluster.rollback(*savepoint_);
   state_.cursor = cursor_;
   savepoint_.reset();
-}
-
-DomainChoice choose_domain(SchedulerState& state, Cycle& cycle, CopiesPerNode& copies_per_node,
-                           const Gang& gang, const Shortfall& needed, std::span<const Domain> domains,
-                           GangTrial::Setup setup) {
-  constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max() / 2;
-  GangDomainFilter& domain_filter = *setup.domain_filter;
-  const PodRecord& first = *gang.waiting[0].pod;
-  const Plan* plan = plan_for_headroom(state, gang);
-  const bool may_evict = setup.evicts && state.cluster.has_pod_below(first.priority);
-  const bool needs_trial = plan == nullptr || may_evict || !gang.roles.empty() || !members_are_alike(gang);
-  setup.gives_up_early = true;
-
-  const auto examine = [&](Domain domain, std::int64_t enough) -> DomainChoice {
-    const std::span<const NodeIndex> nodes = domain_filter.topology().nodes_in(domain);
-    if (!needs_trial) {
-      const std::int64_t room =
-          copies_per_node.count(state, *plan, first, nodes, enough + needed.count()) - needed.count();
-      return {domain, std::max<std::int64_t>(-room, 0), std::max<std::int64_t>(room, 0)};
-    }
-    domain_filter.move_to(domain);
-    GangTrial trial(state, cycle, gang, needed, setup);
-    if (trial.shortfall().count() > 0) return {domain, trial.shortfall().count()};
-    if (plan == nullptr) return {domain, 0, trial.add_copies(domain_filter, enough)};
-    return {domain, 0, copies_per_node.count(state, *plan, first, nodes, enough)};
-  };
-
-  DomainChoice best{.shortfall = kUnbounded};
-  for (const Domain domain : domains) {
-    DomainChoice choice{domain, needed.count()};
-    try {
-      choice = examine(domain, best.shortfall == 0 ? best.room : kUnbounded);
-    } catch (const AttemptError&) {
-      // A filter fails here. The members will say so, if no other domain serves.
-    }
-    const auto order = std::tie(choice.shortfall, choice.room) <=> std::tie(best.shortfall, best.room);
-    if (order < 0 || (order == 0 && domain_filter.value_of(domain) < domain_filter.value_of(best.domain))) {
-      best = choice;
-    }
-  }
-  return best;
 }
 
 }  // namespace stowage::engine

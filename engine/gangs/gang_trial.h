@@ -8,7 +8,6 @@
 #include "engine/cluster/gang_index.h"
 #include "engine/cycle/cycle.h"
 #include "engine/cycle/gang_domain_filter.h"
-#include "engine/gangs/copies_per_node.h"
 #include "engine/gangs/shortfall.h"
 
 namespace stowage::engine {
@@ -70,15 +69,5 @@ class GangTrial {
   bool has_victims_ = false;
   std::vector<Decision> decisions_;
 };
-
-// The domain for a gang or, if none fits, the one that came closest.
-struct DomainChoice {
-  Domain domain = kNoDomain;
-  std::int64_t shortfall = 0;
-  std::int64_t room = 0;  // For further copies of the first member.
-};
-DomainChoice choose_domain(SchedulerState& state, Cycle& cycle, CopiesPerNode& copies_per_node,
-                           const Gang& gang, const Shortfall& needed, std::span<const Domain> domains,
-                           GangTrial::Setup setup);
 
 }  // namespace stowage::engine

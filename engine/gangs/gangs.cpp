@@ -226,9 +226,8 @@ bool Gangs::place_together(State& gang, const Shortfall& needed, const std::vect
     if (!evicts && !tries_peace) continue;
     GangTrial::Setup setup{.domain_filter = gang.domain_filter.get(), .evicts = evicts};
     if (gang.domain_filter) {
-      const DomainChoice choice =
-          domains.size() == 1 ? DomainChoice{domains[0]}
-                              : choose_domain(state_, cycle_, copies_per_node_, gang, needed, domains, setup);
+      const DomainChoice choice = domains.size() == 1 ? DomainChoice{domains[0]}
+                                                      : domain_chooser_.choose(gang, needed, domains, setup);
       if (choice.shortfall > 0 && !evicts) continue;
       gang.domain_filter->move_to(choice.domain);
     }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/gangs/domain_chooser.h"
 #include "engine/gangs/gang_trial.h"
 
 namespace stowage::engine {
@@ -14,7 +15,7 @@ namespace stowage::engine {
 class Gangs {
  public:
   Gangs(SchedulerState& state, Cycle& cycle, const PlaceOptions& options)
-      : state_(state), cycle_(cycle), options_(options) {}
+      : state_(state), cycle_(cycle), options_(options), domain_chooser_(state, cycle) {}
 
   // Call in queue order for each pod that is in a gang.
   void enlist(const Gang::Member& member);
@@ -59,7 +60,7 @@ class Gangs {
   const PlaceOptions& options_;
   std::unordered_map<GangName, State, GangName::Hash> gangs_;
   std::unordered_map<const PodRecord*, State*> gang_by_member_;
-  CopiesPerNode copies_per_node_;
+  DomainChooser domain_chooser_;
   std::size_t pass_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "model/workload.h"
 #include "tests/support/fixture.h"
+#include "tests/support/seeds.h"
 
 namespace stowage::testing {
 namespace gangs {
@@ -154,6 +155,59 @@ TEST_CASE("the pods of a Job that asks for a topology domain are a gang") {
   CHECK(nodes_of(Racks({"a1", "b1", "b2"}).add(job).place_all(replicas(pod, 3))) == "b1 b2 b1");
   CHECK(nodes_of(Racks({"a1", "b1", "b2"}).add(job).place_all(replicas(pod, 5))) == "- - - - -");
   CHECK(nodes_of(Racks({"a1", "b1", "b2"}).place_all(replicas(pod, 3))) == "a1 b1 b2");
+}
+
+TEST_CASE("gangs get the same domains in one batch, where trials are reused, as in a batch each") {
+  for (const std::uint64_t seed : seeds(10)) {
+    CAPTURE(seed);
+    Random random(seed);
+    const auto cpu = [&](int most) { return std::to_string(random.between(1, most)); };
+    Fixture together;
+    Fixture in_turn;
+    for (int i = 0; i < 24; ++i) {
+      const TestNode node =
+          TestNode("n" + std::to_string(i)).cpu(cpu(16)).label("rack", Symbol(std::to_string(i % 7)));
+      together.add(node);
+      in_turn.add(node);
+    }
+    Pods all;
+    std::string expected;
+    for (int i = 0; i < 30; ++i) {
+      const Symbol name("g" + std::to_string(i));
+      const TestPod worker = in_one_rack(TestPod(name.str() + "-").label(kGroupLabel, name));
+      Pods gang = replicas(TestPod(worker).cpu(cpu(2)), 2);
+      gang.insert(gang.begin(), TestPod(worker).cpu(cpu(2)));
+      together.add(group(3, model::Kind::PodGroup, name));
+      in_turn.add(group(3, model::Kind::PodGroup, name));
+      expected += (i == 0 ? "" : " ") + nodes_of(in_turn.place_all(gang));
+      all.insert(all.end(), gang.begin(), gang.end());
+    }
+    CHECK(nodes_of(together.place_all(all)) == expected);
+  }
+}
+
+TEST_CASE("a claim that all members mount leaves room for copies, unless only one pod may use it") {
+  auto volume = std::make_shared<model::PersistentVolume>();
+  volume->name = "data";
+  auto claim = std::make_shared<model::PersistentVolumeClaim>();
+  claim->ns = "default";
+  claim->name = claim->volume_name = "data";
+  claim->annotations = {{"pv.kubernetes.io/bind-completed", "yes"}};
+  TestPod pod = in_one_rack();
+  pod.spec().volumes.push_back(
+      {"data", {.type = model::VolumeSource::Type::PersistentVolumeClaim, .id = "data"}});
+  const auto place = [&](int members) {
+    return nodes_of(Racks({"a1", "a2", "b1"})
+                        .add(volume)
+                        .add(claim)
+                        .add(group(members))
+                        .place_all(replicas(pod, members)));
+  };
+  CHECK(place(1) == "b1");
+  CHECK(place(3) == "a1 a2 a1");
+  claim->access_modes = model::kReadWriteOncePod;
+  CHECK(place(1) == "a1");
+  CHECK(place(2) == "- -");
 }
 
 TEST_CASE("a gang says why it cannot be placed") {
