@@ -1,5 +1,7 @@
 #include "api/json/placements.h"
 
+#include <fmt/core.h>
+
 #include <cstddef>
 
 namespace stowage::api {
@@ -22,6 +24,9 @@ void add_row_fields(kube::JsonWriter& json, const Placement& row, VictimsShown s
     });
   }
   json.add_unless_empty("gang", row.gang);
+  if (!row.workload_kind.empty()) {
+    json.add("workload", fmt::format("{}/{}/{}", row.pod.ns, row.workload_kind, row.workload_name));
+  }
 }
 
 void add_pod_rows(kube::JsonWriter& json, const Placements& rows,

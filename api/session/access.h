@@ -7,6 +7,7 @@
 
 #include "api/session/call.h"
 #include "controllers/admission/quota.h"
+#include "controllers/apply/apply_plan.h"
 #include "controllers/cluster/rejected_pod.h"
 #include "engine/framework/decision.h"
 #include "questions/digest.h"
@@ -31,6 +32,7 @@ struct Batch::Data {
   std::vector<Entry> pods;
   std::vector<api::RejectedPod> rejected;
   std::vector<std::string> warnings;
+  std::shared_ptr<const controllers::ApplyPlan> plan;  // What the controllers have yet to do. It may be null.
 
   // For counting copies: the quotas just before the applied pods were charged, and the applied claims.
   std::optional<controllers::QuotaLedger> quotas;
@@ -40,6 +42,8 @@ struct Batch::Data {
 struct Placements::Data {
   std::vector<engine::Decision> decisions;
   std::vector<api::RejectedPod> rejected;
+  std::vector<WorkloadResult> workloads = {};
+  std::vector<std::string> warnings = {};
   bool stopped = false;
   std::optional<Explanation> explanation;
 };

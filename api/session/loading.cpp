@@ -1,15 +1,11 @@
 #include "api/session/loading.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <set>
 
 #include "api/session/access.h"
 #include "api/session/input_limits.h"
 #include "controllers/admission/admission.h"
-#include "controllers/workloads/expansion.h"
-#include "controllers/workloads/ownership.h"
+#include "controllers/apply/applying.h"
 
 namespace stowage::api {
 namespace {
@@ -28,17 +24,13 @@ void for_each_object(std::vector<kube::Manifest>& manifests, Visit visit) {
   }
 }
 
-controllers::WorkloadName workload_name(const model::Object& object) {
-  return {object.kind, object.ns, object.name};
-}
-
 // Takes one call's manifests into a replica. Nothing here refuses them.
 class Loader {
  public:
   explicit Loader(ClusterReplica& replica) : replica_(replica), cluster_(replica.cluster()) {}
 
   void add_state(std::vector<kube::Manifest>& manifests) {
-    add_all_but_pods(manifests, Arrival::state);
+    add_all_but_pods(manifests);
     const bool may_update = cluster_.pod_count() > 0;
     controllers::PodAdmission admission(cluster_.objects());
     for_each_object(manifests, [&](NewObject& object) {
@@ -55,31 +47,28 @@ class Loader {
     });
   }
 
-  void apply(std::vector<kube::Manifest>& manifests, const std::vector<const model::Node*>& nodes) {
-    add_all_but_pods(manifests, Arrival::applied);
-    controllers::WorkloadSet workloads;
-    for_each_object(manifests, [&](const NewObject& object) {
-      if (!model::is_workload(object->kind)) return;
-      workloads.add(static_cast<const model::Workload&>(*object));
-      given_.insert(object.get());
-    });
+  void apply(std::vector<kube::Manifest>& manifests, const std::vector<const model::Node*>& nodes,
+             const ApplyOptions& options) {
+    std::vector<NewObject> objects;
+    for_each_object(manifests, [&](NewObject& object) { objects.push_back(std::move(object)); });
+    controllers::Applied applied = controllers::apply_objects(replica_, std::move(objects), nodes, options);
 
-    controllers::QuotaLedger quotas = quotas_in_use();
-    const std::set<controllers::WorkloadName> spoken_for = workloads_with_pods(manifests, workloads);
-    remove_what_they_control(workloads, quotas);
-    std::vector<NewPod> pods = expand(manifests, nodes, spoken_for);
-    if (!quotas.empty()) {
-      for (const NewPod& pod : pods) remove_namesakes(*pod, quotas);
-      batch_.quotas = quotas;
-    }
-    create(pods, quotas);
+    std::erase_if(batch_.rejected, [&](const RejectedPod& row) {
+      return applied.replaced.controls(*row.pod, cluster_.objects());
+    });
+    std::ranges::move(applied.rejected, std::back_inserter(batch_.rejected));
+    batch_.pods.reserve(batch_.pods.size() + applied.waiting.size());
+    for (auto& [pod, record] : applied.waiting) batch_.pods.push_back({std::move(pod), record});
+    batch_.warnings = std::move(applied.warnings);
+    batch_.plan = std::move(applied.plan);
+    batch_.quotas = std::move(applied.quotas);
+    batch_.applied_claims = std::move(applied.claims);
   }
 
   Batch finish(std::vector<std::string> warnings) {
     // A later object may have replaced a pod.
     std::erase_if(batch_.pods, [](const auto& entry) { return entry.record->pod != entry.pod; });
-    for (std::string& text : warnings_.texts()) warnings.push_back(std::move(text));
-    batch_.warnings = std::move(warnings);
+    batch_.warnings.insert(batch_.warnings.begin(), warnings.begin(), warnings.end());
     batch_.replica = replica_.weak_from_this();
     return Access::batch(std::move(batch_));
   }
@@ -89,170 +78,33 @@ class Loader {
     if (record.is_waiting()) batch_.pods.push_back({record.pod, &record});
   }
 
-  void add(const NewObject& object, Arrival arrival) {
-    controllers::admit_object(*object, arrival, cluster_.objects());
+  void add(const NewObject& object) {
+    controllers::admit_object(*object, Arrival::state, cluster_.objects());
     cluster_.put(object);
   }
 
-  void add_all_but_pods(std::vector<kube::Manifest>& manifests, Arrival arrival) {
+  void add_all_but_pods(std::vector<kube::Manifest>& manifests) {
     std::vector<NewObject> claims;  // Last, as they get the default StorageClass.
     for_each_object(manifests, [&](const NewObject& object) {
       if (object->kind == Kind::PersistentVolumeClaim) {
         claims.push_back(object);
       } else if (object->kind != Kind::Pod) {
-        add(object, arrival);
+        add(object);
       }
     });
-    for (const NewObject& claim : claims) {
-      if (arrival == Arrival::applied && keeps_its_volume(*claim)) continue;
-      add(claim, arrival);
-      if (arrival == Arrival::applied) batch_.applied_claims.push_back(claim);
-    }
-  }
-
-  // Applying a chart again does not unbind its claims.
-  bool keeps_its_volume(const model::Object& claim) const {
-    const auto* old = cluster_.objects().find<model::PersistentVolumeClaim>(claim.ns, claim.name);
-    return old != nullptr && !old->volume_name.empty() &&
-           static_cast<const model::PersistentVolumeClaim&>(claim).volume_name.empty();
-  }
-
-  void add_unless_present(const NewObject& object) {
-    if (cluster_.objects().find(object->kind, object->ns, object->name) != nullptr) return;
-    object->applied = true;
-    add(object, Arrival::applied);
-    if (object->kind == Kind::PersistentVolumeClaim) batch_.applied_claims.push_back(object);
-  }
-
-  controllers::QuotaLedger quotas_in_use() const {
-    controllers::QuotaLedger quotas(cluster_.objects());
-    if (quotas.empty()) return quotas;
-    for (const engine::PodRecord* record : cluster_.pods()) {
-      if (record->pod->applied) {
-        quotas.charge(*record->pod);  // No quota's status has seen it.
-      } else {
-        quotas.count_existing(*record->pod);
-      }
-    }
-    return quotas;
-  }
-
-  // A controller adopts the pods that it finds, so a dump given as -f must not get each pod twice.
-  std::set<controllers::WorkloadName> workloads_with_pods(std::vector<kube::Manifest>& manifests,
-                                                          const controllers::WorkloadSet& workloads) const {
-    std::set<controllers::WorkloadName> names;
-    if (workloads.empty()) return names;
-    for_each_object(manifests, [&](const NewObject& object) {
-      if (object->kind != Kind::Pod || !workloads.controls(*object, cluster_.objects())) return;
-      if (const auto top = controllers::top_workload(*object, cluster_.objects())) names.insert(*top);
-    });
-    return names;
-  }
-
-  void remove_what_they_control(const controllers::WorkloadSet& workloads, controllers::QuotaLedger& quotas) {
-    if (workloads.empty()) return;
-    for (const engine::PodRecord* record : cluster_.pods()) {
-      if (workloads.controls(*record->pod, cluster_.objects())) remove(*record, quotas);
-    }
-    std::erase_if(batch_.rejected,
-                  [&](const RejectedPod& row) { return workloads.controls(*row.pod, cluster_.objects()); });
-    for (const Kind kind : {Kind::ReplicaSet, Kind::Job}) {
-      std::vector<model::ObjectName> old;
-      for (const auto& [name, object] : cluster_.objects().all(kind)) {
-        if (!given_.contains(object.get()) && workloads.controls(*object, cluster_.objects()))
-          old.push_back(name);
-      }
-      for (const model::ObjectName& name : old) cluster_.remove(kind, name.ns, name.name);
-    }
-  }
-
-  // The pods of the manifests, with each workload's in its place.
-  std::vector<NewPod> expand(std::vector<kube::Manifest>& manifests,
-                             const std::vector<const model::Node*>& nodes,
-                             const std::set<controllers::WorkloadName>& spoken_for) {
-    std::vector<NewPod> pods;
-    for_each_object(manifests, [&](NewObject& object) {
-      if (object->kind == Kind::Pod) {
-        pods.push_back(std::static_pointer_cast<model::Pod>(std::move(object)));
-      } else if (model::is_workload(object->kind) && makes_pods(*object, spoken_for)) {
-        controllers::Expansion made =
-            controllers::expand(static_cast<const model::Workload&>(*object), nodes);
-        for (const NewObject& part : made.objects) add_unless_present(part);
-        pods.insert(pods.end(), std::move_iterator(made.pods.begin()), std::move_iterator(made.pods.end()));
-      }
-    });
-    return pods;
-  }
-
-  bool makes_pods(const model::Object& workload, const std::set<controllers::WorkloadName>& spoken_for) {
-    const model::ObjectStore& objects = cluster_.objects();
-    if (objects.find(workload.kind, workload.ns, workload.name) != &workload) {
-      warn_of_double(workload);
-      return false;
-    }
-    const std::optional<controllers::WorkloadName> top = controllers::top_workload(workload, objects);
-    if (spoken_for.contains(top.value_or(workload_name(workload)))) {
-      warnings_.add("own pods",
-                    kube::describe(workload) + " is applied with pods of its own, so it makes no more");
-      return false;
-    }
-    // A ReplicaSet beside its Deployment stands for the same pods.
-    return !top || !given_.contains(objects.find(top->kind, top->ns, top->name));
-  }
-
-  void create(std::vector<NewPod>& pods, controllers::QuotaLedger& quotas) {
-    std::vector<NewObject> claims;
-    {
-      controllers::PodAdmission admission(cluster_.objects());
-      for (NewPod& pod : pods) {
-        pod->applied = true;
-        remove_namesakes(*pod, quotas);
-        if (controllers::Rejection rejection = admission.admit(*pod, Arrival::applied)) {
-          batch_.rejected.push_back({std::move(pod), std::move(*rejection)});
-          continue;
-        }
-        if (controllers::Rejection rejection = quotas.charge(*pod)) {
-          batch_.rejected.push_back({std::move(pod), std::move(*rejection), true});
-          continue;
-        }
-        for (auto& claim : controllers::ephemeral_claims(*pod)) claims.push_back(std::move(claim));
-        const engine::PodRecord& record = cluster_.pod(cluster_.put_pod(std::move(pod)));
-        first_created_ = std::min(first_created_, record.arrival);
-        note_if_waiting(record);
-      }
-    }
-    for (const NewObject& claim : claims) add_unless_present(claim);
-  }
-
-  void remove_namesakes(const model::Pod& pod, controllers::QuotaLedger& quotas) {
-    while (const engine::PodRecord* old = cluster_.find_pod(pod.ns, pod.name)) {
-      if (old->arrival >= first_created_) warn_of_double(pod);
-      remove(*old, quotas);
-    }
-  }
-
-  void remove(const engine::PodRecord& record, controllers::QuotaLedger& quotas) {
-    quotas.give_back(*record.pod);
-    replica_.remove(record);
-  }
-
-  void warn_of_double(const model::Object& object) {
-    warnings_.add("twice", kube::describe(object) + " is applied more than once; the last one counts");
+    for (const NewObject& claim : claims) add(claim);
   }
 
   ClusterReplica& replica_;
   engine::Cluster& cluster_;
-  std::set<const model::Object*> given_;      // The workloads that are being applied.
-  std::uint64_t first_created_ = UINT64_MAX;  // The arrival of the first applied pod.
   Access::BatchData batch_;
-  kube::Warnings warnings_;
 };
 
 }  // namespace
 
 Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
   return refusing_bad_input([&] {
-    Manifests manifests;
+    Manifests manifests = {.options = setup.apply};
     kube::Reader reader(*setup.workers);
     for (const Input& input : inputs) {
       const bool applied = input.role == Input::Role::apply;
@@ -296,7 +148,7 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
   Loader loader(replica);
   loader.add_state(manifests.state);
   manifests.state.clear();
-  if (!manifests.applied.empty()) loader.apply(manifests.applied, nodes);
+  if (!manifests.applied.empty()) loader.apply(manifests.applied, nodes, manifests.options);
   // Nodes that come a few at a time are numbered and indexed when they are next needed.
   if (2 * new_nodes > replica.cluster().node_count()) replica.scheduler().catch_up();
   return loader.finish(std::move(manifests.warnings));

@@ -16,6 +16,7 @@ struct Manifests {
   std::vector<kube::Manifest> state;
   std::vector<kube::Manifest> applied;
   std::vector<std::string> warnings;
+  ApplyOptions options;
 };
 
 // Throws Error.

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "api/session/access.h"
+#include "controllers/apply/controller_manager.h"
 #include "controllers/cluster/supervisor.h"
+#include "controllers/workloads/pod_template.h"
 #include "engine/cluster/gang_index.h"
 #include "questions/copies.h"
 
@@ -28,14 +31,15 @@ engine::Preemption to_engine(Preemption preemption) {
   return engine::Preemption::evict;
 }
 
-// For a pod that the call will not try.
-Explanation explain_untried(const Call& call, const std::vector<api::RejectedPod>& rejected,
-                            std::string_view name) {
+// For a pod that the call will not try. Nothing if there is none of that name.
+std::optional<Explanation> explain_untried(const Call& call, const std::vector<api::RejectedPod>& rejected,
+                                           std::string_view name) {
   for (const api::RejectedPod& row : rejected) {
     if (row.pod->uid == name || row.pod->full_name() == name) {
       return Access::explanation({.pod = row.pod}, api::row_of(row));
     }
   }
+  if (call.replica().find_pod(name) == nullptr) return std::nullopt;
   const engine::PodRecord& record = call.pod(name);
   engine::Decision standing{.pod = record.pod};
   if (record.node != nullptr) {
@@ -50,38 +54,98 @@ Explanation explain_untried(const Call& call, const std::vector<api::RejectedPod
   return Access::explanation({.pod = record.pod}, row);
 }
 
-Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
-                     const std::vector<api::RejectedPod>& rejected, const PlaceOptions& options) {
-  Access::PlacementsData result{.rejected = rejected};
-  engine::PlaceOptions asked{
-      .preemption = to_engine(options.preemption), .retry = options.retry, .messages = options.messages};
+// The scheduler as one call of a Session asks it, perhaps many times.
+class SupervisedScheduler {
+ public:
+  SupervisedScheduler(const Call& call, const PlaceOptions& options, std::size_t pods)
+      : call_(call), options_(options), control_(options.control), supervisor_(control_, pods) {
+    if (!control_.progress) return;
+    control_.progress = [this](std::size_t attempts, std::size_t total) {
+      options_.control.progress(earlier_attempts_ + attempts, total);
+    };
+  }
 
-  api::Attempt attempt;
-  auto explained = pods.end();
-  if (!options.explain.empty()) {
-    const engine::PodRecord* record = call.replica().find_pod(options.explain);
-    if (record != nullptr) explained = std::find(pods.begin(), pods.end(), record->id);
-    if (explained == pods.end()) {
-      result.explanation = explain_untried(call, rejected, options.explain);
-    } else {
-      attempt.pod = record->pod;
-      asked.explanation = &attempt.explanation;
+  std::vector<engine::Decision> place(std::span<const engine::PodId> pods, bool last_attempt) {
+    engine::PlaceOptions asked{.preemption = to_engine(options_.preemption),
+                               .retry = options_.retry && last_attempt,
+                               .messages = options_.messages && last_attempt};
+    const engine::PodRecord* record =
+        options_.explain.empty() ? nullptr : call_.replica().find_pod(options_.explain);
+    const auto explained = record != nullptr ? std::ranges::find(pods, record->id) : pods.end();
+    if (explained != pods.end()) {
+      attempt_.pod = record->pod;
+      asked.explanation = &attempt_.explanation;
       asked.explained = *explained;
     }
+    std::vector<engine::Decision> decisions = supervisor_.place(call_.replica(), pods, asked);
+    earlier_attempts_ += pods.size();
+    if (explained != pods.end()) explained_ = decisions[explained - pods.begin()];
+    return decisions;
+  }
+
+  bool stopped() const { return supervisor_.stopped(); }
+  // Nothing if the pod was not tried.
+  std::optional<Explanation> take_explanation() {
+    if (!explained_) return std::nullopt;
+    return Access::explanation(std::move(attempt_), api::row_of(*explained_));
+  }
+
+ private:
+  const Call& call_;
+  const PlaceOptions& options_;
+  Control control_;
+  controllers::Supervisor supervisor_;
+  std::size_t earlier_attempts_ = 0;
+  api::Attempt attempt_;
+  std::optional<engine::Decision> explained_;
+};
+
+void run_controllers(const Call& call, const controllers::ApplyPlan& plan,
+                     const std::vector<engine::PodId>& pods, SupervisedScheduler& scheduler,
+                     Access::PlacementsData& result) {
+  controllers::ControllerManager manager(call.replica(), &plan,
+                                         std::bind_front(&SupervisedScheduler::place, &scheduler));
+  manager.enqueue(pods);
+  controllers::ControllerManager::Outcome outcome = manager.finish();
+  result.decisions = std::move(outcome.decisions);
+  std::ranges::move(outcome.rejected, std::back_inserter(result.rejected));
+  result.workloads = std::move(outcome.workloads);
+  result.warnings = std::move(outcome.warnings);
+}
+
+std::size_t pods_wanted_in_turns(const controllers::ApplyPlan* plan) {
+  std::size_t pods = 0;
+  if (plan == nullptr) return pods;
+  for (const controllers::ApplyPlan::Turn& turn : plan->turns) {
+    pods += turn.workload ? controllers::replica_count(*turn.workload) : 1;
+  }
+  return pods;
+}
+
+Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
+                     const std::vector<api::RejectedPod>& rejected, const PlaceOptions& options,
+                     const controllers::ApplyPlan* plan = nullptr) {
+  Access::PlacementsData result{.rejected = rejected};
+  std::optional<Explanation> untried;
+  if (!options.explain.empty()) {
+    untried = explain_untried(call, rejected, options.explain);
+    // A controller may yet make a pod of that name.
+    if (!untried && !call.setup().apply.controllers) throw api::no_such_pod(options.explain);
   }
 
   // An exception from `progress` leaves the caller without the rows, so it must leave no placement either.
   std::optional<api::Undo> undo;
   if (options.control.progress) undo.emplace(call.replica());
-  controllers::Supervisor supervisor(options.control, pods.size());
-  result.decisions = supervisor.place(call.replica(), pods, asked);
-  if (undo) undo->keep();
-  result.stopped = supervisor.stopped();
-
-  if (explained != pods.end()) {
-    const Placement row = api::row_of(result.decisions[explained - pods.begin()]);
-    result.explanation = Access::explanation(std::move(attempt), row);
+  SupervisedScheduler scheduler(call, options, pods.size() + pods_wanted_in_turns(plan));
+  if (plan != nullptr) {
+    run_controllers(call, *plan, pods, scheduler, result);
+  } else {
+    result.decisions = scheduler.place(pods, true);
   }
+  if (undo) undo->keep();
+  result.stopped = scheduler.stopped();
+  result.explanation = scheduler.take_explanation();
+  if (!result.explanation) result.explanation = std::move(untried);
   return Access::placements(std::move(result));
 }
 
@@ -110,7 +174,8 @@ Placements Session::place(const PlaceOptions& options) {
 
 Placements Session::place(const Batch& batch, const PlaceOptions& options) {
   const Call call(*this, Intent::change);
-  return place_ids(call, Access::waiting(batch, call.replica()), Access::data(batch).rejected, options);
+  const Access::BatchData& data = Access::data(batch);
+  return place_ids(call, Access::waiting(batch, call.replica()), data.rejected, options, data.plan.get());
 }
 
 Placements Session::place(std::span<const std::string> pods, const PlaceOptions& options) {

@@ -23,6 +23,10 @@ model::Release release_of(const Options& options) {
 }  // namespace
 
 Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
+  apply = options.apply;
+  if (!apply.controllers && (apply.replace || apply.hpa_max || apply.as_one_set)) {
+    throw Error(Error::Code::invalid_input, "the options for applying need `controllers`");
+  }
   if (options.threads < 0)
     throw Error(Error::Code::invalid_input, "the number of threads cannot be negative");
 

@@ -21,6 +21,7 @@ struct Setup : controllers::ReplicaSetup {
   Setup& operator=(const Setup&) = delete;
 
   CustomPlugins custom_plugins;
+  ApplyOptions apply;
   std::vector<std::string> warnings;
 };
 

@@ -107,7 +107,8 @@ class StatefulSetController final : public WorkloadController {
     if (pod.pod->terminating) return false;
     delete_pod(pod);
     if (set_.deletes_claims_when_scaled) {
-      for (const auto& claim : updated_pods_.claims(pod.slot)) api().delete_claim(claim->ns, claim->name);
+      for (const auto& claim : updated_pods_.claims(pod.slot))
+        api().delete_object(claim->kind, claim->ns, claim->name);
     }
     return true;
   }

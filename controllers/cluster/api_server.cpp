@@ -72,7 +72,8 @@ void ApiServer::delete_ephemeral_claims(const model::Pod& pod) {
     if (volume.source.type != model::VolumeSource::Type::Ephemeral) continue;
     const model::Symbol name = plugins::volumes::claim_name(pod, volume);
     const auto* claim = cluster().objects().find<model::PersistentVolumeClaim>(pod.ns, name);
-    if (claim != nullptr && plugins::volumes::may_use(pod, volume, *claim)) delete_claim(pod.ns, name);
+    if (claim != nullptr && plugins::volumes::may_use(pod, volume, *claim))
+      delete_object(claim->kind, pod.ns, name);
   }
 }
 
@@ -107,11 +108,11 @@ Rejection ApiServer::create(const std::shared_ptr<model::Object>& object) {
                                                                                      : apply(object);
 }
 
-void ApiServer::delete_claim(const model::Symbol& ns, const model::Symbol& name) {
-  const auto* claim = cluster().objects().find<model::PersistentVolumeClaim>(ns, name);
-  if (claim == nullptr) return;
-  quotas_.give_back(*claim);
-  cluster().remove(model::Kind::PersistentVolumeClaim, ns, name);
+void ApiServer::delete_object(model::Kind kind, const model::Symbol& ns, const model::Symbol& name) {
+  const model::Object* object = cluster().objects().find(kind, ns, name);
+  if (object == nullptr) return;
+  quotas_.give_back(*object);
+  cluster().remove(kind, ns, name);
 }
 
 void ApiServer::write_quota_status() {

@@ -44,7 +44,7 @@ class ApiServer {
   // For what a controller makes. If one of its name exists, that one stays.
   Rejection create(const std::shared_ptr<model::Object>& object);
   Rejection create_claim(const std::shared_ptr<model::PersistentVolumeClaim>& claim) { return create(claim); }
-  void delete_claim(const model::Symbol& ns, const model::Symbol& name);
+  void delete_object(model::Kind kind, const model::Symbol& ns, const model::Symbol& name);
 
   // Brings the status of the cluster's quotas up to date, so that a later ApiServer starts from here.
   void write_quota_status();

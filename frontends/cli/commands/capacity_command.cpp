@@ -28,7 +28,7 @@ Report::Section share_table(std::string title, std::vector<Capacity::Share> shar
 
 class CapacityCommand final : public ClusterCommand {
  public:
-  CapacityCommand() : ClusterCommand("capacity") {}
+  CapacityCommand() : ClusterCommand("capacity") { apply_.as_one_set = true; }
 
   Description describe() override {
     return {
@@ -67,7 +67,7 @@ class CapacityCommand final : public ClusterCommand {
            .report = [&] { return report(); },
            .usage_after = [&] { return answer_.usage; }});
     if (answer_.ended_by == Status::unknown) return ExitCode::unknown;
-    return answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success;
+    return exit_code(answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success);
   }
 
  private:
@@ -110,7 +110,7 @@ class CapacityCommand final : public ClusterCommand {
     } else {
       write_review_text(file.pod, answer_, verbose_);
     }
-    return answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success;
+    return exit_code(answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success);
   }
 
   Report::Text verdict() const {

@@ -1,5 +1,7 @@
 #include "frontends/cli/commands/cluster_command.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -41,6 +43,15 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
        "The namespace of the objects in -f that name none. The default is that of the context"},
       {"-l,--selector", &selector_, "LABELS", "Take only the objects in -f whose labels match"},
       {"-o,--output", &output_, "FORMAT", "The format", {"table", "wide", "json", "yaml", "html"}},
+      {"--replace", &apply_.replace, "",
+       "Roll nothing out: a workload's old pods vanish, and all its pods are placed afresh"},
+      {"--hpa",
+       &hpa_,
+       "BOUND",
+       "With max, autoscalers ask for their maximum. By default a count only stays within their bounds",
+       {"min", "max"}},
+      {"--fail-on", &fail_on_, "EVENTS",
+       "Exit with 1 on these too: lost (a pod that nothing makes again), warning"},
       {"--config", &config_path_, "FILE", "A KubeSchedulerConfiguration"},
       {"--adopt", &adopt_, "NAME", "Hand the pods of this scheduler to the first profile; may be repeated"},
       {"--seed", &seed_, "N", "Break ties at random, repeatably, and not by node name"},
@@ -66,6 +77,9 @@ std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags) {
 Options ClusterCommand::cluster_options() const {
   Options options = {.threads = static_cast<int>(threads_), .cache = !no_cache_, .adopt = adopt_};
   if (seed_) options.seed = *seed_;
+  options.apply = apply_;
+  options.apply.hpa_max = hpa_ == "max";
+  if (name_ == "what-if") options.apply = {};  // It does not yet run the controllers.
   if (!config_path_.empty()) {
     options.configuration = read_configuration_file(config_path_);
     options.configuration_name = config_path_;
@@ -94,6 +108,7 @@ void ClusterCommand::load() {
   if (std::ranges::count(all, "-", &Input::path) + (config_path_ == "-" ? 1 : 0) > 1) {
     throw UsageError("standard input can be read only once");
   }
+  check_fail_on();
   if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
   if (namespace_ && namespace_->empty()) throw UsageError("--namespace needs a name");
 
@@ -110,6 +125,26 @@ void ClusterCommand::load() {
   batch_ = cluster_->load(all);
   for (const std::string& warning : batch_.warnings()) warn(warning);
   if (is_html()) usage_before_ = usage(*cluster_);
+}
+
+void ClusterCommand::check_fail_on() const {
+  for (const std::string& list : fail_on_) {
+    for (const auto& event : std::vector<std::string>(absl::StrSplit(list, ','))) {
+      if (event != "lost" && event != "warning") {
+        throw UsageError(fmt::format("--fail-on takes lost, warning or lost,warning, not \"{}\"", list));
+      }
+    }
+  }
+}
+
+bool ClusterCommand::fails_on(std::string_view event) const {
+  return std::ranges::any_of(fail_on_,
+                             [&](const std::string& list) { return list.find(event) != std::string::npos; });
+}
+
+ExitCode ClusterCommand::exit_code(ExitCode verdict, std::size_t lost_pods) const {
+  const bool fails = (lost_pods > 0 && fails_on("lost")) || (!warnings_.empty() && fails_on("warning"));
+  return verdict == ExitCode::success && fails ? ExitCode::unplaced : verdict;
 }
 
 QuestionOptions ClusterCommand::question_options(Control control) const {
@@ -129,6 +164,7 @@ void ClusterCommand::timed(const std::function<void()>& work) {
 }
 
 void ClusterCommand::warn(const std::string& warning) {
+  if (std::ranges::count(warnings_, warning) != 0) return;
   print_warning(warning);
   warnings_.push_back(warning);
 }

@@ -46,6 +46,8 @@ class ClusterCommand : public Command {
   void warn(const std::string& warning);
   void warn_of_unknown(std::size_t pods);
   void print(const Answer& answer);
+  // Turns success into failure where --fail-on says so. Call it after the last warning.
+  ExitCode exit_code(ExitCode verdict, std::size_t lost_pods = 0) const;
 
   // That of -n, else that of the kubeconfig's context, else "default".
   std::string default_namespace() const { return namespace_ ? *namespace_ : live_.default_namespace(); }
@@ -59,11 +61,14 @@ class ClusterCommand : public Command {
   std::vector<std::string> adopt_;
   std::string config_path_;
   std::string output_ = "table";
+  ApplyOptions apply_ = {.controllers = true};
 
  private:
   void warn_of_extender(const std::string& warning);
   using Clock = std::chrono::steady_clock;
 
+  bool fails_on(std::string_view event) const;
+  void check_fail_on() const;
   Options cluster_options() const;
   std::vector<Input> inputs() const;
 
@@ -71,6 +76,8 @@ class ClusterCommand : public Command {
   LiveSource live_;
   std::optional<std::string> namespace_;
   std::string selector_;
+  std::string hpa_;
+  std::vector<std::string> fail_on_;
   std::optional<std::int64_t> seed_;
   std::int64_t threads_ = 0;
   bool recursive_ = false;

@@ -44,29 +44,23 @@ class ExplainCommand final : public ClusterCommand {
   ExitCode run() override {
     if (pod_.find('/') == std::string::npos) pod_ = default_namespace() + "/" + pod_;
     load();
-    const std::optional<PodInfo> known = cluster().find_pod(pod_);
-    if (known && !known->waiting) {
-      throw std::runtime_error(
-          fmt::format("pod {} does not wait for a node: it {}", pod_,
-                      known->node.empty() ? "has ended or is being deleted" : "is on " + known->node));
-    }
+    before_ = cluster().find_pod(pod_);
     if (!node_.empty() && !std::ranges::binary_search(cluster().nodes(), node_)) {
       throw std::runtime_error("the cluster has no node " + node_);
     }
-    // A rejected pod has a row, but is not in the cluster.
     timed([&] {
-      rows_ =
-          cluster().place(batch(), {.explain = known ? pod_ : "", .control = ProgressBar("pods").control()});
+      rows_ = cluster().place(batch(), {.explain = pod_, .control = ProgressBar("pods").control()});
     });
 
     const Explained explained = gather();
+    for (const std::string& warning : rows_.warnings()) warn(warning);
     warn_of_unknown(rows_.count(Status::unknown));
     print({.fields = [&](kube::JsonWriter& json) { add_explained_fields(json, explained); },
            .report = [&] { return explanation_report(explained, is_wide()); },
            .usage_after = [&] { return usage(cluster()); }});
     Tally covered = tally(rows_, 0);
     if (applied_paths_.empty()) covered.add(explained.row.status);
-    return covered.exit_code();
+    return exit_code(covered.exit_code());
   }
 
  private:
@@ -76,6 +70,11 @@ class ExplainCommand final : public ClusterCommand {
       const std::string name = row.pod.str();
       if (name == pod_) return row;
       if (name.starts_with(pod_) || row.pod.name == pod_.substr(pod_.find('/') + 1)) alike.push_back(name);
+    }
+    if (before_ && !before_->waiting) {
+      throw std::runtime_error(
+          fmt::format("pod {} does not wait for a node: it {}", pod_,
+                      before_->node.empty() ? "has ended or is being deleted" : "is on " + before_->node));
     }
     throw std::runtime_error(fmt::format(
         "no pod {} waits for a node; {}", pod_,
@@ -99,6 +98,7 @@ class ExplainCommand final : public ClusterCommand {
 
   std::string pod_;
   std::string node_;
+  std::optional<PodInfo> before_;  // A rollout may make another of its name.
   Placements rows_;
   Explanation no_attempt_;
 };

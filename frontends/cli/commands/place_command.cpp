@@ -1,4 +1,5 @@
 #include "api/json/placements.h"
+#include "api/json/workloads.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/placement_output.h"
@@ -15,8 +16,10 @@ class PlaceCommand final : public ClusterCommand {
     return {.name = "place",
             .summary = "Say which node each waiting pod gets, or why it gets none",
             .details =
-                "Places the state's pending pods and the pods that -f would make. No cluster is changed.\n"
-                "Exits with 0 if every pod from -f has a node, 1 if some pod has none, 2 on bad input, and 3 "
+                "Places the state's pending pods, and rolls out -f as Kubernetes' controllers would. No "
+                "cluster is changed.\n"
+                "Exits with 0 if every pod from -f has a node and every rollout ends, 1 if some pod has none "
+                "or some workload is stuck, 2 on bad input, and 3 "
                 "if some answer is unknown. Without -f, this covers every waiting pod.",
             .flags = with_shared_flags({}),
             .examples = {{"Will this release fit?",
@@ -30,18 +33,29 @@ class PlaceCommand final : public ClusterCommand {
     load();
     timed([&] { rows_ = cluster().place(batch(), {.control = ProgressBar("pods").control()}); });
     const Tally covered = tally(rows_, applied_paths_.empty() ? rows_.size() : 0);
+    for (const std::string& warning : rows_.warnings()) warn(warning);
     warn_of_unknown(rows_.count(Status::unknown));
-    if (!applied_paths_.empty() && covered.pods == 0) warn("nothing in -f makes a pod that waits for a node");
-    print({.fields = [&](kube::JsonWriter& json) { api::add_pod_rows(json, rows_); },
+    if (!applied_paths_.empty() && covered.pods + covered.workloads == 0)
+      warn("nothing in -f makes a pod that waits for a node");
+    const auto add_fields = [&](kube::JsonWriter& json) {
+      api::add_pod_rows(json, rows_);
+      api::add_workload_rows(json, rows_.workloads());
+    };
+    print({.fields = add_fields,
            .report = [&] { return report(covered); },
            .usage_after = [&] { return usage(cluster()); }});
-    return covered.exit_code();
+    return exit_code(covered.exit_code());
   }
 
  private:
   Report report(const Tally& covered) const {
     const std::size_t pending = rows_.size() - covered.pods;
     Report report = {.verdict = {covered.sentence(pending > 0 ? " from -f" : ""), covered.colour()}};
+    if (const std::size_t unchanged = covered.unchanged_workloads; unchanged > 0) {
+      report.summary.push_back(fmt::format("{} of {} {} unchanged.", unchanged,
+                                           counted(covered.workloads, "workload"),
+                                           unchanged == 1 ? "is" : "are"));
+    }
     if (pending > 0) report.summary.push_back(describe_pending(pending, covered));
     add_placement_sections(report, rows_, is_wide());
     return report;

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "frontends/cli/output/leftover_output.h"
+
 namespace stowage::cli {
 namespace {
 
 constexpr std::size_t kMostSinglePods = 10;  // Of a namespace's pods without a controller; more share a row.
 constexpr std::size_t kMostWorkloads = 30;
-constexpr std::size_t kMostFailures = 3;  // For each workload.
 constexpr std::size_t kMostEvictions = 20;
 
 template <class Key>
@@ -18,42 +19,14 @@ using Positions = absl::flat_hash_map<Key, std::size_t>;
 
 // The pods of one workload or gang.
 struct PodGroup {
-  struct Failure {
-    Status status;
-    std::string_view message;
-    PodName example;
-    std::size_t pods = 0;
-  };
-
   std::string_view ns;
   std::string title;
   std::size_t pods = 0;
   std::size_t placed = 0;
   absl::flat_hash_map<std::size_t, std::size_t> pods_on_node;  // By the node's position in Grouping::nodes.
-  std::vector<Failure> failures;
-  std::size_t other_failures = 0;
-
-  void add_failure(const Placement& row) {
-    const auto same = std::ranges::find_if(failures, [&](const Failure& failure) {
-      return failure.status == row.status && (row.status == Status::rejected ||
-                                              failure.message == row.message);  // A rejection names its pod.
-    });
-    if (same != failures.end()) {
-      ++same->pods;
-    } else if (failures.size() < kMostFailures) {
-      failures.push_back({row.status, row.message, row.pod, 1});
-    } else {
-      ++other_failures;
-    }
-  }
 };
 
 bool stands_alone(const Placement& row) { return row.workload_kind.empty() && row.gang.empty(); }
-
-std::string workload_title(const Placement& row) {
-  if (!row.gang.empty()) return fmt::format("Gang/{}", row.gang);
-  return row.workload_kind.empty() ? "" : fmt::format("{}/{}", row.workload_kind, row.workload_name);
-}
 
 struct Grouping {
   std::vector<PodGroup> groups;  // In order of their first pods.
@@ -79,10 +52,7 @@ struct Grouping {
       }
       PodGroup& group = groups[position->second];
       ++group.pods;
-      if (row.status != Status::placed) {
-        group.add_failure(row);
-        continue;
-      }
+      if (row.status != Status::placed) continue;
       ++group.placed;
       const auto [node, is_new_node] = node_positions.try_emplace({row.node}, nodes.size());
       if (is_new_node) nodes.push_back(row.node);
@@ -173,33 +143,12 @@ Report::Section eviction_table(const Placements& rows, bool wide) {
   return table;
 }
 
-Report::Section leftover_notes(const Grouping& grouping, bool wide) {
-  Report::Section section = {.title = "Left over"};
-  std::size_t left_out = 0;
-  for (const PodGroup& group : grouping.groups) {
-    if (!wide && section.notes.size() >= kMostWorkloads) {
-      left_out += group.pods - group.placed;
-      continue;
-    }
-    for (const PodGroup::Failure& failure : group.failures) {
-      const std::string heading =
-          fmt::format("{}: {} {} ({}{})", group.title, counted(failure.pods, "pod"),
-                      to_string(failure.status), failure.pods > 1 ? "such as " : "", failure.example.str());
-      section.notes.push_back({{heading, colour_of(failure.status)}, message_lines(failure.message)});
-    }
-    if (group.other_failures > 0) {
-      const std::string others = counted(group.other_failures, "pod");
-      section.notes.push_back(
-          {{fmt::format("{}: {} with other messages, which -o json gives", group.title, others),
-            Colour::red}});
-    }
-  }
-  if (left_out > 0)
-    section.footer = fmt::format("And {}. -o wide gives their reasons.", counted(left_out, "more pod"));
-  return section;
-}
-
 }  // namespace
+
+std::string workload_title(const Placement& row) {
+  if (!row.gang.empty()) return fmt::format("Gang/{}", row.gang);
+  return row.workload_kind.empty() ? "" : fmt::format("{}/{}", row.workload_kind, row.workload_name);
+}
 
 void Tally::add(Status status) {
   ++pods;
@@ -207,17 +156,30 @@ void Tally::add(Status status) {
   if (status == Status::unknown) ++unknown;
 }
 
+void Tally::add(WorkloadStatus status) {
+  ++workloads;
+  if (status == WorkloadStatus::unchanged) ++unchanged_workloads;
+  if (status == WorkloadStatus::stuck) ++stuck_workloads;
+  if (status == WorkloadStatus::unknown) ++unknown_workloads;
+}
+
 ExitCode Tally::exit_code() const {
-  if (unknown > 0) return ExitCode::unknown;
-  return unplaced > 0 ? ExitCode::unplaced : ExitCode::success;
+  if (unknown + unknown_workloads > 0) return ExitCode::unknown;
+  return unplaced + stuck_workloads > 0 ? ExitCode::unplaced : ExitCode::success;
 }
 
 Colour Tally::colour() const {
-  if (unplaced == 0) return Colour::green;
-  return unplaced == unknown ? Colour::yellow : Colour::red;
+  if (exit_code() == ExitCode::success) return Colour::green;
+  return unplaced == unknown && stuck_workloads == 0 ? Colour::yellow : Colour::red;
 }
 
 std::string Tally::sentence(std::string_view which) const {
+  const auto of_workloads = [&](std::size_t count, std::string_view state) {
+    return fmt::format("{} of {} {} {}.", count, counted(workloads, "workload"), count == 1 ? "is" : "are",
+                       state);
+  };
+  if (unplaced == 0 && stuck_workloads > 0) return of_workloads(stuck_workloads, "stuck");
+  if (unplaced == 0 && unknown_workloads > 0) return of_workloads(unknown_workloads, "unknown");
   if (pods == 0) return fmt::format("No pod{} needs a node.", which);
   if (unplaced == 0 && pods == 1) return fmt::format("The pod{} fits.", which);
   if (unplaced == 0) return fmt::format("All {} pods{} fit.", pods, which);
@@ -232,6 +194,7 @@ Tally tally(const Placements& rows, std::size_t leading) {
     const Placement row = rows[i];
     if (i < leading || row.applied) result.add(row.status);
   }
+  for (const WorkloadResult& row : rows.workloads()) result.add(row.status);
   return result;
 }
 
@@ -244,7 +207,8 @@ void add_placement_sections(Report& report, const Placements& rows, bool wide, O
   const Grouping grouping(rows);
   report.sections.push_back(wide ? pod_table(rows, origins) : workload_table(grouping));
   report.sections.push_back(eviction_table(rows, wide));
-  report.sections.push_back(leftover_notes(grouping, wide));
+  report.sections.push_back(stuck_notes(rows, wide));
+  report.sections.push_back(leftover_notes(rows, wide));
 }
 
 }  // namespace stowage::cli
