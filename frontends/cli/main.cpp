@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "frontends/cli/allocator.h"
 #include "frontends/cli/arguments/help.h"
 #include "frontends/cli/arguments/parser.h"
 #include "frontends/cli/commands/commands.h"
@@ -26,7 +27,7 @@ class Program {
     } catch (const UsageError& error) {
       print_error(fmt::format("{}\nSee '{} --help'.", error.what(), help_hint_));
     } catch (const std::bad_alloc&) {
-      print_error("out of memory");
+      exit_out_of_memory();
     } catch (const std::exception& error) {
       print_error(error.what());
     }
@@ -72,6 +73,7 @@ class Program {
 int main(int argc, char** argv) {
   // A peer that closes a socket must not end the program. Output deals with a closed standard output.
   std::signal(SIGPIPE, SIG_IGN);
+  stowage::cli::exit_when_out_of_memory();
   // Never freed: taking a large cluster apart would cost as much as placing its pods.
   static auto* volatile program = new stowage::cli::Program(argc > 0 ? argv[0] : "");
   return static_cast<int>(program->run({argv + std::min(argc, 1), argv + argc}));

@@ -3,10 +3,22 @@
 #include <algorithm>
 #include <limits>
 
+#include "kube/input/causes.h"
+
 namespace stowage::kube {
 namespace {
 
 bool states_its_type(Value item) { return !item.is_object() || (item["kind"] && item["apiVersion"]); }
+
+// As Go writes a typed list that has no items: {"metadata": {}, "items": null}
+bool is_empty_untyped_list(Value item) {
+  if (!item.is_object() || item["kind"]) return false;
+  for (const auto [key, value] : item.members()) {
+    if (key == "items") return value.is_null();
+    if (key == "Items") item.fail(std::string(cause::kInternalTypes));
+  }
+  return false;
+}
 
 // "Pod" for a PodList, and nothing for a plain List.
 std::string_view item_kind(const ListType* list) {
@@ -25,19 +37,19 @@ DecodeOptions naming_later(DecodeOptions options) {
 BatchDecoder::BatchDecoder(DecodeOptions options, const model::LabelSelector& selector)
     : decoder_(naming_later(std::move(options))), selector_(selector) {}
 
-std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, std::string_view file,
+std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, const InputFile& file,
                                                  bool stream_ended) {
   std::optional<DecodedBatch> decoded(std::in_place);
   decoded->entries.reserve(batch.pieces.size());
   try {
     for (const Piece& piece : batch.pieces) {
-      const Value item = parser_.parse(batch.text_of(piece), file, piece.line);
+      const Value item = parser_.parse(batch.text_of(piece), file.path, piece.line);
       const bool list_is_known = piece.list_is_known || stream_ended;
       if (!list_is_known && !states_its_type(item)) {
         decoded.reset();
         break;
       }
-      add_item(item, list_is_known ? piece.list : nullptr, piece.line, *decoded);
+      add_item(item, list_is_known ? piece.list : nullptr, file.kind, piece.line, *decoded);
     }
   } catch (...) {
     decoded->error = std::current_exception();
@@ -47,11 +59,14 @@ std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, std::string
   return decoded;
 }
 
-void BatchDecoder::add_item(Value item, const ListType* list, std::uint64_t line, DecodedBatch& decoded) {
-  std::optional<model::Kind> assumed;
+void BatchDecoder::add_item(Value item, const ListType* list, std::optional<model::Kind> assumed,
+                            std::uint64_t line, DecodedBatch& decoded) {
+  if (assumed && is_empty_untyped_list(item)) return;
   if (const std::string_view kind = item_kind(list); !kind.empty()) {
     if (!list->api_version && !states_its_type(item)) item.fail("the list that holds this has no apiVersion");
-    assumed = find_kind(list->api_version.value_or(""), kind);
+    // An old dump has a DaemonSetList of the group `extensions`, whose items read as those of `apps` do.
+    if (!assumed || model::info(*assumed).name != kind)
+      assumed = find_kind(list->api_version.value_or(""), kind);
     if (!assumed && item.is_object() && !item["kind"]) return;
   }
   std::shared_ptr<model::Object> object = decoder_.decode(item, assumed);
@@ -68,7 +83,7 @@ void BatchDecoder::add_item(Value item, const ListType* list, std::uint64_t line
   } else if (item["kind"].string().ends_with("List")) {  // A list in a list, as `jq -s` makes.
     const ListType inner{std::string(item["apiVersion"].string()), std::string(item["kind"].string())};
     for (const Value inner_item : item["items"].items()) {
-      if (inner_item) add_item(inner_item, &inner, line, decoded);
+      if (inner_item) add_item(inner_item, &inner, {}, line, decoded);
     }
   }
 }

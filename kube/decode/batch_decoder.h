@@ -10,6 +10,7 @@
 #include "kube/decode/decoder.h"
 #include "kube/decode/pod_spec_interner.h"
 #include "kube/decode/reader.h"
+#include "kube/input/folders.h"
 #include "kube/input/json_parser.h"
 #include "kube/input/pieces.h"
 
@@ -32,10 +33,12 @@ class BatchDecoder {
   BatchDecoder(DecodeOptions options, const model::LabelSelector& selector);
 
   // Gives nothing if an item has no kind and its list has not yet told it: try again when `stream_ended`.
-  std::optional<DecodedBatch> decode(const Batch& batch, std::string_view file, bool stream_ended);
+  std::optional<DecodedBatch> decode(const Batch& batch, const InputFile& file, bool stream_ended);
 
  private:
-  void add_item(Value item, const ListType* list, std::uint64_t line, DecodedBatch& decoded);
+  // `assumed` is the kind that the file's name tells.
+  void add_item(Value item, const ListType* list, std::optional<model::Kind> assumed, std::uint64_t line,
+                DecodedBatch& decoded);
 
   JsonParser parser_;
   Decoder decoder_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 #include <map>
@@ -17,6 +18,9 @@
 
 namespace stowage::kube {
 namespace {
+
+// Cutting takes about a sixth of the time, so more threads would only wait for their turn.
+constexpr int kMostDecodingThreads = 8;
 
 // What lasts from one input to the next.
 struct ReadTotals {
@@ -38,29 +42,28 @@ std::string with_separators(std::uint64_t number) {
 // Results join the manifest in the file's order, so nothing depends on timing.
 class FileReading {
  public:
-  FileReading(Source& text, const ReadRequest& request, ReadTotals& totals, Manifest& manifest)
-      : splitter_(text, Splitter::Lists::split), request_(request), totals_(totals), manifest_(manifest) {
+  FileReading(Source& text, const InputFile& file, const ReadRequest& request, ReadTotals& totals,
+              Manifest& manifest)
+      : splitter_(text, Splitter::Lists::split),
+        file_{.path = text.name(), .kind = file.kind},
+        request_(request),
+        totals_(totals),
+        manifest_(manifest) {
     manifest_.files.push_back(text.name());
   }
 
   // Returns whether the file held any document. `decoders` has one for each thread.
   bool run(const parallel::Workers& workers, std::deque<BatchDecoder>& decoders) {
-    // Most files are one batch, and not worth waking a thread for.
-    Batch first;
-    const std::optional<std::size_t> first_number = cut(first);
-    const std::size_t threads = first_number && !splitter_.ended() ? decoders.size() : 1;
-    workers.for_each_shard(threads, 1, [&](std::size_t thread, std::size_t /*end*/) {
-      Batch batch;
-      if (thread == 0 && first_number) decode(decoders[thread], *first_number, batch = std::move(first));
-      while (const std::optional<std::size_t> number = cut(batch)) decode(decoders[thread], *number, batch);
-    });
+    do {
+      decode_ready_batches(workers, decoders);
+    } while (!failed_ && splitter_.convert_more(workers));
     if (!failed_ && !postponed_.empty()) decode_postponed(workers, decoders);
 
     if (error_) std::rethrow_exception(error_);
     for (const auto& [number, decoded] : waiting_) {
       if (decoded.error) std::rethrow_exception(decoded.error);
     }
-    return first_number.has_value();
+    return batches_cut_ > 0;
   }
 
  private:
@@ -68,6 +71,18 @@ class FileReading {
     std::size_t number;
     Batch batch;
   };
+
+  void decode_ready_batches(const parallel::Workers& workers, std::deque<BatchDecoder>& decoders) {
+    // Most files are one batch, and not worth waking a thread for.
+    const std::optional<std::size_t> first_number = cut(batches_[0]);
+    if (!first_number) return;
+    const std::size_t threads = splitter_.is_drained() ? 1 : decoders.size();
+    workers.for_each_shard(threads, 1, [&](std::size_t thread, std::size_t /*end*/) {
+      Batch& batch = batches_[thread];
+      if (thread == 0) decode(decoders[thread], *first_number, batch);
+      while (const std::optional<std::size_t> number = cut(batch)) decode(decoders[thread], *number, batch);
+    });
+  }
 
   std::optional<std::size_t> cut(Batch& batch) {
     const std::lock_guard lock(cutting_);
@@ -80,7 +95,7 @@ class FileReading {
   }
 
   void decode(BatchDecoder& decoder, std::size_t number, Batch& batch) {
-    if (std::optional<DecodedBatch> decoded = decoder.decode(batch, manifest_.files.back(), false)) {
+    if (std::optional<DecodedBatch> decoded = decoder.decode(batch, file_, false)) {
       return finish(number, std::move(*decoded));
     }
     const std::lock_guard lock(joining_);
@@ -94,7 +109,7 @@ class FileReading {
     workers.for_each_shard(decoders.size(), 1, [&](std::size_t thread, std::size_t /*end*/) {
       for (std::size_t index = 0; !failed_ && (index = next++) < postponed_.size();) {
         const Batch batch = std::move(postponed_[index].batch);
-        finish(postponed_[index].number, *decoders[thread].decode(batch, manifest_.files.back(), true));
+        finish(postponed_[index].number, *decoders[thread].decode(batch, file_, true));
       }
     });
   }
@@ -141,11 +156,14 @@ class FileReading {
                                  model::info(kind).plural));
   }
 
+  std::array<Batch, kMostDecodingThreads> batches_;  // One for each thread.
+
   std::mutex cutting_;
   Splitter splitter_;
   std::size_t batches_cut_ = 0;
   std::atomic<bool> failed_ = false;
 
+  const InputFile file_;
   std::mutex joining_;
   const ReadRequest& request_;
   ReadTotals& totals_;
@@ -155,6 +173,16 @@ class FileReading {
   std::size_t batches_joined_ = 0;
   std::exception_ptr error_;
 };
+
+std::vector<InputFile> files_to_read(const ReadRequest& request, Warnings& warnings) {
+  const bool is_state = !request.decode.applied;
+  if (is_state && !request.recursive && is_dump_folder(request.path)) {
+    warnings.add(
+        "dump " + request.path,
+        InputError({request.path}, "this dump keeps its pods in inner folders; -R reads them").what());
+  }
+  return list_files(request.path, {.recursive = request.recursive, .detect_dumps = is_state});
+}
 
 }  // namespace
 
@@ -172,23 +200,33 @@ Manifest Reader::read(const ReadRequest& request) {
   ReadTotals& totals = state_->totals;
   totals.is_version_assumed = request.decode.release.is_assumed;
   const model::LabelSelector selector = parse_selector(request.selector);
-  // Cutting takes about a sixth of the time, so more threads would only wait for their turn.
-  constexpr int kMostThreads = 8;
   std::deque<BatchDecoder> decoders;
-  for (int i = 0; i < std::min(state_->workers.concurrency(), kMostThreads); ++i) {
+  for (int i = 0; i < std::min(state_->workers.concurrency(), kMostDecodingThreads); ++i) {
     decoders.emplace_back(request.decode, selector);
   }
 
   Manifest manifest;
   bool any_document = false;
-  const auto read_source = [&](std::unique_ptr<Source> bytes) {
+  const auto read_source = [&](std::unique_ptr<Source> bytes, const InputFile& file) {
     const std::unique_ptr<Source> text = open_text(std::move(bytes), totals.bytes);
-    any_document |= FileReading(*text, request, totals, manifest).run(state_->workers, decoders);
+    any_document |= FileReading(*text, file, request, totals, manifest).run(state_->workers, decoders);
   };
   if (request.bytes) {
-    read_source(open_bytes(*request.bytes, request.path));
+    read_source(open_bytes(*request.bytes, request.path), {});
   } else {
-    for (const std::string& path : list_files(request.path, request.recursive)) read_source(open_file(path));
+    for (const InputFile& file : files_to_read(request, totals.warnings)) {
+      const std::size_t objects_before = manifest.entries.size();
+      try {
+        read_source(open_file(file.path), file);
+      } catch (const InputError& error) {
+        const bool holds_objects = !error.object().empty() || manifest.entries.size() > objects_before;
+        if (!file.may_be_foreign || holds_objects) throw;
+        totals.warnings.add(
+            "foreign file in " + request.path,
+            fmt::format("files of the dump that hold no Kubernetes objects are skipped, such as {}",
+                        error.what()));
+      }
+    }
   }
   if (!any_document && !request.bytes) {
     // A failed `helm template` or `kubectl get` leaves nothing, which must not pass for success unremarked.
@@ -200,7 +238,8 @@ Manifest Reader::read(const ReadRequest& request) {
 
 std::vector<std::string> Reader::warnings() const {
   std::vector<std::string> texts = state_->totals.warnings.texts();
-  for (std::string& text : state_->totals.summary.warnings(state_->totals.is_version_assumed)) texts.push_back(std::move(text));
+  for (std::string& text : state_->totals.summary.warnings(state_->totals.is_version_assumed))
+    texts.push_back(std::move(text));
   return texts;
 }
 

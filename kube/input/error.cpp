@@ -1,23 +1,18 @@
 #include "kube/input/error.h"
 
+#include <fmt/core.h>
+#include <utf8.h>
+
 #include <algorithm>
+#include <iterator>
 
 namespace stowage::kube {
 namespace {
 
-// A terminal would act on C0 controls, DEL and the C1 controls U+0080 to U+009F.
-void append_printable(std::string& out, std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<unsigned char>(text[i]);
-    const bool c1 = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
-    if (c1) byte = static_cast<unsigned char>(text[++i]);
-    if (c1 || byte < 0x20 || byte == 0x7f) {
-      out += {'\\', 'x', kHex[byte >> 4], kHex[byte & 15]};
-    } else {
-      out += text[i];
-    }
-  }
+// The C0 and C1 controls, line separators, and the marks that reverse the direction of the text around them.
+bool is_control(std::uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 std::string join_error_parts(const Origin& origin, std::string_view object, std::string_view field,
@@ -27,7 +22,7 @@ std::string join_error_parts(const Origin& origin, std::string_view object, std:
   std::string text;
   for (const std::string_view part : {std::string_view(place), object, field, problem}) {
     if (!text.empty() && !part.empty()) text += ": ";
-    append_printable(text, part);
+    text += printable(part);
   }
   return text;
 }
@@ -45,13 +40,25 @@ std::string describe(const model::Object& object) {
   return std::string(model::info(object.kind).name) + ' ' + object.full_name();
 }
 
+std::string printable(std::string_view text) {
+  const std::string valid = utf8::replace_invalid(text);
+  std::string result;
+  for (auto at = valid.begin(); at != valid.end();) {
+    const std::uint32_t code = utf8::unchecked::next(at);
+    if (!is_control(code)) {
+      utf8::unchecked::append(code, std::back_inserter(result));
+    } else {
+      result += code <= 0xff ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+    }
+  }
+  return result;
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 80;
   std::size_t size = std::min(text.size(), kLongest);
   while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;  // Keep characters whole.
-  std::string result = "\"";
-  append_printable(result, text.substr(0, size));
-  return result + (size < text.size() ? "...\"" : "\"");
+  return '"' + printable(text.substr(0, size)) + (size < text.size() ? "...\"" : "\"");
 }
 
 }  // namespace stowage::kube

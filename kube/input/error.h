@@ -42,4 +42,7 @@ std::string describe(const model::Object& object);
 // Users' text for a message: in quotes, cut if it is long, and with control characters escaped.
 std::string quote(std::string_view text);
 
+// Spells out control characters and replaces stray bytes, so that text from a file cannot drive a terminal.
+std::string printable(std::string_view text);
+
 }  // namespace stowage::kube

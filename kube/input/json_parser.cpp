@@ -1,13 +1,14 @@
 #include "kube/input/json_parser.h"
 
 #include <simdjson.h>
+#include <utf8.h>
 
+#include <iterator>
 #include <new>
 
 #include "kube/input/causes.h"
 #include "kube/input/json_kernels.h"
 #include "kube/input/limits.h"
-#include "kube/input/utf8.h"
 #include "kube/input/yaml_splitter.h"
 
 namespace stowage::kube {
@@ -30,8 +31,9 @@ struct JsonParser::State {
   }
 
   simdjson::error_code try_repaired() {
-    rewritten.text = std::string(tape.text);
-    const std::size_t size = repair_utf8(rewritten.text, 0, false);
+    rewritten.text.clear();
+    utf8::replace_invalid(tape.text.begin(), tape.text.end(), std::back_inserter(rewritten.text), '?');
+    const std::size_t size = rewritten.text.size();
     rewritten.text.append(kJsonPadding, ' ');
     return try_parse({rewritten.text.data(), size});
   }

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace stowage::kube {
 
@@ -27,6 +26,14 @@ class Source {
   std::string name_;
 };
 
+// Appends up to `size` bytes to `text`. Returns whether more may follow.
+inline bool append_from(Source& source, std::string& text, std::size_t size) {
+  const std::size_t kept = text.size();
+  text.resize(kept + size);
+  text.resize(kept + source.read(text.data() + kept, size));
+  return text.size() == kept + size;
+}
+
 // "-" is standard input.
 std::unique_ptr<Source> open_file(const std::string& path);
 // `bytes` must outlive the result.
@@ -40,8 +47,5 @@ struct ByteBudget {
 
 // Undoes gzip and turns UTF-16 or UTF-32 into UTF-8, all told by content. Drops a byte order mark.
 std::unique_ptr<Source> open_text(std::unique_ptr<Source> bytes, ByteBudget& budget);
-
-// The path itself, or the JSON and YAML files of the folder that it names, sorted by name.
-std::vector<std::string> list_files(const std::string& path, bool recursive);
 
 }  // namespace stowage::kube

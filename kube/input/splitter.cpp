@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "kube/input/causes.h"
 #include "kube/input/json_kernels.h"
 #include "kube/input/limits.h"
+#include "kube/input/yaml_list_splitter.h"
 #include "kube/input/yaml_splitter.h"
 
 namespace stowage::kube {
@@ -14,6 +16,11 @@ namespace {
 constexpr int kNoText = -1;
 // Most files are small, and clearing a whole batch for each would cost more than reading it.
 constexpr std::size_t kFirstReadBytes = std::size_t{16} << 10;
+
+// Without --output-directory, `kubectl cluster-info dump` prints each container's log between its lists.
+constexpr std::string_view kLogStart = "==== START logs for ";
+constexpr std::string_view kLogEnd = "==== END logs for ";
+constexpr std::string_view kDumpEnd = "Cluster info dumped to ";
 
 bool is_json_space(int c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
@@ -30,6 +37,8 @@ bool Splitter::next(Batch& batch) {
     for (starved_ = false; !starved_ && place_ < Place::yaml;) step(batch);
     if (starved_ && source_ended_) {
       if (place_ != Place::between_documents) {
+        if (place_ == Place::in_log)
+          fail(taken_.line, std::string(cause::kCutShort) + ": it ends inside a log");
         const auto line_breaks = std::count(&window_[taken_.at], &window_[filled_], '\n');
         fail(taken_.line + line_breaks, std::string(cause::kCutShort) + ": it ends inside a list");
       }
@@ -41,13 +50,34 @@ bool Splitter::next(Batch& batch) {
     swap_window(batch);
     return true;
   }
-  if (place_ == Place::end) return false;
-  if (!yaml_) {
-    yaml_ = std::make_unique<YamlSplitter>(window_.substr(taken_.at, filled_ - taken_.at), source_,
-                                           taken_.line, lists_);
+  return place_ != Place::end && next_from_yaml(batch);
+}
+
+bool Splitter::next_from_yaml(Batch& batch) {
+  if (!yaml_ && !yaml_lists_) {
+    yaml_lists_ = std::make_unique<YamlListSplitter>(window_.substr(taken_.at, filled_ - taken_.at), source_,
+                                                     taken_.line, lists_);
+  }
+  if (yaml_lists_) {
+    while (yaml_lists_->has_batch()) {
+      yaml_lists_->take_batch(batch);
+      if (!batch.pieces.empty()) return true;
+    }
+    if (yaml_lists_->is_in_list()) return false;
+    yaml_ = std::exchange(yaml_lists_, nullptr)->hand_over();
   }
   if (!yaml_->fill(batch)) place_ = Place::end;
   return !batch.pieces.empty();
+}
+
+bool Splitter::is_drained() const {
+  return place_ == Place::end || (yaml_lists_ && yaml_lists_->is_in_list() && !yaml_lists_->has_batch());
+}
+
+bool Splitter::convert_more(const parallel::Workers& workers) {
+  if (!yaml_lists_) return false;
+  yaml_lists_->convert(workers);
+  return true;
 }
 
 void Splitter::fill_window() {
@@ -77,6 +107,7 @@ void Splitter::swap_window(Batch& batch) {
 void Splitter::step(Batch& batch) {
   cursor_ = taken_;
   if (place_ == Place::between_documents) return step_between_documents(batch);
+  if (place_ == Place::in_log) return step_in_log();
   const int first = skip_space();
   taken_ = cursor_;
   if (first == kNoText) return;
@@ -111,10 +142,11 @@ void Splitter::step_between_documents(Batch& batch) {
     return move_to(Place::before_item);
   }
   if (take(kByteOrderMark)) return move_to(Place::between_documents);
+  if (take(kLogStart)) return move_to(Place::in_log);
   // Comments and `---` may stand between JSON documents too.
-  if (take("---") && !is_json_space(peek())) return move_to(Place::yaml);
+  if (take("---") && !is_json_space(peek()) && peek() != '#') return move_to(Place::yaml);
   while (peek() == ' ') ++cursor_.at;
-  if (peek() == '#') {
+  if (peek() == '#' || take(kDumpEnd)) {
     while (peek() != '\n' && peek() != '\r' && !starved_) ++cursor_.at;
   }
   move_to(peek() == '\n' || peek() == '\r' ? Place::between_documents : Place::yaml);
@@ -175,6 +207,16 @@ void Splitter::step_after_items() {
   }
   if (!starved_)
     fail(cursor_.line, "this is not valid JSON: another field or '}' must follow a list's items");
+}
+
+// Takes one line. A log need not end with a line break, so its end mark can follow other text.
+void Splitter::step_in_log() {
+  const std::string_view rest(window_.data() + cursor_.at, filled_ - cursor_.at);
+  const std::size_t line_break = rest.find('\n');
+  starved_ = line_break == std::string_view::npos;
+  cursor_ = {cursor_.at + line_break + 1, cursor_.line + 1};
+  const bool ends_log = rest.substr(0, line_break).find(kLogEnd) != std::string_view::npos;
+  move_to(ends_log ? Place::between_documents : Place::in_log);
 }
 
 int Splitter::peek() {

@@ -9,9 +9,11 @@
 #include "kube/input/error.h"
 #include "kube/input/pieces.h"
 #include "kube/input/source.h"
+#include "parallel/workers.h"
 
 namespace stowage::kube {
 
+class YamlListSplitter;
 class YamlSplitter;
 
 // Cuts a stream of JSON or YAML documents into pieces, holding little more than one batch at a time.
@@ -24,18 +26,30 @@ class Splitter {
   Splitter(Source& text, Lists lists);
   ~Splitter();
 
-  // Refills `batch`, or returns false at the end. Throws InputError. Pieces point into the Splitter.
+  // Refills `batch`, or returns false if none is ready. Throws InputError. Pieces point into the Splitter.
   bool next(Batch& batch);
   // Whether it is already known that next() will return false.
-  bool ended() const { return place_ == Place::end; }
+  bool is_drained() const;
+  // Once next() has returned false: converts more of a YAML list on all threads, or returns false at the end
+  // of the stream. With Lists::whole there is never more.
+  bool convert_more(const parallel::Workers& workers);
 
  private:
-  enum class Place : std::uint8_t { between_documents, before_item, after_item, after_items, yaml, end };
+  enum class Place : std::uint8_t {
+    between_documents,
+    before_item,
+    after_item,
+    after_items,
+    in_log,
+    yaml,
+    end
+  };
   struct Cursor {
     std::size_t at = 0;
     std::uint64_t line = 1;
   };
 
+  bool next_from_yaml(Batch& batch);
   void fill_window();
   void swap_window(Batch& batch);
 
@@ -45,6 +59,7 @@ class Splitter {
   void step_into_document(Batch& batch);
   void step_in_items(Batch& batch);
   void step_after_items();
+  void step_in_log();
   void move_to(Place place);
 
   int peek();
@@ -59,6 +74,7 @@ class Splitter {
 
   Source& source_;
   ListTracker lists_;
+  std::unique_ptr<YamlListSplitter> yaml_lists_;  // It reads first, and then hands over to `yaml_`.
   std::unique_ptr<YamlSplitter> yaml_;
 
   std::string window_;

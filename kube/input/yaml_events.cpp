@@ -8,7 +8,7 @@
 #include "kube/input/causes.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
-#include "kube/input/utf8.h"
+#include "kube/input/yaml_dialect.h"
 
 namespace stowage::kube {
 namespace {
@@ -44,7 +44,7 @@ std::string syntax_hint(std::string_view near) {
 }  // namespace
 
 YamlEvents::YamlEvents(std::string head, Source& source, std::uint64_t first_line)
-    : source_(source), first_line_(first_line), recent_(std::move(head)), recent_line_(first_line) {
+    : source_(source), first_line_(first_line), raw_(std::move(head)), recent_line_(first_line) {
   refuse_kubectl_text();
   if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
   yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
@@ -69,12 +69,11 @@ int YamlEvents::feed(void* self, unsigned char* buffer, std::size_t size, std::s
     if (events.bytes_fed_ - events.bytes_fed_at_event_ > kMaxObjectBytes + 2 * kYamlChunkBytes) {
       events.fail(events.first_line_ + events.parser_.mark.line, cause::kTooLarge);
     }
-    while (events.fed_ == events.repaired_ && !events.source_ended_) events.read_more();
+    while (events.fed_ == events.recent_.size() && !events.source_ended_) events.read_more();
   } catch (...) {
     events.feed_error_ = std::current_exception();
     return 0;
   }
-  size = std::min(size, events.repaired_ - events.fed_);
   *count = events.recent_.copy(reinterpret_cast<char*>(buffer), size, events.fed_);
   events.fed_ += *count;
   events.bytes_fed_ += *count;
@@ -87,28 +86,14 @@ void YamlEvents::read_more() {
   recent_.erase(0, forgotten);
   fed_ -= forgotten;
 
-  const std::size_t kept = recent_.size();
-  recent_.resize(kept + kYamlChunkBytes);
-  recent_.resize(kept + source_.read(recent_.data() + kept, kYamlChunkBytes));
-  source_ended_ = recent_.size() < kept + kYamlChunkBytes;
-  repaired_ = repair_utf8(recent_, fed_, !source_ended_);
-
-  // Joining files leaves their byte order marks at the start of a line.
-  std::size_t to = std::min(recent_.find(kByteOrderMark, fed_), repaired_);
-  for (std::size_t from = to; from < repaired_;) {
-    if (to > 0 && recent_[to - 1] == '\n' &&
-        recent_.compare(from, kByteOrderMark.size(), kByteOrderMark) == 0) {
-      from += kByteOrderMark.size();
-    } else {
-      recent_[to++] = recent_[from++];
-    }
-  }
-  recent_.erase(to, repaired_ - to);
-  repaired_ = to;
+  source_ended_ = !append_from(source_, raw_, kYamlChunkBytes);
+  const std::size_t size = source_ended_ ? raw_.size() : rewritable_size(raw_);
+  recent_ += rewrite_for_libyaml(std::string_view(raw_).substr(0, size));
+  raw_.erase(0, size);
 }
 
 void YamlEvents::refuse_kubectl_text() const {
-  const std::string_view line = std::string_view(recent_).substr(0, recent_.find_first_of("\r\n"));
+  const std::string_view line = std::string_view(raw_).substr(0, raw_.find_first_of("\r\n"));
   const auto is_heading = [](char c) { return c != ':' && (c < 'a' || c > 'z'); };
   if (line.starts_with("NAME") && std::all_of(line.begin(), line.end(), is_heading)) {
     fail(first_line_, cause::kTable);
@@ -117,8 +102,8 @@ void YamlEvents::refuse_kubectl_text() const {
     fail(first_line_, "this is the output of `kubectl describe`; run `kubectl get` with -o json");
   }
   constexpr std::size_t kTarMagicOffset = 257;
-  if (recent_.find(std::string_view("ustar\0", 6), kTarMagicOffset) == kTarMagicOffset ||
-      recent_.find(std::string_view("ustar  \0", 8), kTarMagicOffset) == kTarMagicOffset) {
+  if (raw_.find(std::string_view("ustar\0", 6), kTarMagicOffset) == kTarMagicOffset ||
+      raw_.find(std::string_view("ustar  \0", 8), kTarMagicOffset) == kTarMagicOffset) {
     fail(0, "this is a tar archive; unpack it or, if it is a Helm chart, pipe it through `helm template`");
   }
 }

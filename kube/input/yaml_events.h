@@ -44,11 +44,11 @@ class YamlEvents {
   yaml_event_t event_{};
   std::exception_ptr feed_error_;  // It cannot pass through libyaml's C frames.
 
+  std::string raw_;  // Read from the source, and not yet rewritten for libyaml.
   // What libyaml is reading and some text before it, to explain errors with.
   std::string recent_;
   std::uint64_t recent_line_;
   std::size_t fed_ = 0;
-  std::size_t repaired_ = 0;
   bool source_ended_ = false;
   std::uint64_t bytes_fed_ = 0;
   std::uint64_t bytes_fed_at_event_ = 0;

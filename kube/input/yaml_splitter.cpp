@@ -3,6 +3,7 @@
 #include <absl/strings/escaping.h>
 
 #include <algorithm>
+#include <cassert>
 #include <vector>
 
 #include "kube/input/causes.h"
@@ -10,6 +11,7 @@
 #include "kube/input/json_kernels.h"
 #include "kube/input/limits.h"
 #include "kube/input/value.h"
+#include "kube/input/yaml_dialect.h"
 #include "kube/input/yaml_scalar.h"
 #include "kube/json/escape.h"
 
@@ -69,6 +71,13 @@ void YamlSplitter::Json::separate() {
 YamlSplitter::YamlSplitter(std::string head, Source& source, std::uint64_t first_line, ListTracker& lists)
     : events_(std::move(head), source, first_line), lists_(lists) {
   events_.advance();
+}
+
+void YamlSplitter::resume_list() {
+  assert(lists_.list() != nullptr && events_.at(YAML_STREAM_START_EVENT));
+  while (!events_.at(YAML_SEQUENCE_START_EVENT)) events_.advance();
+  events_.advance();
+  place_ = Place::in_items;
 }
 
 bool YamlSplitter::fill(Batch& batch) {
@@ -187,7 +196,11 @@ void YamlSplitter::write_node(Json& json, int depth) {
 void YamlSplitter::write_scalar(std::string& json) {
   const yaml_event_t& event = events_.event();
   const std::string_view tag = yaml_text(event.data.scalar.tag);
-  const std::string_view text = scalar_of(event);
+  std::string_view text = scalar_of(event);
+  std::string unmarked;
+  if (has_dialect_marks(text)) {
+    text = unmarked = without_dialect_marks(text, event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+  }
   const bool typed = tag.empty() ? event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE
                                  : tag == YAML_INT_TAG || tag == YAML_FLOAT_TAG || tag == YAML_BOOL_TAG ||
                                        tag == YAML_NULL_TAG;

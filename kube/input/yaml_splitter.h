@@ -19,6 +19,10 @@ class YamlSplitter {
 
   // Adds pieces to an empty batch. Returns whether more may follow.
   bool fill(Batch& batch);
+  // For a head that starts with `items:` and an item, of the list that is open already. Call it first.
+  void resume_list();
+  // Whether the latest document has defined an anchor.
+  bool has_anchors() const { return !anchors_.empty(); }
 
  private:
   enum class Place : std::uint8_t { between_documents, in_root, in_items, in_bare_array };

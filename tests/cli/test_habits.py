@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pty
 import shutil
+import resource
 import signal
 import subprocess
 import unittest
@@ -129,6 +130,16 @@ class Habits(ProgramTest):
             done = subprocess.run([STOWAGE, *QUESTIONS[0]], stdout=full, stderr=subprocess.PIPE, text=True)
         self.assertEqual(done.returncode, 2)
         self.assertIn("No space left", done.stderr)
+
+    def test_running_out_of_memory_is_an_error(self) -> None:
+        template = {"metadata": {"labels": {"app": "web"}}, "spec": pod("web")["spec"]}
+        huge = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"},
+                "spec": {"replicas": 9_000_000, "selector": {"matchLabels": {"app": "web"}}, "template": template}}
+        limit = 400 << 20
+        done = subprocess.run([STOWAGE, "place", "--threads", "2", "--state", self.file(node("a")), "-f", "-"],
+                              input=stream(huge), capture_output=True, text=True,
+                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (2, "", "error: out of memory\n"))
 
     def test_ctrl_c_ends_quietly(self) -> None:
         with subprocess.Popen([STOWAGE, "place", "--state", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,

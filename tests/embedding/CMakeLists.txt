@@ -1,17 +1,26 @@
 # Programs that use the shared libraries as a host does.
-if(STOWAGE_SANITIZE)
-  return()  # Go cannot load a library that was built with a sanitizer.
-endif()
-find_program(PYTHON python3 REQUIRED)
-find_program(GO go REQUIRED)
-
 function(stowage_host_test name source library)
   add_executable(${name} ${source})
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Werror)
   target_link_libraries(${name} PRIVATE ${library})
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  if(STOWAGE_SANITIZE)
+    target_compile_options(${name} PRIVATE -fsanitize=${STOWAGE_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${name} PRIVATE -fsanitize=${STOWAGE_SANITIZE})
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+stowage_host_test(c_interface c_interface.c stowage::c)
+target_compile_options(c_interface PRIVATE -std=c99 -pedantic)
+set_tests_properties(c_interface PROPERTIES LABELS c)
+
+# Go cannot load a library that was built with a sanitizer, and flat_memory would measure the sanitizer's heap.
+if(STOWAGE_SANITIZE)
+  return()
+endif()
+find_program(PYTHON python3 REQUIRED)
+find_program(GO go REQUIRED)
 
 # Makes <page>.<language> of the code in docs/<page>.md.
 function(stowage_extract_code page language)
@@ -19,8 +28,6 @@ function(stowage_extract_code page language)
   add_custom_command(OUTPUT ${page}.${language} COMMAND ${PYTHON} ${inputs} ${page}.${language} DEPENDS ${inputs})
 endfunction()
 
-stowage_host_test(c_interface c_interface.c stowage::c)
-target_compile_options(c_interface PRIVATE -std=c99 -pedantic)
 stowage_host_test(flat_memory flat_memory.cpp stowage::stowage)
 
 stowage_extract_code(embedding cpp)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kube/input/document.h"
-#include "kube/input/source.h"
+#include "kube/input/folders.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/seeds.h"
 
@@ -15,7 +15,8 @@ namespace {
 std::vector<std::string> read_seeds(std::string_view target) {
   const std::string folder = STOWAGE_SOURCE_DIR "/tests/fuzz/seeds/" + std::string(target);
   std::vector<std::string> seeds;
-  for (const std::string& path : kube::list_files(folder, false)) seeds.push_back(kube::read_file(path));
+  for (const kube::InputFile& file : kube::list_files(folder, {}))
+    seeds.push_back(kube::read_file(file.path));
   return seeds;
 }
 

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <unistd.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -28,12 +27,6 @@ bool shows_colour(int descriptor) {
 
 bool is_plain_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
-}
-
-// The C0 and C1 controls, line separators, and the marks that reverse the direction of the text around them.
-bool is_control(std::uint32_t code) {
-  return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
 }
 
 void print_notice(std::string_view label, Colour colour, std::string_view message) {
@@ -88,21 +81,6 @@ void write_standard_output(std::string_view text) {
       throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
     }
   }
-}
-
-std::string printable(std::string_view text) {
-  if (is_plain_ascii(text)) return std::string(text);
-  const std::string valid = utf8::replace_invalid(text);
-  std::string result;
-  for (auto at = valid.begin(); at != valid.end();) {
-    const auto start = at;
-    const bool is_spelt_out = is_control(utf8::unchecked::next(at));
-    for (const char byte : std::string_view(start, at)) {
-      result +=
-          is_spelt_out ? fmt::format("\\x{:02x}", static_cast<unsigned char>(byte)) : std::string(1, byte);
-    }
-  }
-  return result;
 }
 
 void print_warning(std::string_view message) { print_notice("warning:", Colour::yellow, message); }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "kube/input/error.h"
+
 namespace stowage::cli {
 
 enum class Colour : std::uint8_t { none, bold, dim, red, green, yellow };
@@ -44,8 +46,7 @@ class Output {
 // Not buffered. A closed pipe ends the program quietly. Any other failure, such as a full disk, throws.
 void write_standard_output(std::string_view text);
 
-// Spells out control characters and replaces stray bytes, so that text from a file cannot drive a terminal.
-std::string printable(std::string_view text);
+using kube::printable;
 
 // These two write a line to standard error.
 void print_warning(std::string_view message);
