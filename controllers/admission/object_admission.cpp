@@ -48,6 +48,9 @@ void take_status(model::PersistentVolume& volume, const model::PersistentVolume&
 void take_status(model::PodDisruptionBudget& budget, const model::PodDisruptionBudget& stored) {
   budget.disruptions_allowed = stored.disruptions_allowed;
   budget.disrupted_pods = stored.disrupted_pods;
+  const bool is_same = budget.selector == stored.selector && budget.min_available == stored.min_available &&
+                       budget.max_unavailable == stored.max_unavailable;
+  budget.counts = is_same ? stored.counts : std::nullopt;
 }
 
 void take_status(model::ResourceQuota& quota, const model::ResourceQuota& stored) {

@@ -1,6 +1,7 @@
 #include "controllers/admission/quota.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "controllers/admission/messages.h"
 #include "controllers/admission/quota_usage.h"
@@ -16,6 +17,7 @@ void append_item(std::string& list, std::string_view separator, const std::strin
 }  // namespace
 
 QuotaLedger::QuotaLedger(const model::ObjectStore& objects) {
+  Accounts accounts;
   for (const auto& [name, object] : objects.all(model::Kind::ResourceQuota)) {
     Account account{std::static_pointer_cast<const model::ResourceQuota>(object)};
     for (const auto& [resource, hard] : account.quota->hard) {
@@ -24,12 +26,30 @@ QuotaLedger::QuotaLedger(const model::ObjectStore& objects) {
     }
     std::sort(account.lines.begin(), account.lines.end(),
               [](const Line& a, const Line& b) { return a.resource < b.resource; });
-    accounts_[name.ns].push_back(std::move(account));
+    accounts[name.ns].push_back(std::move(account));
   }
+  shared_ = std::make_shared<const Accounts>(std::move(accounts));
+}
+
+void QuotaLedger::share() {
+  if (changed_.empty()) return;
+  changed_.insert(shared_->begin(), shared_->end());
+  shared_ = std::make_shared<const Accounts>(std::exchange(changed_, {}));
+}
+
+const std::vector<QuotaLedger::Account>* QuotaLedger::accounts_in(const model::Symbol& ns) const {
+  if (const auto own = changed_.find(ns); own != changed_.end()) return &own->second;
+  const auto home = shared_->find(ns);
+  return home != shared_->end() ? &home->second : nullptr;
+}
+
+std::vector<QuotaLedger::Account>* QuotaLedger::accounts_to_change(const model::Symbol& ns) {
+  const auto home = shared_->find(ns);
+  return home != shared_->end() ? &changed_.try_emplace(ns, home->second).first->second : nullptr;
 }
 
 bool QuotaLedger::needs_counting() const {
-  for (const auto& [ns, accounts] : accounts_) {
+  for (const auto& [ns, accounts] : *shared_) {
     for (const Account& account : accounts) {
       if (!account.quota->used_is_current || !std::ranges::all_of(account.lines, &Line::from_status))
         return true;
@@ -40,10 +60,10 @@ bool QuotaLedger::needs_counting() const {
 
 template <class Change>
 void QuotaLedger::for_each_line(const model::Object& object, Change change) {
-  const auto home = accounts_.find(object.ns);
-  if (home == accounts_.end()) return;
+  std::vector<Account>* accounts = accounts_to_change(object.ns);
+  if (accounts == nullptr) return;
   const QuotaUsage usage(object);
-  for (Account& account : home->second) {
+  for (Account& account : *accounts) {
     if (!is_in_quota_scope(*account.quota, object)) continue;
     for (Line& line : account.lines) change(line, usage.of(line.resource.view()), *account.quota);
   }
@@ -63,8 +83,8 @@ void QuotaLedger::give_back(const model::Object& object) {
 
 std::vector<model::ObjectRef> QuotaLedger::updated_quotas() const {
   std::vector<model::ObjectRef> updated;
-  for (const auto& [ns, accounts] : accounts_) {
-    for (const Account& account : accounts) {
+  for (const auto& [ns, accounts] : *shared_) {
+    for (const Account& account : *accounts_in(ns)) {
       auto quota = std::make_shared<model::ResourceQuota>(*account.quota);
       quota->used_is_current = true;
       for (const Line& line : account.lines) {
@@ -107,10 +127,10 @@ Rejection QuotaLedger::Account::check_room(const QuotaUsage& usage) const {
 }
 
 Rejection QuotaLedger::charge(const model::Object& object, const model::Object* stored) {
-  const auto home = accounts_.find(object.ns);
-  if (home == accounts_.end()) return std::nullopt;
+  std::vector<Account>* accounts = accounts_to_change(object.ns);
+  if (accounts == nullptr) return std::nullopt;
   std::vector<Account*> covering;
-  for (Account& account : home->second) {
+  for (Account& account : *accounts) {
     if (!is_in_quota_scope(*account.quota, object)) continue;
     if (object.kind == model::Kind::Pod) {
       if (Rejection rejection = account.check_stated(static_cast<const model::Pod&>(object)))
@@ -131,10 +151,10 @@ Rejection QuotaLedger::charge(const model::Object& object, const model::Object* 
 std::optional<std::int64_t> QuotaLedger::copies_allowed(std::span<const model::Pod* const> pods) const {
   std::map<const Line*, model::Quantity> needs;
   for (const model::Pod* pod : pods) {
-    const auto home = accounts_.find(pod->ns);
-    if (home == accounts_.end()) continue;
+    const std::vector<Account>* accounts = accounts_in(pod->ns);
+    if (accounts == nullptr) continue;
     const QuotaUsage usage(*pod);
-    for (const Account& account : home->second) {
+    for (const Account& account : *accounts) {
       if (!is_in_quota_scope(*account.quota, *pod)) continue;
       if (account.check_stated(*pod)) return 0;
       for (const Line& line : account.lines) needs[&line] += usage.of(line.resource.view());

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,14 +15,15 @@ namespace stowage::controllers {
 
 class QuotaUsage;
 
-// What is used of each ResourceQuota. All pods and objects come admitted. Copying it is a savepoint.
+// What is used of each ResourceQuota. All pods and objects come admitted. Copying it is a savepoint, and
+// costs only as much as the namespaces that have changed since share().
 class QuotaLedger {
  public:
   explicit QuotaLedger(const model::ObjectStore& objects);
 
   // If so, every other call does nothing.
-  bool empty() const { return accounts_.empty(); }
-  bool covers(const model::Symbol& ns) const { return accounts_.contains(ns); }
+  bool empty() const { return shared_->empty(); }
+  bool covers(const model::Symbol& ns) const { return shared_->contains(ns); }
   // Whether count_existing() could change anything.
   bool needs_counting() const;
 
@@ -32,6 +34,9 @@ class QuotaLedger {
   // Charges a new pod or object to every quota that covers it, or to none if one refuses it.
   // One that replaces `stored` pays only for what it needs beyond that.
   Rejection charge(const model::Object& object, const model::Object* stored = nullptr);
+
+  // Makes copies of it cheap, whatever has changed so far.
+  void share();
 
   // The quotas whose status is behind, as the quota controller would rewrite them.
   std::vector<model::ObjectRef> updated_quotas() const;
@@ -58,7 +63,13 @@ class QuotaLedger {
   template <class Change>
   void for_each_line(const model::Object& object, Change change);
 
-  std::map<model::Symbol, std::vector<Account>> accounts_;  // By namespace, in name order.
+  // These two give null for a namespace without quotas.
+  const std::vector<Account>* accounts_in(const model::Symbol& ns) const;
+  std::vector<Account>* accounts_to_change(const model::Symbol& ns);
+
+  using Accounts = std::map<model::Symbol, std::vector<Account>>;  // By namespace, in name order.
+  std::shared_ptr<const Accounts> shared_;                         // Every namespace that has quotas.
+  Accounts changed_;  // These take the place of their entries there.
 };
 
 }  // namespace stowage::controllers

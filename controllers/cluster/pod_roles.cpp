@@ -2,9 +2,10 @@
 
 namespace stowage::controllers {
 
-bool is_ready(const engine::PodRecord& record) {
-  const model::Pod& pod = *record.pod;
-  return record.node != nullptr && !pod.terminating && (pod.node_name.empty() || !pod.status.unready);
+bool is_ready(const engine::PodRecord& record) { return record.node != nullptr && is_ready(*record.pod); }
+
+bool is_ready(const model::Pod& pod) {
+  return !pod.terminating && (pod.node_name.empty() || !pod.status.unready);
 }
 
 bool is_daemon_pod(const model::Pod& pod) {
@@ -16,7 +17,8 @@ bool is_daemon_pod(const model::Pod& pod) {
 
 bool is_static_pod(const model::Pod& pod) {
   static const model::Symbol kMirror = "kubernetes.io/config.mirror";
-  return (pod.controller && pod.controller->kind == "Node") || model::find(pod.annotations, kMirror) != nullptr;
+  return (pod.controller && pod.controller->kind == "Node") ||
+         model::find(pod.annotations, kMirror) != nullptr;
 }
 
 }  // namespace stowage::controllers

@@ -8,6 +8,8 @@ namespace stowage::controllers {
 
 // A pod that was placed here is ready at once, and so is one on a node that has no Ready condition.
 bool is_ready(const engine::PodRecord& record);
+// The same, for a pod that is known to have a node.
+bool is_ready(const model::Pod& pod);
 
 // Of a DaemonSet, or marked as that of another controller which makes one for each node.
 bool is_daemon_pod(const model::Pod& pod);

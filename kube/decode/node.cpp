@@ -38,6 +38,8 @@ std::optional<model::Toleration> read_toleration(DecodeContext& context, Value i
       toleration.key = read_name(context, Syntax::qualified_name, value);
     } else if (key == "operator") {
       op = value;
+    } else if (key == "tolerationSeconds") {
+      toleration.has_seconds = static_cast<bool>(value);
     } else if (key == "effect") {
       toleration.effect = read_effect(value);
     } else if (key == "value") {
@@ -49,7 +51,9 @@ std::optional<model::Toleration> read_toleration(DecodeContext& context, Value i
     toleration.comparison = read_enum(op, {"", "Gt", "Lt"}, model::Toleration::Comparison::None);
     toleration.value = context.symbol(text);
     if (context.is_manifest && !model::parse_taint_number(toleration.value.view())) {
-      item.fail_at("value", "must be a whole number without a plus sign or a leading zero, with the operators Gt and Lt");
+      item.fail_at(
+          "value",
+          "must be a whole number without a plus sign or a leading zero, with the operators Gt and Lt");
     }
   } else {
     toleration.exists = read_enum(op, {"Equal", "Exists"}, false);

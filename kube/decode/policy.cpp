@@ -30,7 +30,22 @@ void read_object(DecodeContext& /*context*/, Value /*object*/, model::Namespace&
 
 void read_object(DecodeContext& context, Value object, model::PodDisruptionBudget& budget) {
   const Value status = object["status"];
-  budget.selector = read_label_selector(context, object["spec"]["selector"]);
+  const Value spec = object["spec"];
+  budget.selector = read_label_selector(context, spec["selector"]);
+  budget.min_available = read_int_or_percent(spec["minAvailable"]);
+  budget.max_unavailable = read_int_or_percent(spec["maxUnavailable"]);
+  if (budget.min_available && budget.max_unavailable)
+    spec["maxUnavailable"].fail("cannot be set beside minAvailable");
+  budget.always_evicts_unhealthy =
+      read_enum(spec["unhealthyPodEvictionPolicy"], {"IfHealthyBudget", "AlwaysAllow"}, false);
+
+  const Value observed = status["observedGeneration"];
+  const bool is_stale = observed && observed.integer() < object["metadata"]["generation"].integer();
+  if (const auto healthy = read_count(status["currentHealthy"]); healthy && !is_stale) {
+    budget.counts = {.current_healthy = *healthy,
+                     .desired_healthy = read_count(status["desiredHealthy"]).value_or(0),
+                     .expected_pods = read_count(status["expectedPods"])};
+  }
   budget.disruptions_allowed = read_count(status["disruptionsAllowed"]).value_or(0);
   for (const Member pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key);
 }

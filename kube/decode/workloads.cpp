@@ -3,6 +3,7 @@
 #include "kube/decode/parts.h"
 #include "kube/decode/redaction.h"
 #include "kube/decode/template_digest.h"
+#include "kube/decode/workloads/job_failure.h"
 
 namespace stowage::kube::decode {
 namespace {
@@ -91,6 +92,8 @@ void read_stateful_set(DecodeContext& context, Value object, model::Workload& se
 void read_object(DecodeContext& context, Value object, model::Workload& workload) {
   const Value spec = context.is_manifest ? object.required("spec") : object["spec"];
   workload.generation = object["metadata"]["generation"].integer();
+  if (workload.kind == Kind::Job)
+    workload.failure_policy = read_job_failure_policy(context, spec, object["status"]);
   if (workload.kind == Kind::Job) {
     read_job_spec(context, spec, workload);
     return read_job_progress(object["status"], workload);
