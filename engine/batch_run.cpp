@@ -125,7 +125,7 @@ bool BatchRun::attempt(std::size_t position, bool message) {
   Decision& decision = decisions_[position];
   const Cycle::Options options{.preemption = options_.preemption,
                                .message = message,
-                               .explanation = id == options_.explained ? options_.explanation : nullptr};
+                               .explanation = options_.explanation_for(state_.cluster.pod(id))};
   cycle_.attempt(state_.cluster.pod(id), classes_[position], options, decision);
   has_evicted_ |= decision.details && decision.has_node() && !decision.details->victims.empty();
   return decision.has_node() || (decision.details && !decision.details->changed_by_post_filter.empty());

@@ -26,12 +26,12 @@ void check_pods(const Cluster& cluster, Differences& differences) {
   }
 }
 
-void check_node(const NodeRecord& record, Differences& differences) {
+void check_node(const NodeRecord& record, const model::Release& release, Differences& differences) {
   NodeUsage usage;
   usage.set_allocatable(record.node->allocatable);
   for (const PodRecord* resident : record.pods) {
     PodRecord fresh;
-    fresh.read(resident->pod);
+    fresh.read(resident->pod, release);
     usage.add(fresh);
   }
   // The node may hold fewer ports than its pods: see NodeUsage::host_ports.
@@ -120,7 +120,8 @@ std::vector<std::string> find_differences(SchedulerState& state, Classes& classe
   Differences differences;
   const Cluster& cluster = state.cluster;
   check_pods(cluster, differences);
-  cluster.live().for_each([&](NodeIndex node) { check_node(cluster.node(node), differences); });
+  cluster.live().for_each(
+      [&](NodeIndex node) { check_node(cluster.node(node), cluster.kubernetes(), differences); });
   if (cluster.live().count() != cluster.node_count())
     differences.emplace_back("the number of nodes is wrong");
   cluster.counters().self_check(differences);

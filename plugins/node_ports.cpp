@@ -15,7 +15,8 @@ bool ports_clash(const model::ContainerPort& a, const model::ContainerPort& b) {
 // Names the pods that hold the wanted ports.
 class PortExplainer final : public engine::MissExplainer {
  public:
-  explicit PortExplainer(std::vector<model::ContainerPort> wanted) : wanted_(std::move(wanted)) {}
+  PortExplainer(std::vector<model::ContainerPort> wanted, bool with_sidecars)
+      : wanted_(std::move(wanted)), with_sidecars_(with_sidecars) {}
 
   std::vector<engine::Lack> lacks(const engine::Explanation::NodeReport& node,
                                   std::uint64_t /*reasons*/) const override {
@@ -26,7 +27,7 @@ class PortExplainer final : public engine::MissExplainer {
                            kProtocols[static_cast<std::size_t>(wanted.protocol)]};
       const auto clashes = [&](const model::ContainerPort& held) { return ports_clash(held, wanted); };
       for (const engine::Explanation::Resident& resident : node.residents) {
-        if (std::ranges::any_of(model::host_ports(*resident.pod->spec), clashes)) {
+        if (std::ranges::any_of(model::host_ports(*resident.pod->spec, with_sidecars_), clashes)) {
           lack.holders.push_back({.pod = resident.pod->full_name(), .nominated = resident.nominated});
         }
       }
@@ -37,6 +38,7 @@ class PortExplainer final : public engine::MissExplainer {
 
  private:
   std::vector<model::ContainerPort> wanted_;
+  bool with_sidecars_;
 };
 
 class NodePortsRule final : public engine::RuleWith<engine::Filter> {
@@ -54,9 +56,9 @@ class NodePortsRule final : public engine::RuleWith<engine::Filter> {
   std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) didn't have free ports for the requested pod ports"};
   }
-  std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,
+  std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& pod,
                                                          const engine::Cluster& /*cluster*/) const override {
-    return std::make_shared<PortExplainer>(wanted_);
+    return std::make_shared<PortExplainer>(wanted_, pod.sidecars_hold_ports);
   }
 
  private:
@@ -67,11 +69,11 @@ class NodePorts final : public engine::Plugin {
  public:
   void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
            model::KeyWriter& key) const override {
-    if (pod.has_host_ports()) key.write(model::host_ports(*pod.pod->spec));
+    if (pod.has_host_ports()) key.write(pod.host_ports());
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
-    return std::make_unique<NodePortsRule>(model::host_ports(*pod.pod->spec));
+    return std::make_unique<NodePortsRule>(pod.host_ports());
   }
 };
 

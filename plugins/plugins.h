@@ -20,6 +20,7 @@ engine::PluginInfo inter_pod_affinity();
 engine::PluginInfo dynamic_resources();
 engine::PluginInfo node_resources_balanced_allocation();
 engine::PluginInfo image_locality();
+engine::PluginInfo node_declared_features();
 
 // For PluginInfo::make.
 template <class T>

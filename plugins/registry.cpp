@@ -4,9 +4,28 @@
 #include "plugins/volumes/plugins.h"
 
 namespace stowage::plugins {
+namespace {
 
-engine::Registry built_in() {
-  engine::Registry registry;
+constexpr std::string_view kDynamicResourcesName = "DynamicResources";
+
+// Without its feature gate a configuration can still enable the plugin, which then only says so.
+engine::PluginInfo switched_off_dynamic_resources() {
+  struct SwitchedOff final : engine::Plugin {
+    engine::PostFilterResult post_filter(engine::FailedAttempt& /*attempt*/) override {
+      return {"plugin disabled"};
+    }
+  };
+  return {.name = std::string(kDynamicResourcesName),
+          .points = engine::kPreEnqueue | engine::kPreFilter | engine::kFilter | engine::kPostFilter |
+                    engine::kReserve | engine::kPreBind,
+          .only_for_pods_with = engine::kResourceClaims,
+          .make = construct<SwitchedOff>};
+}
+
+}  // namespace
+
+engine::Registry built_in(const model::Release& release) {
+  engine::Registry registry(release);
   // The plugins without code of their own are here so that a configuration can name them.
   for (engine::PluginInfo& info : std::vector<engine::PluginInfo>{
            scheduling_gates(),
@@ -24,7 +43,7 @@ engine::Registry built_in() {
            volume_zone(),
            pod_topology_spread(),
            inter_pod_affinity(),
-           dynamic_resources(),
+           release.dynamic_resource_allocation ? dynamic_resources() : switched_off_dynamic_resources(),
            {.name = "DefaultPreemption",
            .points = engine::kPreEnqueue | engine::kPostFilter,
            .preempts = true},
@@ -32,8 +51,10 @@ engine::Registry built_in() {
            image_locality(),
            {.name = "DefaultBinder", .points = engine::kBind},
        }) {
-    registry.add(std::move(info), true);
+    const bool is_default = info.name != kDynamicResourcesName || release.dynamic_resource_allocation;
+    registry.add(std::move(info), is_default);
   }
+  if (release.node_declared_features) registry.add(node_declared_features(), true);
   return registry;
 }
 

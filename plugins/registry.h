@@ -4,7 +4,7 @@
 
 namespace stowage::plugins {
 
-// The plugins of kube-scheduler's default profile.
-engine::Registry built_in();
+// The plugins of that release's kube-scheduler.
+engine::Registry built_in(const model::Release& release = model::default_release());
 
 }  // namespace stowage::plugins

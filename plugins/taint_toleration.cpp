@@ -7,16 +7,20 @@ namespace {
 
 class TaintTolerationRule final : public engine::RuleWith<engine::Filter, engine::NodeScorer> {
  public:
-  explicit TaintTolerationRule(std::vector<model::Toleration> tolerations)
-      : tolerations_(std::move(tolerations)) {}
+  TaintTolerationRule(std::vector<model::Toleration> tolerations, bool names_taint)
+      : tolerations_(std::move(tolerations)), names_taint_(names_taint) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     const std::vector<model::Taint>& taints = node.node().taints;
-    return taints.empty() || model::tolerates_hard_taints(tolerations_, taints) ? engine::Verdict::pass()
-                                                                                : engine::Verdict::never();
+    if (taints.empty() || model::tolerates_hard_taints(tolerations_, taints)) return engine::Verdict::pass();
+    return {.reasons = 1, .unresolvable = true, .worded_by_node = names_taint_};
   }
-  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
-    return {"node(s) had untolerated taint(s)"};
+  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& node) const override {
+    if (!names_taint_) return {"node(s) had untolerated taint(s)"};
+    const model::Taint& first = *std::ranges::find_if(node.taints, [&](const model::Taint& taint) {
+      return taint.effect != model::TaintEffect::PreferNoSchedule && !model::tolerates(tolerations_, taint);
+    });
+    return {"node(s) had untolerated taint {" + first.key.str() + ": " + first.value.str() + "}"};
   }
 
   std::int64_t score_node(const engine::NodeView& node) const override {
@@ -31,6 +35,7 @@ class TaintTolerationRule final : public engine::RuleWith<engine::Filter, engine
 
  private:
   std::vector<model::Toleration> tolerations_;
+  bool names_taint_;
 };
 
 class TaintToleration final : public engine::Plugin {
@@ -40,8 +45,9 @@ class TaintToleration final : public engine::Plugin {
     key.write(pod.pod->spec->tolerations);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
-    return std::make_unique<TaintTolerationRule>(pod.pod->spec->tolerations);
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
+    return std::make_unique<TaintTolerationRule>(pod.pod->spec->tolerations,
+                                                 cluster.kubernetes().names_untolerated_taint);
   }
 };
 

@@ -46,6 +46,7 @@ SchedulerState::SchedulerState(const model::Configuration& configuration, const 
                                SchedulerOptions given)
     : options(std::move(given)),
       profiles(configuration, registry, options.adopted),
+      cluster(configuration.release),
       cache(options.cache_bytes, options.use_cache) {
   if (!options.workers) options.workers = std::make_shared<parallel::Workers>();
 }

@@ -17,8 +17,9 @@ bool same_labels(const Labels& a, const Labels& b) {
 
 }  // namespace
 
-Cluster::Cluster()
-    : tables_(std::make_unique<Tables>()),
+Cluster::Cluster(const model::Release& kubernetes)
+    : kubernetes_(kubernetes),
+      tables_(std::make_unique<Tables>()),
       pods_(std::make_unique<PodTable>()),
       pod_index_(std::make_unique<PodIndex>(*pods_)),
       counters_(std::make_unique<Counters>(*this, *pods_, *pod_index_)),

@@ -26,7 +26,7 @@ class PodTable;
 // It has one writer. While nothing changes it, any number of threads may call its const functions.
 class Cluster {
  public:
-  Cluster();
+  explicit Cluster(const model::Release& kubernetes = model::default_release());
   ~Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
@@ -84,6 +84,8 @@ class Cluster {
 
   // ---- Reading by name or id.
 
+  // The release of Kubernetes that it stands for.
+  const model::Release& kubernetes() const { return kubernetes_; }
   const model::ObjectStore& objects() const { return objects_; }
   // Null unless the node is live, which means that its Node object exists.
   const NodeRecord* find_node(const Symbol& name) const;
@@ -167,6 +169,7 @@ class Cluster {
   }
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 
+  const model::Release kubernetes_;
   model::ObjectStore objects_;
   std::unique_ptr<Tables> tables_;
   std::unique_ptr<PodTable> pods_;

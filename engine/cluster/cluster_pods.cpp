@@ -17,7 +17,9 @@ PodId Cluster::put_pod(PodRef pod) {
                    .arrival = old != nullptr ? old->arrival : last_arrival_ + 1};
   if (!pod->is_finished()) {
     change.node = pod->node_name;
-    if (pod->node_name.empty() && !pod->terminating && pod->spec->scheduling_gates.empty()) {
+    const bool may_be_nominated =
+        pod->spec->scheduling_gates.empty() || kubernetes_.gated_pods_hold_nominations;
+    if (pod->node_name.empty() && !pod->terminating && may_be_nominated) {
       change.nominated_node = pod->status.nominated_node_name;
     }
   }
@@ -85,7 +87,7 @@ void Cluster::set(const PodChange& change) {
       gangs_->remove(record);
       pods_->withdraw(record);
     }
-    record.read(change.pod);
+    record.read(change.pod, kubernetes_);
     for (ScalarRequest& scalar : record.requests.scalars)
       scalar.name = tables_->scalar_names.intern(scalar.name.view());
     record.arrival = change.arrival;

@@ -82,7 +82,7 @@ int Counter::copies_of(const PodRecord& pod) const {
   if (owners_of_ != nullptr) return owners_of_->copies_in(pod);
   if (!counted_.terminating && pod.pod->terminating) return 0;
   for (const PodSelector& selector : counted_.selectors) {
-    if (!selector.matches(*pod.pod, objects_)) return 0;
+    if (!selector.matches(pod, objects_)) return 0;
   }
   return 1;
 }
@@ -179,6 +179,9 @@ const model::Requirement* Counters::narrowest_requirement(const Counted& counted
   for (const PodSelector& selector : counted.selectors) {
     for (const model::Requirement& requirement : selector.labels->requirements) {
       if (requirement.op != model::Operator::In) continue;
+      // The index holds only the labels that a pod came with.
+      if (cluster_.kubernetes().copies_topology_labels_to_pods && is_copied_topology_label(requirement.key))
+        continue;
       std::size_t pods = 0;
       for (const Symbol& value : requirement.values) {
         PodSet& set = index_.with_label(requirement.key, value);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/cluster/types.h"
+#include "engine/cluster/records.h"
 #include "model/object_store.h"
 
 namespace stowage::engine {
@@ -15,6 +15,10 @@ struct PodSelector {
 
   bool matches(const Pod& pod, const model::ObjectStore& objects) const {
     return covers(pod.ns, objects) && model::matches(labels, pod.labels);
+  }
+  // For a pod that may be on a node.
+  bool matches(const PodRecord& pod, const model::ObjectStore& objects) const {
+    return covers(pod.pod->ns, objects) && labels && pod.is_selected_by(*labels);
   }
   bool covers(const Symbol& ns, const model::ObjectStore& objects) const;
   void write(KeyWriter& key) const { key.write(labels, namespaces, namespace_selector); }

@@ -30,10 +30,12 @@ bool is_resizing(const Pod& pod) {
              (status.allocated.empty() || status.allocated == requests);
     });
   };
-  return !std::all_of(
-      pod.status.containers.begin(), pod.status.containers.end(), [&](const model::ContainerStatus& status) {
-        return repeats_spec(status, pod.spec->containers) || repeats_spec(status, pod.spec->init_containers);
-      });
+  return pod.status.resize_infeasible || pod.status.pod_level ||
+         !std::all_of(pod.status.containers.begin(), pod.status.containers.end(),
+                      [&](const model::ContainerStatus& status) {
+                        return repeats_spec(status, pod.spec->containers) ||
+                               repeats_spec(status, pod.spec->init_containers);
+                      });
 }
 
 bool names_cpu_and_memory(const std::vector<model::Container>& containers) {
@@ -45,11 +47,12 @@ bool names_cpu_and_memory(const std::vector<model::Container>& containers) {
   });
 }
 
-std::uint8_t features_of(const model::PodSpec& spec, const Requests& requests) {
-  return (model::host_ports(spec).empty() ? 0 : kHostPorts) | (spec.volumes.empty() ? 0 : kVolumes) |
-         (spec.scheduling_gates.empty() ? 0 : kSchedulingGates) |
+std::uint8_t features_of(const PodRecord& pod) {
+  const model::PodSpec& spec = *pod.pod->spec;
+  return (pod.host_ports().empty() ? 0 : kHostPorts) | (spec.needed_features == 0 ? 0 : kNeededNodeFeatures) |
+         (spec.volumes.empty() ? 0 : kVolumes) | (spec.scheduling_gates.empty() ? 0 : kSchedulingGates) |
          (spec.resource_claims.empty() ? 0 : kResourceClaims) |
-         (requests.scalars.empty() ? 0 : kScalarRequests);
+         (pod.requests.scalars.empty() ? 0 : kScalarRequests);
 }
 
 bool is_unused(const NodeUsage::Scalar& scalar) { return scalar.amounts == NodeUsage::Amounts{}; }
@@ -82,7 +85,7 @@ std::int64_t Requests::of(const Symbol& name) const {
   return 0;
 }
 
-void PodRecord::read(PodRef next) {
+void PodRecord::read(PodRef next, const model::Release& release) {
   pod = std::move(next);
   if (!pod) {
     requests = {};
@@ -90,23 +93,54 @@ void PodRecord::read(PodRef next) {
   }
   priority = pod->priority();
   const model::PodSpec& spec = *pod->spec;
+  sidecars_hold_ports = release.sidecars_hold_host_ports;
+  // A pod that an API server has stored on its node has the labels already, if it ever gets them.
+  takes_topology_labels =
+      release.copies_topology_labels_to_pods && (pod->node_name.empty() || pod->uid.empty() || pod->applied);
 
-  has_plain_requests = spec.resources.requests.empty() && !is_resizing(*pod);
+  has_plain_requests = spec.resources.requests.empty() && !is_resizing(*pod) &&
+                       (release.non_zero_requests_add_sidecars || spec.init_containers.empty());
   // Most pods have one container, whose list needs no summing.
   const bool is_one_list = has_plain_requests && spec.containers.size() == 1 &&
                            spec.init_containers.empty() && spec.overhead.empty();
   requests = is_one_list ? Requests::from(spec.containers[0].resources.requests)
-                         : Requests::from(model::pod_requests(*pod, {.use_status = true}));
-  features = features_of(spec, requests);
+                         : Requests::from(model::pod_requests(*pod, {.use_status = true}, release));
+  features = features_of(*this);
   if (has_plain_requests && names_cpu_and_memory(spec.containers) &&
       names_cpu_and_memory(spec.init_containers)) {
     non_zero_cpu_milli = requests.cpu_milli;
     non_zero_memory_bytes = requests.memory_bytes;
     return;
   }
-  const Requests non_zero = Requests::from(model::pod_non_zero_requests(*pod));
+  const Requests non_zero = Requests::from(model::pod_non_zero_requests(*pod, release));
   non_zero_cpu_milli = non_zero.cpu_milli;
   non_zero_memory_bytes = non_zero.memory_bytes;
+}
+
+bool is_copied_topology_label(const Symbol& key) {
+  static const Symbol kZone = "topology.kubernetes.io/zone";
+  static const Symbol kRegion = "topology.kubernetes.io/region";
+  return key == kZone || key == kRegion;
+}
+
+// The labels are looked up here, as copying each pod that is placed would take longer than placing it.
+bool PodRecord::is_selected_by(const LabelSelector& selector) const {
+  if (!takes_topology_labels || node == nullptr) return selector.matches(pod->labels);
+  return std::ranges::all_of(selector.requirements, [&](const model::Requirement& requirement) {
+    const bool is_copied = is_copied_topology_label(requirement.key) && node->node &&
+                           find(node->node->labels, requirement.key) != nullptr;
+    return requirement.matches(is_copied ? node->node->labels : pod->labels);
+  });
+}
+
+bool PodRecord::has_labels() const {
+  if (!pod->labels.empty()) return true;
+  return takes_topology_labels && node != nullptr && node->node &&
+         std::ranges::any_of(node->node->labels, is_copied_topology_label, &model::Label::key);
+}
+
+std::vector<model::ContainerPort> PodRecord::host_ports() const {
+  return model::host_ports(*pod->spec, sidecars_hold_ports);
 }
 
 NodeUsage::Amounts NodeUsage::scalar(const Symbol& name) const {
@@ -142,7 +176,7 @@ void NodeUsage::set_allocatable(const model::ResourceList& allocatable) {
 void NodeUsage::add(const PodRecord& pod) {
   book(pod, 1);
   if (!pod.has_host_ports()) return;
-  for (model::ContainerPort& port : model::host_ports(*pod.pod->spec)) {
+  for (model::ContainerPort& port : pod.host_ports()) {
     if (std::find(host_ports.begin(), host_ports.end(), port) == host_ports.end()) {
       host_ports.push_back(std::move(port));
     }
@@ -153,7 +187,7 @@ void NodeUsage::remove(const PodRecord& pod) {
   book(pod, -1);
   if (!pod.requests.scalars.empty()) std::erase_if(scalars, is_unused);
   if (!pod.has_host_ports()) return;
-  for (const model::ContainerPort& port : model::host_ports(*pod.pod->spec)) std::erase(host_ports, port);
+  for (const model::ContainerPort& port : pod.host_ports()) std::erase(host_ports, port);
 }
 
 void NodeUsage::book(const PodRecord& pod, std::int64_t sign) {

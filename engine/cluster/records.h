@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/cluster/types.h"
+#include "model/release.h"
 #include "parallel/prefetch.h"
 
 namespace stowage::engine {
@@ -39,7 +40,11 @@ enum PodFeature : std::uint8_t {
   kSchedulingGates = 1 << 2,
   kResourceClaims = 1 << 3,
   kScalarRequests = 1 << 4,
+  kNeededNodeFeatures = 1 << 5,
 };
+
+// Whether the API server's PodTopologyLabels plugin copies this label from a node to its pods.
+bool is_copied_topology_label(const Symbol& key);
 
 // A pod that the cluster holds, waiting or on a node. Its address is stable.
 struct alignas(64) PodRecord {
@@ -65,10 +70,16 @@ struct alignas(64) PodRecord {
   std::uint8_t features = 0;   // Bits of PodFeature.
   bool in_gang = false;
   bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
+  bool sidecars_hold_ports = true;
+  bool takes_topology_labels = false;  // Once it is on a node, it has that node's zone and region labels.
   PodRecord* older_namesake = nullptr;
 
   // Sets `pod`, and the members that depend only on it: priority, requests and features.
-  void read(PodRef next);
+  void read(PodRef next, const model::Release& release);
+  // These two count the labels that the API server copies from its node.
+  bool is_selected_by(const LabelSelector& selector) const;
+  bool has_labels() const;
+  std::vector<model::ContainerPort> host_ports() const;
   bool has_host_ports() const { return (features & kHostPorts) != 0; }
   bool is_waiting() const { return node == nullptr && !pod->terminating && !pod->is_finished(); }
 };

@@ -65,7 +65,9 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
   assert(epoch_ == state_.cluster.epoch() && pod.node == nullptr);
   decision.details.reset();
   decision.evaluated_nodes = decision.feasible_nodes = 0;
-  if (options.explanation != nullptr) *options.explanation = {.requests = pod.requests};
+  if (Explanation* explanation = options.explanation) {
+    *explanation = {.only_nodes = std::move(explanation->only_nodes), .requests = pod.requests};
+  }
   const ColumnCache::Alone alone(state_.cache);
   try {
     const Plan* plan = pod_class != nullptr ? &classes_.plan_for_attempt(*pod_class, pod) : nullptr;
@@ -143,9 +145,10 @@ NodeIndex Cycle::choose(const Plan& plan, const PodRecord& pod, const FilterResu
 
 void Cycle::fail(const Plan& plan, const PodRecord& pod, const FilterResult& filtered, const Options& options,
                  Decision& decision) {
-  const PostFilter::Request request{.message = options.message && options.preemption != Preemption::evict,
-                                    .message_if_none = options.message,
-                                    .all_candidates = options.explanation != nullptr};
+  const PostFilter::Request request{
+      .message = options.message && options.preemption != Preemption::evict,
+      .message_if_none = options.message,
+      .all_candidates = options.explanation != nullptr && options.explanation->only_nodes.empty()};
   PostFilter::Outcome outcome = post_filter_.run(plan, pod, filtered, request);
   decision.details = std::move(outcome.details);
   if (options.explanation != nullptr)

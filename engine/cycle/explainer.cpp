@@ -9,9 +9,15 @@ namespace {
 
 using Explainers = std::vector<std::shared_ptr<const MissExplainer>>;  // One for each of Plan::filters.
 
-Explanation::NodeReport& report_of(const Cluster& cluster, NodeIndex node, Explanation& explanation) {
+bool is_reported(const Explanation& explanation, const Symbol& node) {
+  return explanation.only_nodes.empty() || std::ranges::count(explanation.only_nodes, node) != 0;
+}
+
+// Null if the node is not reported.
+Explanation::NodeReport* report_of(const Cluster& cluster, NodeIndex node, Explanation& explanation) {
   const Symbol& name = cluster.node(node).name;
-  return *std::partition_point(
+  if (!is_reported(explanation, name)) return nullptr;
+  return &*std::partition_point(
       explanation.nodes.begin(), explanation.nodes.end(),
       [&](const Explanation::NodeReport& report) { return report.node->name < name; });
 }
@@ -43,19 +49,22 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
                      const FilterResult& filtered, Explanation& explanation) {
   const Cluster& cluster = state.cluster;
   explanation.attempted = true;
+  const bool is_whole = explanation.only_nodes.empty();
   Explainers explainers;
   if (plan.refused_by != nullptr) {
     explanation.filters = {plan.refused_by->plugin->info.name};
   } else {
     for (const PreparedRule* prepared : plan.filters) {
       explanation.filters.push_back(prepared->plugin->info.name);
-      explainers.push_back(prepared->filter().explainer(pod, cluster));
+      // An explainer may look at every pod.
+      explainers.push_back(is_whole ? prepared->filter().explainer(pod, cluster) : nullptr);
     }
   }
   NodeFilter filter(plan, pod, state.profiles);
-  explanation.nodes.reserve(cluster.node_count());
+  if (is_whole) explanation.nodes.reserve(cluster.node_count());
   cluster.live().for_each([&](NodeIndex index) {
     const NodeRecord& record = cluster.node(index);
+    if (!is_reported(explanation, record.name)) return;
     Explanation::NodeReport& report = explanation.nodes.emplace_back();
     report.node = record.node;
     report.usage = record.usage;
@@ -84,17 +93,19 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
     const std::string& url = rejection.extender->config().url_prefix;
     if (std::count(explanation.filters.begin(), explanation.filters.end(), url) == 0)
       explanation.filters.push_back(url);
-    Explanation::NodeReport& report = report_of(cluster, rejection.node, explanation);
-    if (!report.feasible) report.failures.push_back({url, {rejection.reason}, rejection.unresolvable});
+    Explanation::NodeReport* report = report_of(cluster, rejection.node, explanation);
+    if (report != nullptr && !report->feasible)
+      report->failures.push_back({url, {rejection.reason}, rejection.unresolvable});
   }
 }
 
 void explain_scores(const Cluster& cluster, const ScoreSheet& sheet, Explanation& explanation) {
   for (std::size_t i = 0; i < sheet.nodes.size(); ++i) {
-    Explanation::NodeReport& report = report_of(cluster, sheet.nodes[i], explanation);
+    Explanation::NodeReport* report = report_of(cluster, sheet.nodes[i], explanation);
+    if (report == nullptr) continue;
     for (const ScoreSheet::Row& row : sheet.rows)
-      report.scores.push_back({row.plugin, row.raw[i], row.normalised[i], row.weight});
-    report.total = sheet.totals[i];
+      report->scores.push_back({row.plugin, row.raw[i], row.normalised[i], row.weight});
+    report->total = sheet.totals[i];
   }
 }
 

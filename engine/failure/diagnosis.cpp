@@ -103,7 +103,7 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
 
   const auto examine_range = [&](std::size_t begin, std::size_t end) {
     NodeFilter filter(plan, pod, state_.profiles);
-    VictimSearch search(plan, pod, state_.profiles, cluster.objects());
+    VictimSearch search(plan, pod, state_.profiles, cluster);
     for (std::size_t n = begin; n < end; ++n) {
       if (positions && n > begin && (*positions)[n] == (*positions)[n - 1]) continue;
       const std::size_t i = positions ? raw((*positions)[n]) : n;

@@ -84,7 +84,7 @@ std::string filter_message(const Cluster& cluster, const Plan& plan, const Filte
     if (diagnosis.failures[i].failed()) counts.add(diagnosis.failures[i], diagnosis.nodes[i]);
   }
   for (const FilterResult::Rejection& rejection : filtered.rejections) counts.add(rejection.reason, 1);
-  if (!plan.naming_nodes.empty())
+  if (!plan.naming_nodes.empty() && cluster.kubernetes().counts_nodes_outside_pre_filter_result)
     counts.add(outside_reason(plan), cluster.node_count() - filtered.failed_count);
   return counts.message();
 }

@@ -17,7 +17,7 @@ class DiagnosedAttempt final : public FailedAttempt {
     return plugin.plugin->post_filter(*this);
   }
 
-  // Preemption's words, which are empty if it found a node or no message is wanted.
+  // Preemption's words, which are empty if no message is wanted.
   PostFilterResult preempt(PostFilter::Request request, PostFilter::Outcome& outcome) {
     if (const std::optional<std::string> reason = why_not_eligible(pod_, filtered_))
       return {"preemption: " + *reason};
@@ -30,7 +30,7 @@ class DiagnosedAttempt final : public FailedAttempt {
       } catch (const AttemptError& error) {
         return {std::string("preemption: ") + error.what(), true};
       }
-      if (!outcome.candidates.empty()) return {};
+      if (!outcome.candidates.empty()) return {request.message ? words_on(outcome.candidates[0]) : ""};
     }
     outcome.clears_nomination = true;
     if (!request.message_if_none) return {};
@@ -63,6 +63,13 @@ class DiagnosedAttempt final : public FailedAttempt {
       if (failure.failed() && plan_.filters[failure.filter]->plugin == asked_)
         visit(all.nodes[i], failure.verdict());
     }
+  }
+
+  std::string words_on(const Candidate& chosen) const {
+    if (!state_.cluster.kubernetes().says_where_preemption_fits) return "";
+    return "preemption: found a potential placement for pod on node " +
+           state_.cluster.node(chosen.node).name.str() + ", preempting " +
+           std::to_string(chosen.victims.size()) + " victims";
   }
 
   const Diagnosis& diagnosis() {
@@ -105,7 +112,9 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
 
 PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod, const FilterResult& filtered,
                                          Request request) {
-  Outcome outcome;
+  Outcome outcome{.clears_nomination =
+                      plan.profile->post_filters.empty() &&
+                      state_.cluster.kubernetes().failure_without_post_filter_clears_nomination};
   DiagnosedAttempt attempt(state_, diagnoses_, plan, pod, filtered);
   std::string suffix;
   for (const std::size_t position : plan.profile->post_filters) {

@@ -31,12 +31,15 @@ EvictionCost EvictionCost::of(std::span<const PodRecord* const> victims, std::in
   return cost;
 }
 
-std::vector<const model::PodDisruptionBudget*> budgets_of(const Pod& pod, const model::ObjectStore& objects) {
+std::vector<const model::PodDisruptionBudget*> budgets_of(const PodRecord& record,
+                                                          const model::ObjectStore& objects) {
+  const Pod& pod = *record.pod;
   std::vector<const model::PodDisruptionBudget*> budgets;
-  if (pod.labels.empty()) return budgets;
+  if (!record.has_labels()) return budgets;
   objects.for_each_in<model::PodDisruptionBudget>(pod.ns, [&](const model::PodDisruptionBudget& budget) {
     // An empty selector selects nothing here, unlike everywhere else.
-    if (budget.selector && !budget.selector->requirements.empty() && budget.selector->matches(pod.labels) &&
+    if (budget.selector && !budget.selector->requirements.empty() &&
+        record.is_selected_by(*budget.selector) &&
         std::count(budget.disrupted_pods.begin(), budget.disrupted_pods.end(), pod.name) == 0) {
       budgets.push_back(&budget);
     }
@@ -66,21 +69,23 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
     victims_.push_back(removed_[i]);
     if (i < violating) ++budget_violations_;
   }
-  if (budget_violations_ > 0) std::sort(victims_.begin(), victims_.end(), is_more_important);
+  if (budget_violations_ > 0 && cluster_.kubernetes().victims_are_sorted_after_reprieve)
+    std::sort(victims_.begin(), victims_.end(), is_more_important);
   return victims_.empty() ? TrialResult::all_reprieved : TrialResult::candidate;
 }
 
 // Upstream's filterPodsWithPDBViolation: moves to the front the removed pods whose eviction would exceed a
 // budget, and returns their number.
 std::size_t VictimSearch::put_violating_first() {
-  if (objects_.all(Kind::PodDisruptionBudget).empty()) return 0;
+  if (cluster_.objects().all(Kind::PodDisruptionBudget).empty()) return 0;
   std::vector<const model::PodDisruptionBudget*> charges;
   std::size_t violating = 0;
   for (auto pod = removed_.begin(); pod != removed_.end(); ++pod) {
     bool violates = false;
-    for (const model::PodDisruptionBudget* budget : budgets_of(*(*pod)->pod, objects_)) {
+    for (const model::PodDisruptionBudget* budget : budgets_of(**pod, cluster_.objects())) {
       charges.push_back(budget);
       violates |= std::count(charges.begin(), charges.end(), budget) > budget->disruptions_allowed;
+      if (violates && cluster_.kubernetes().victim_stops_at_first_violated_budget) break;
     }
     if (violates) std::rotate(removed_.begin() + static_cast<std::ptrdiff_t>(violating++), pod, pod + 1);
   }

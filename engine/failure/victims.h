@@ -29,9 +29,8 @@ enum class TrialResult : std::uint8_t { not_helpful, no_victims, still_fails, al
 // Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
 class VictimSearch {
  public:
-  VictimSearch(const Plan& plan, const PodRecord& pod, const Profiles& profiles,
-               const model::ObjectStore& objects)
-      : filter_(plan, pod, profiles), priority_(pod.priority), objects_(objects) {}
+  VictimSearch(const Plan& plan, const PodRecord& pod, const Profiles& profiles, const Cluster& cluster)
+      : filter_(plan, pod, profiles), priority_(pod.priority), cluster_(cluster) {}
 
   TrialResult run(const NodeRecord& record);
 
@@ -46,7 +45,7 @@ class VictimSearch {
 
   NodeFilter filter_;
   std::int32_t priority_;
-  const model::ObjectStore& objects_;
+  const Cluster& cluster_;
   PrivateNode node_;
   Failure remaining_;
   std::vector<const PodRecord*> removed_;
@@ -55,6 +54,7 @@ class VictimSearch {
 };
 
 // The disruption budgets that evicting a pod draws on.
-std::vector<const model::PodDisruptionBudget*> budgets_of(const Pod& pod, const model::ObjectStore& objects);
+std::vector<const model::PodDisruptionBudget*> budgets_of(const PodRecord& record,
+                                                          const model::ObjectStore& objects);
 
 }  // namespace stowage::engine

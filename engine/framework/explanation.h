@@ -47,6 +47,8 @@ struct Explanation {
     std::int64_t budget_violations = 0;
   };
 
+  // Set by whoever asks. Unless it is empty, only these nodes are reported, and only preemption's choice.
+  std::vector<Symbol> only_nodes;
   bool attempted = false;
   Requests requests;
   std::vector<std::string> filters;   // Those that ran, in order.

@@ -46,6 +46,13 @@ struct PlaceOptions {
   // Receives the last attempt of the pod `explained`.
   Explanation* explanation = nullptr;
   PodId explained{};
+  // Asked before each attempt of any other pod, for what is to receive it. It returns null for most.
+  std::function<Explanation*(const PodRecord& pod)> explain_others;
+
+  Explanation* explanation_for(const PodRecord& pod) const {
+    if (explanation != nullptr && pod.id == explained) return explanation;
+    return explain_others ? explain_others(pod) : nullptr;
+  }
 };
 
 }  // namespace stowage::engine

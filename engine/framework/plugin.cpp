@@ -18,7 +18,7 @@ const PluginInfo* Registry::find(std::string_view name) const {
 }
 
 model::Configuration Registry::default_configuration() const {
-  model::Configuration configuration;
+  model::Configuration configuration{.release = release_};
   model::Profile& profile = configuration.profiles.emplace_back();
   for (const Entry& entry : entries_) {
     if (!entry.enabled_by_default) continue;

@@ -111,6 +111,10 @@ class Registry {
     bool enabled_by_default;
   };
 
+  explicit Registry(const model::Release& release = model::default_release()) : release_(release) {}
+
+  // Its plugins are those of this release, and so is each configuration that is made from it.
+  const model::Release& release() const { return release_; }
   // Throws std::invalid_argument if the name is taken.
   void add(PluginInfo info, bool enabled_by_default = false);
   const PluginInfo* find(std::string_view name) const;
@@ -121,6 +125,7 @@ class Registry {
   model::Configuration default_configuration() const;
 
  private:
+  model::Release release_;
   std::vector<Entry> entries_;
 };
 

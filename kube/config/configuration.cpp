@@ -34,7 +34,7 @@ std::vector<model::Profile> read_profiles(Value root, const engine::Registry& re
       if (!names.insert(profile.scheduler_name).second) name.fail("an earlier profile has this name");
     }
     profile.percentage_of_nodes_to_score = read_sampling(item, sampling);
-    profile.args = read_plugin_args(item["pluginConfig"]);
+    profile.args = read_plugin_args(item["pluginConfig"], registry.release());
     const std::string sorter = read_plugin_lists(item["plugins"], registry, profile);
     if (common_sorter.empty()) common_sorter = sorter;
     if (!sorter.empty() && sorter != common_sorter) {
@@ -110,7 +110,7 @@ model::Configuration read_configuration(std::string_view bytes, const std::strin
                 "enableProfiling", "enableContentionProfiling", "delayCacheUntilActive"});
   check_process_settings(root);
 
-  model::Configuration configuration;
+  model::Configuration configuration{.release = registry.release()};
   configuration.profiles = read_profiles(root, registry);
   read_extenders(root["extenders"], configuration);
   read_backoff(root, configuration);

@@ -20,10 +20,9 @@ model::WeightedResource read_weighted_resource(Value item, std::int32_t most_wei
           weight.int32() == 0 ? 1 : read_in_range(weight, {1, most_weight}, 1)};
 }
 
-std::vector<NodeResourcesFitArgs::ShapePoint> read_shape(Value ratio) {
-  allow_fields(ratio, {"shape"});
+std::vector<NodeResourcesFitArgs::ShapePoint> read_shape(Value parent) {
   std::vector<NodeResourcesFitArgs::ShapePoint> shape;
-  for (const Value point : ratio.required("shape").items()) {
+  for (const Value point : parent.required("shape").items()) {
     allow_fields(point, {"utilization", "score"});
     const std::int32_t utilization = read_in_range(point["utilization"], {0, 100}, 0);
     if (!shape.empty() && utilization <= shape.back().utilization) {
@@ -31,7 +30,7 @@ std::vector<NodeResourcesFitArgs::ShapePoint> read_shape(Value ratio) {
     }
     shape.push_back({utilization, read_in_range(point["score"], {0, 10}, 0)});
   }
-  if (shape.empty()) ratio["shape"].fail("needs at least one point");
+  if (shape.empty()) parent["shape"].fail("needs at least one point");
   return shape;
 }
 
@@ -44,6 +43,7 @@ void read_scoring_strategy(Value strategy, NodeResourcesFitArgs& fit) {
     fit.resources.push_back(read_weighted_resource(item, 100));
   if (strategy["requestedToCapacityRatio"] ||
       fit.strategy == NodeResourcesFitArgs::Strategy::RequestedToCapacityRatio) {
+    allow_fields(strategy["requestedToCapacityRatio"], {"shape"});
     fit.shape = read_shape(strategy.required("requestedToCapacityRatio"));
   }
 }
@@ -176,8 +176,7 @@ void read_volume_binding_args(Value args, PluginArgs& result) {
   if (const Value timeout = args["bindTimeoutSeconds"]) {
     result.bind_timeout = std::chrono::seconds(read_in_range(timeout, {}, 0));
   }
-  if (const Value shape = args["shape"])
-    shape.fail("needs the feature gate StorageCapacityScoring, which is off");
+  if (args["shape"].size() > 0) result.volume_binding_shape = read_shape(args);
 }
 
 void read_dynamic_resources_args(Value args, PluginArgs& /*result*/) {
@@ -202,13 +201,13 @@ constexpr ArgsReader kArgsReaders[] = {
 
 }  // namespace
 
-PluginArgs read_plugin_args(Value plugin_config) {
+PluginArgs read_plugin_args(Value plugin_config, const model::Release& release) {
   PluginArgs result;
   std::set<std::string> seen;
   for (const Value item : plugin_config.items()) {
     allow_fields(item, {"name", "args"});
     const std::string name(item.required("name").string());
-    refuse_removed_plugin(item["name"]);
+    refuse_removed_plugin(item["name"], release);
     if (!seen.insert(name).second) item["name"].fail(quote(name) + " is configured twice");
 
     const Value args = item["args"];
@@ -220,6 +219,10 @@ PluginArgs read_plugin_args(Value plugin_config) {
     }
     if (args["apiVersion"]) read_choice(args["apiVersion"], {kConfigurationVersion});
     if (args["kind"]) read_choice(args["kind"], {name + "Args"});
+    if (name == "VolumeBinding" && args["shape"] && !release.storage_capacity_scoring &&
+        !release.volume_capacity_priority) {
+      args["shape"].fail("needs the feature gate StorageCapacityScoring, which is off");
+    }
     reader->read(args, result);
   }
   return result;

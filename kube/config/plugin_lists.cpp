@@ -16,12 +16,12 @@ const std::string kCoscheduling = "Coscheduling";
 
 // The `enabled` and `disabled` lists of one extension point.
 struct PluginSet {
-  explicit PluginSet(Value value) {
+  PluginSet(Value value, const model::Release& release) {
     allow_fields(value, {"enabled", "disabled"});
     for (const Value item : value["disabled"].items()) disabled.insert(read_entry(item).name);
     for (const Value item : value["enabled"].items()) {
       model::WeightedPlugin plugin = read_entry(item);
-      refuse_removed_plugin(item["name"]);
+      refuse_removed_plugin(item["name"], release);
       if (plugin.name == "*") item["name"].fail("\"*\" can only be disabled");
       if (!weights.emplace(plugin.name, plugin.weight).second) {
         item["name"].fail(quote(plugin.name) + " is already enabled here");
@@ -51,7 +51,7 @@ struct PluginSet {
 class PluginListMerger {
  public:
   PluginListMerger(Value plugins, const engine::Registry& registry) : plugins_(plugins), registry_(registry) {
-    const PluginSet own(plugins["multiPoint"]);
+    const PluginSet own(plugins["multiPoint"], registry.release());
     std::set<std::string> defaults;
     for (const auto& [info, enabled_by_default] : registry.entries()) {
       if (!enabled_by_default || own.disables(info.name)) continue;
@@ -70,7 +70,7 @@ class PluginListMerger {
 
   // What runs at one point, in order. It includes the missing plugins that the point itself enables.
   std::vector<model::WeightedPlugin> merge(std::string_view field, engine::Point point) {
-    const PluginSet own(plugins_[field]);
+    const PluginSet own(plugins_[field], registry_.release());
     check_enabled(field, point);
     std::vector<model::WeightedPlugin> inherited;
     std::set<std::string> overridden;
@@ -125,7 +125,8 @@ class PluginListMerger {
 
 }  // namespace
 
-void refuse_removed_plugin(Value name) {
+void refuse_removed_plugin(Value name, const model::Release& release) {
+  if (release.in_tree_volume_limit_plugins) return;
   for (const std::string_view removed : {"AzureDiskLimits", "CinderLimits", "EBSLimits", "GCEPDLimits"}) {
     if (name.string() == removed) {
       name.fail(fmt::format("Kubernetes no longer has {}; NodeVolumeLimits does its work", removed));

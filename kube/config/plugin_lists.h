@@ -12,6 +12,6 @@ namespace stowage::kube {
 std::string read_plugin_lists(Value plugins, const engine::Registry& registry, model::Profile& profile);
 
 // Refuses the name of a plugin that Kubernetes once had.
-void refuse_removed_plugin(Value name);
+void refuse_removed_plugin(Value name, const model::Release& release);
 
 }  // namespace stowage::kube

@@ -16,13 +16,22 @@ model::Symbol tagged_image(const model::Symbol& image) {
 
 // Visits the names of the pod's images that some node has.
 template <class Visit>
-void for_each_present_image(const model::PodSpec& spec, const ImageIndex& index, Visit visit) {
+void for_each_present_image(const model::PodSpec& spec, const model::Release& release,
+                            const ImageIndex& index, Visit visit) {
+  const auto offer = [&](const model::Symbol& image) {
+    const model::Symbol name = tagged_image(image);
+    if (index.has(name)) visit(name);
+  };
   for (const std::vector<model::Container>* containers : {&spec.init_containers, &spec.containers}) {
-    for (const model::Container& container : *containers) {
-      const model::Symbol name = tagged_image(container.image);
-      if (index.has(name)) visit(name);
-    }
+    for (const model::Container& container : *containers) offer(container.image);
   }
+  if (release.image_volumes_are_scored) std::ranges::for_each(spec.volume_images, offer);
+}
+
+// The sum that earns a full score grows with this number.
+std::size_t counted_images(const model::PodSpec& spec, const model::Release& release) {
+  return spec.containers.size() + spec.init_containers.size() +
+         (release.image_volumes_raise_threshold ? spec.volume_images.size() : 0);
 }
 
 // It reads the index as it scores, so it stays right when nodes come and go, and needs no column.
@@ -82,26 +91,24 @@ class ImageLocality final : public engine::Plugin {
   }
 
   // Where no node has any of the pod's images, every score is 0 and the plugin is skipped.
-  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+  void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
     if (index_->empty()) return;
     const model::PodSpec& spec = *pod.pod->spec;
-    for_each_present_image(spec, *index_,
-                           [&](const model::Symbol& name) { key.write(name, containers_of(spec)); });
+    for_each_present_image(spec, cluster.kubernetes(), *index_, [&](const model::Symbol& name) {
+      key.write(name, counted_images(spec, cluster.kubernetes()));
+    });
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
     ImageLocalityRule::Images images;
-    for_each_present_image(*pod.pod->spec, *index_,
+    for_each_present_image(*pod.pod->spec, cluster.kubernetes(), *index_,
                            [&](const model::Symbol& name) { images.push_back(&index_->track(name)); });
-    return std::make_unique<ImageLocalityRule>(cluster, std::move(images), containers_of(*pod.pod->spec));
+    return std::make_unique<ImageLocalityRule>(cluster, std::move(images),
+                                               counted_images(*pod.pod->spec, cluster.kubernetes()));
   }
 
  private:
-  static std::size_t containers_of(const model::PodSpec& spec) {
-    return spec.containers.size() + spec.init_containers.size();
-  }
-
   ImageIndex* index_ = nullptr;
 };
 

@@ -15,10 +15,10 @@ class AntiAffinityExplainer final : public engine::MissExplainer {
     const model::Pod& pod = *incoming.pod;
     std::vector<std::pair<model::Symbol, engine::PodSelector>> own_terms;
     for (const model::PodAffinityTerm& term : required_terms(pod))
-      own_terms.emplace_back(term.topology_key, incoming_selector(term, pod));
+      own_terms.emplace_back(term.topology_key, incoming_selector(term, pod, cluster.kubernetes()));
     const auto try_pod = [&](const engine::PodRecord& other, const engine::NodeRecord& node) {
       for (const auto& [key, selector] : own_terms) {
-        if (selector.matches(*other.pod, cluster.objects())) add(key, other, node);
+        if (selector.matches(other, cluster.objects())) add(key, other, node);
       }
       for (const model::PodAffinityTerm& term : required_terms(*other.pod)) {
         if (model::matches(term.label_selector, pod.labels) &&

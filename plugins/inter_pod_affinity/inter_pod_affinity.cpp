@@ -12,10 +12,10 @@ namespace {
 
 using TermRole = engine::OwnedTerm::Role;
 
-bool matches_own_affinity(const model::Pod& pod, const model::ObjectStore& objects) {
+bool matches_own_affinity(const model::Pod& pod, const engine::Cluster& cluster) {
   const std::vector<model::PodAffinityTerm>& terms = pod.spec->affinity->pod.required;
   return std::all_of(terms.begin(), terms.end(), [&](const model::PodAffinityTerm& term) {
-    return incoming_selector(term, pod).matches(pod, objects);
+    return incoming_selector(term, pod, cluster.kubernetes()).matches(pod, cluster.objects());
   });
 }
 
@@ -158,15 +158,16 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
       return &counters.counter(counters.scope(counters.topology(term.topology_key)), {std::move(selectors)});
     };
     const auto count_own = [&](const model::PodAffinityTerm& term) {
-      return count(term, {incoming_selector(term, pod)});
+      return count(term, {incoming_selector(term, pod, cluster.kubernetes())});
     };
     const model::Affinity& affinity = *pod.spec->affinity;
     // Only a pod that matches every required term counts for any of them.
     std::vector<engine::PodSelector> every_term;
     every_term.reserve(affinity.pod.required.size());
-    for (const auto& term : affinity.pod.required) every_term.push_back(incoming_selector(term, pod));
+    for (const auto& term : affinity.pod.required)
+      every_term.push_back(incoming_selector(term, pod, cluster.kubernetes()));
     for (const auto& term : affinity.pod.required) needs_.push_back(count(term, every_term));
-    may_be_first_ = matches_own_affinity(pod, cluster.objects());
+    may_be_first_ = matches_own_affinity(pod, cluster);
     for (const auto& term : affinity.pod_anti.required) avoids_.push_back(count_own(term));
     for (const auto& term : affinity.pod.preferred) credits_.push_back({count_own(term), term.weight});
     for (const auto& term : affinity.pod_anti.preferred) credits_.push_back({count_own(term), -term.weight});
@@ -194,8 +195,7 @@ class InterPodAffinity final : public engine::Plugin {
       return;
     // No term has the id 0.
     key.write(std::uint64_t{0}, pod.ns, affinity->pod.required, affinity->pod.preferred,
-              affinity->pod_anti.required, affinity->pod_anti.preferred,
-              matches_own_affinity(pod, cluster.objects()));
+              affinity->pod_anti.required, affinity->pod_anti.preferred, matches_own_affinity(pod, cluster));
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {

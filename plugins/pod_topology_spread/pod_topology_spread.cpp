@@ -212,7 +212,7 @@ class SpreadRule final : public engine::RuleWith<engine::Filter, engine::Scorer>
     if (!node.is_private() || !hard.counter->scope().includes(node.index())) return 0;
     const auto matching = [&](engine::NodeView::Pods pods) {
       return std::count_if(pods.begin(), pods.end(), [&](const engine::PodRecord* pod) {
-        return hard.selector.matches(*pod->pod, cluster_.objects());
+        return hard.selector.matches(*pod, cluster_.objects());
       });
     };
     return static_cast<int>(matching(node.added) - matching(node.removed));
