@@ -180,4 +180,7 @@ class Manual(ProgramTest):
             if "examples/cluster.yaml" in command:
                 with self.subTest(command):
                     arguments = shlex.split(command.replace("\\\n", ""))
-                    self.assertEqual(run(*arguments).stdout, output)
+                    printed = run(*arguments).stdout
+                    if output.endswith("\n...\n"):  # Only the start is shown.
+                        printed = printed[:len(output) - len("...\n")] + "...\n"
+                    self.assertEqual(printed, output)
