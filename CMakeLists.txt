@@ -20,6 +20,7 @@ include(cmake/Targets.cmake)
 # Each layer includes only those before it.
 add_subdirectory(parallel)
 add_subdirectory(model)
+add_subdirectory(cel)
 add_subdirectory(engine)
 add_subdirectory(plugins)
 add_subdirectory(kube)

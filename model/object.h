@@ -38,12 +38,20 @@ enum class Kind : std::uint8_t {
   VolumeAttachment,
   HorizontalPodAutoscaler,
   ControllerRevision,
+  DeviceClass,
+  ResourceSlice,
+  ResourceClaim,
+  ResourceClaimTemplate,
+  DeviceTaintRule,
   PodGroup,         // scheduling.x-k8s.io
   VolcanoPodGroup,  // scheduling.volcano.sh
   OlderPodGroup,    // scheduling.sigs.k8s.io
   KaiPodGroup,      // scheduling.run.ai
 };
 inline constexpr std::size_t kKindCount = static_cast<std::size_t>(Kind::KaiPodGroup) + 1;
+
+// Whether it is of resource.k8s.io, which a cluster before 1.34 may well lack.
+inline bool is_device_kind(Kind kind) { return kind >= Kind::DeviceClass && kind <= Kind::DeviceTaintRule; }
 
 struct KindInfo {
   std::string_view name;  // As in a manifest.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/node.h"
@@ -89,6 +90,21 @@ struct Volume {
   bool operator==(const Volume&) const = default;
 };
 
+// An entry of `spec.resourceClaims`. It names either a claim or a template.
+struct PodResourceClaim {
+  Symbol name;
+  Symbol claim_name;
+  Symbol template_name;
+  bool operator==(const PodResourceClaim&) const = default;
+};
+
+// Which claims have been made for a pod.
+struct PodClaimStatus {
+  // By the name of the entry, or kExtendedResourcesClaim. An empty name says that no claim is needed.
+  Labels claim_names;
+  std::string refusal;  // Unless empty, why a ResourceQuota keeps the claims from being made.
+};
+
 enum class PreemptionPolicy : std::uint8_t { Unset, PreemptLowerPriority, Never };
 
 // What every attempt reads comes first, to share cache lines.
@@ -101,12 +117,12 @@ struct PodSpec {
   std::vector<TopologySpreadConstraint> topology_spread_constraints;
   std::vector<Volume> volumes;  // Without those whose source is Other.
   std::vector<Symbol> scheduling_gates;
-  std::vector<Symbol> resource_claims;  // Their names.
+  std::vector<PodResourceClaim> resource_claims;
   Symbol scheduler_name;
   std::optional<std::int32_t> priority;
   PreemptionPolicy preemption_policy = PreemptionPolicy::Unset;
   bool host_network = false;
-  bool never_restarts = false;  // `restartPolicy` is Never.
+  bool never_restarts = false;       // `restartPolicy` is Never.
   bool has_active_deadline = false;  // Quota scopes read it.
   DeclaredFeatures needed_features = 0;
   ResourceRequirements resources;  // Pod level.
@@ -137,11 +153,12 @@ struct PodStatus {
   bool resize_infeasible = false;       // PodResizePending has reason Infeasible.
   bool preempted_by_scheduler = false;  // DisruptionTarget is True with reason PreemptionByScheduler.
   bool ready = false;                   // Ready is True.
-  bool unready = false;  // It has a Ready condition that is not True.
-  bool has_phase = false;  // A file written by hand often states none.
+  bool unready = false;                 // It has a Ready condition that is not True.
+  bool has_phase = false;               // A file written by hand often states none.
   Time start_time = kNoTime;
   Symbol nominated_node_name;
   std::vector<ContainerStatus> containers;
+  std::shared_ptr<const PodClaimStatus> claims;      // Null for most.
   std::shared_ptr<const ContainerStatus> pod_level;  // The same for the pod as a whole, without a name.
 };
 

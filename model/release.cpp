@@ -79,6 +79,7 @@ constexpr auto kPeriods = std::to_array<Period>({
     {&Release::device_counters_span_pool, {35}},
     {&Release::consumable_capacity_is_mended, {35}},
     {&Release::device_taint_effect_none, {35}},
+    {&Release::all_devices_subrequest_is_mended, {36}},
 
     {&Release::pod_groups_are_objects, {36}},
     {&Release::gang_scheduling, {37}},  // Their gates were merged into GenericWorkload.

@@ -121,11 +121,12 @@ struct Release {
   bool sorts_device_pools = false;          // And tries combinations, not permutations.
   // Every class has an implicit resource name, and NodeResourcesFit's score and quotas count such devices.
   bool device_classes_are_resources = false;
-  // Counters stand in slices of their own, serve the whole pool, and are given back by a rejected device.
+  // Counters stand in slices of their own, and serve the whole pool.
   bool device_counters_span_pool = false;
   // `distinctAttribute` works, and the second capacity check looks at the right device.
   bool consumable_capacity_is_mended = false;
   bool device_taint_effect_none = false;
+  bool all_devices_subrequest_is_mended = false;  // Before, it is mixed up with the first subrequest.
 
   // ---- Native gangs
 

@@ -8,14 +8,14 @@ class DynamicResources final : public engine::Plugin {
  public:
   void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
            model::KeyWriter& key) const override {
-    if (!pod.pod->spec->resource_claims.empty()) key.write(pod.pod->spec->resource_claims[0]);
+    if (!pod.pod->spec->resource_claims.empty()) key.write(pod.pod->spec->resource_claims[0].name);
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
-    const std::vector<model::Symbol>& claims = pod.pod->spec->resource_claims;
+    const std::vector<model::PodResourceClaim>& claims = pod.pod->spec->resource_claims;
     if (claims.empty()) return nullptr;
     return engine::Rule::refusing(engine::Refusal::Kind::unknown,
-                                  "the pod has the resource claim \"" + claims[0].str() +
+                                  "the pod has the resource claim \"" + claims[0].name.str() +
                                       "\", and stowage does not model dynamic resource allocation");
   }
 

@@ -19,7 +19,7 @@ std::string resource_name(model::Kind kind);
 // ".scheduling.volcano.sh". Empty for the core group.
 std::string group_suffix(model::Kind kind);
 
-// Whether a CustomResourceDefinition adds the kind, so that a cluster may well lack it.
-inline bool is_custom(model::Kind kind) { return model::is_pod_group(kind); }
+// Whether a CustomResourceDefinition or a feature gate adds the kind, so that a cluster may well lack it.
+inline bool is_custom(model::Kind kind) { return model::is_pod_group(kind) || model::is_device_kind(kind); }
 
 }  // namespace stowage::kube

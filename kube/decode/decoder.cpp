@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "kube/decode/devices/parts.h"
 #include "kube/decode/parts.h"
 #include "kube/decode/redaction.h"
 #include "kube/decode/spelling.h"
@@ -64,6 +65,11 @@ DecodeKind decoder_for(Kind kind) {
     case Kind::VolumeAttachment: return decode_as<model::VolumeAttachment>;
     case Kind::HorizontalPodAutoscaler: return decode_as<model::HorizontalPodAutoscaler>;
     case Kind::ControllerRevision: return decode_as<model::ControllerRevision>;
+    case Kind::DeviceClass: return decode_as<model::DeviceClass>;
+    case Kind::ResourceSlice: return decode_as<model::ResourceSlice>;
+    case Kind::ResourceClaim: return decode_as<model::ResourceClaim>;
+    case Kind::ResourceClaimTemplate: return decode_as<model::ResourceClaimTemplate>;
+    case Kind::DeviceTaintRule: return decode_as<model::DeviceTaintRule>;
     case Kind::PodGroup: case Kind::VolcanoPodGroup: case Kind::OlderPodGroup: case Kind::KaiPodGroup: break;
   }
   // clang-format on

@@ -47,10 +47,16 @@ void InputSummary::count(const model::Object& object, bool applied) {
       for (const Kind kind : {Kind::Pod, Kind::CSINode}) need(kind);
     }
   } else if (object.kind == Kind::Namespace) {
-    if (const model::Symbol* version = find(object.annotations, model::Symbol(kServerVersionAnnotation))) server_version_ = *version;
+    if (const model::Symbol* version = find(object.annotations, model::Symbol(kServerVersionAnnotation)))
+      server_version_ = *version;
   } else if (object.kind == Kind::Pod) {
     const model::PodSpec& spec = *static_cast<const model::Pod&>(object).spec;
     if (uses_claims(spec)) need(Kind::CSINode);
+    for (const model::PodResourceClaim& entry : spec.resource_claims) {
+      need(entry.claim_name.empty() ? Kind::ResourceClaimTemplate : Kind::ResourceClaim);
+      for (const Kind kind : {Kind::DeviceClass, Kind::ResourceSlice}) need(kind);
+      if (dumped) need(Kind::ResourceClaim);
+    }
     if (!dumped) return;
     if (uses_claims(spec)) need(Kind::PersistentVolumeClaim);
     if (!object.controller) return;
@@ -73,7 +79,8 @@ void InputSummary::count(const model::Object& object, bool applied) {
 
 std::string InputSummary::other_version_shown() const {
   if (!server_version_.empty()) {
-    return is_default_version(server_version_.view()) ? "" : "the API server is " + quote(server_version_.view());
+    return is_default_version(server_version_.view()) ? ""
+                                                      : "the API server is " + quote(server_version_.view());
   }
   if (nodes_by_other_version_.empty()) return "";
   constexpr std::size_t kMostNamed = 3;
@@ -84,16 +91,18 @@ std::string InputSummary::other_version_shown() const {
     nodes += count;
     if (named++ < kMostNamed) versions += (versions.empty() ? "" : ", ") + quote(version.view());
   }
-  return fmt::format("{} kubeletVersion {}{}", nodes == 1 ? "1 node has" : fmt::format("{} nodes have", nodes),
-                     versions, named > kMostNamed ? " and others" : "");
+  return fmt::format("{} kubeletVersion {}{}",
+                     nodes == 1 ? "1 node has" : fmt::format("{} nodes have", nodes), versions,
+                     named > kMostNamed ? " and others" : "");
 }
 
 std::vector<std::string> InputSummary::warnings(bool is_version_assumed) const {
   std::vector<std::string> warnings;
   if (const std::string shown = other_version_shown(); is_version_assumed && !shown.empty()) {
-    warnings.push_back(fmt::format("{}; stowage decides as Kubernetes {} does, and another version may differ; "
-                                   "name it with --kubernetes-version, or give --kubernetes-version auto",
-                                   shown, model::kDefaultVersion.str()));
+    warnings.push_back(
+        fmt::format("{}; stowage decides as Kubernetes {} does, and another version may differ; "
+                    "name it with --kubernetes-version, or give --kubernetes-version auto",
+                    shown, model::kDefaultVersion.str()));
   }
 
   std::string missing;
@@ -106,17 +115,18 @@ std::vector<std::string> InputSummary::warnings(bool is_version_assumed) const {
   if (!missing.empty()) {
     warnings.push_back(
         fmt::format("the state has no {}, which can change the answer; this gets every kind: {}", missing,
-                    full_dump_command()));
+                    full_dump_command(needed_[static_cast<std::size_t>(Kind::DeviceClass)])));
   }
   return warnings;
 }
 
-std::string full_dump_command() {
+std::string full_dump_command(bool with_devices) {
   std::string command = "kubectl get -A -o json ";
   for (std::size_t i = 0; i < model::kKindCount; ++i) {
     const auto kind = static_cast<Kind>(i);
     // kubectl fails on a custom resource that the cluster does not have.
-    if (model::is_pod_group(kind)) continue;
+    if (model::is_pod_group(kind) || kind == Kind::DeviceTaintRule) continue;
+    if (model::is_device_kind(kind) && !with_devices) continue;
     command.append(i == 0 ? "" : ",").append(model::info(kind).plural);
   }
   return command;

@@ -32,6 +32,6 @@ class InputSummary {
 };
 
 // The command that dumps every built-in kind that placement reads.
-std::string full_dump_command();
+std::string full_dump_command(bool with_devices = false);
 
 }  // namespace stowage::kube

@@ -28,7 +28,7 @@ std::span<const TypeFields> known_fields() {
        "containers:Container nodeName affinity:Affinity nodeSelector tolerations:Toleration "
        "topologySpreadConstraints:TopologySpreadConstraint volumes:Volume initContainers:Container "
        "priority priorityClassName preemptionPolicy schedulerName schedulingGates:PodSchedulingGate "
-       "resources:ResourceRequirements resourceClaims overhead runtimeClassName hostNetwork "
+       "resources:ResourceRequirements resourceClaims:PodResourceClaim overhead runtimeClassName hostNetwork "
        "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks "
        "ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride "
        "imagePullSecrets os readinessGates restartPolicy schedulingGroup securityContext serviceAccount "
@@ -175,6 +175,40 @@ std::span<const TypeFields> known_fields() {
       {"VolumeAttachment", "apiVersion kind metadata:ObjectMeta spec:VolumeAttachmentSpec status"},
       {"VolumeAttachmentSpec", "attacher nodeName source:VolumeAttachmentSource"},
       {"VolumeAttachmentSource", "persistentVolumeName inlineVolumeSpec"},
+      // A field of v1beta1 that stands elsewhere in v1 is listed in both places.
+      {"PodResourceClaim", "name resourceClaimName resourceClaimTemplateName"},
+      {"DeviceClass", "apiVersion kind metadata:ObjectMeta spec:DeviceClassSpec"},
+      {"DeviceClassSpec", "selectors:DeviceSelector config extendedResourceName"},
+      {"DeviceSelector", "cel:CELDeviceSelector"},
+      {"CELDeviceSelector", "expression"},
+      {"ResourceSlice", "apiVersion kind metadata:ObjectMeta spec:ResourceSliceSpec"},
+      {"ResourceSliceSpec",
+       "driver pool:ResourcePool devices:Device nodeName allNodes nodeSelector:NodeSelector "
+       "perDeviceNodeSelection sharedCounters"},
+      {"ResourcePool", "name generation resourceSliceCount"},
+      {"Device",
+       "name attributes capacity basic:Device taints:Taint consumesCounters allowMultipleAllocations "
+       "nodeName "
+       "allNodes nodeSelector:NodeSelector bindsToNode bindingConditions bindingFailureConditions "
+       "nodeAllocatableResourceMappings"},
+      {"ResourceClaim", "apiVersion kind metadata:ObjectMeta spec:ResourceClaimSpec status"},
+      {"ResourceClaimTemplate", "apiVersion kind metadata:ObjectMeta spec:ResourceClaimTemplateSpec"},
+      {"ResourceClaimTemplateSpec", "spec:ResourceClaimSpec metadata:ObjectMeta"},
+      {"ResourceClaimSpec", "devices:DeviceClaim"},
+      {"DeviceClaim", "requests:DeviceRequest constraints:DeviceConstraint config"},
+      {"DeviceRequest",
+       "name exactly:DeviceSubRequest firstAvailable:DeviceSubRequest deviceClassName "
+       "selectors:DeviceSelector "
+       "allocationMode count adminAccess tolerations:Toleration capacity:CapacityRequirements"},
+      {"DeviceSubRequest",
+       "name deviceClassName selectors:DeviceSelector allocationMode count adminAccess "
+       "tolerations:Toleration "
+       "capacity:CapacityRequirements"},
+      {"CapacityRequirements", "requests"},
+      {"DeviceConstraint", "requests matchAttribute distinctAttribute"},
+      {"DeviceTaintRule", "apiVersion kind metadata:ObjectMeta spec:DeviceTaintRuleSpec status"},
+      {"DeviceTaintRuleSpec", "deviceSelector:DeviceTaintSelector taint:Taint"},
+      {"DeviceTaintSelector", "driver pool device deviceClassName selectors:DeviceSelector"},
   });
   return kTypes;
 }

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "kube/decode/declared_features.h"
+#include "kube/decode/devices/parts.h"
 #include "kube/decode/parts.h"
 #include "kube/decode/pod_status.h"
 #include "kube/decode/spelling.h"
@@ -78,10 +79,14 @@ void read_pod_level_resources(DecodeContext& context, Value value, model::PodSpe
     context.warn_of_dropped_field("PodLevelResources", value);
     spec.resources = {};
   } else if (!context.release().pod_level_huge_pages) {
-    const auto is_huge = [](const model::Resource& resource) { return model::is_huge_pages(resource.name.view()); };
-    if (std::erase_if(spec.resources.requests, is_huge) + std::erase_if(spec.resources.limits, is_huge) == 0) return;
+    const auto is_huge = [](const model::Resource& resource) {
+      return model::is_huge_pages(resource.name.view());
+    };
+    if (std::erase_if(spec.resources.requests, is_huge) + std::erase_if(spec.resources.limits, is_huge) == 0)
+      return;
     context.warn("pod-level huge pages", value,
-                 "huge pages are ignored here, as Kubernetes " + context.release().version.release_name() + " takes them only in containers");
+                 "huge pages are ignored here, as Kubernetes " + context.release().version.release_name() +
+                     " takes them only in containers");
   }
 }
 
@@ -90,15 +95,17 @@ void read_pod_group(DecodeContext& context, std::string_view key, Value value, m
   const model::Release& release = context.release();
   if (!value) return;
   if (release.knows_gate("GenericWorkload") && release.pod_groups_are_objects != (key == "schedulingGroup")) {
-    context.warn("field " + std::string(key), value, "Kubernetes " + release.version.release_name() + " has no such field, so it is ignored");
+    context.warn("field " + std::string(key), value,
+                 "Kubernetes " + release.version.release_name() + " has no such field, so it is ignored");
   } else if (!release.pod_groups) {
     context.warn_of_dropped_field("GenericWorkload", value);
   } else if (release.pod_groups_are_objects) {
     spec.pod_group = read_required_name(context, Syntax::dns_subdomain, value, "podGroupName");
   } else {
-    spec.pod_group = model::Symbol(read_required_name(context, Syntax::dns_subdomain, value, "name").str() + '/' +
-                     read_required_name(context, Syntax::dns_label, value, "podGroup").str() + '/' +
-                     read_name(context, Syntax::dns_label, value["podGroupReplicaKey"]).str());
+    spec.pod_group =
+        model::Symbol(read_required_name(context, Syntax::dns_subdomain, value, "name").str() + '/' +
+                      read_required_name(context, Syntax::dns_label, value, "podGroup").str() + '/' +
+                      read_name(context, Syntax::dns_label, value["podGroupReplicaKey"]).str());
   }
 }
 
@@ -139,7 +146,7 @@ void read_spec_field(DecodeContext& context, std::string_view key, Value value, 
   } else if (key == "schedulingGates") {
     spec.scheduling_gates = read_list(context, value, read_item_name);
   } else if (key == "resourceClaims") {
-    spec.resource_claims = read_list(context, value, read_item_name);
+    spec.resource_claims = read_pod_resource_claims(context, value);
   } else if (key == "activeDeadlineSeconds") {
     spec.has_active_deadline = value && value.integer() >= 0;
   } else if (key == "workloadRef" || key == "schedulingGroup") {

@@ -38,7 +38,8 @@ TEST_CASE("a pod is decoded in every field that placement reads") {
   CHECK(spec.overhead == decoded_amount("cpu", "250m"));
   CHECK(spec.resources.requests == decoded_amount("cpu", "2"));
   CHECK(spec.scheduling_gates == std::vector<model::Symbol>{"example.com/quota"});
-  CHECK(spec.resource_claims == std::vector<model::Symbol>{"gpu"});
+  REQUIRE(spec.resource_claims.size() == 1);
+  CHECK(spec.resource_claims[0].name == "gpu");
   CHECK(spec.tolerations ==
         std::vector<model::Toleration>{{"batch", "", true, model::TaintEffect::NoSchedule}, {"tier", "web"}});
   CHECK(spec.init_containers.at(0).restart_always);
