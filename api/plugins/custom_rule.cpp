@@ -52,6 +52,7 @@ class CustomRule final : public engine::RuleWith<engine::Filter, engine::NodeSco
  public:
   CustomRule(std::shared_ptr<const Plugin> plugin, const engine::PodRecord& pod, ReserveLog& log)
       : plugin_(std::move(plugin)), pod_(detached(pod)), log_(log) {
+    may_fail_on_a_node = true;
     if (!plugin_->filter) skip_filter();
     if (!plugin_->score) skip_score();
     if (!plugin_->reserve && !plugin_->unreserve && !plugin_->permit) skip_reserve();

@@ -89,6 +89,7 @@ void prepare_rule(PreparedRule& prepared, const PodRecord& pod, Cluster& cluster
   prepared.rule = std::move(rule);
   const bool is_cached = plugin.info.reads == Reads::node_spec || plugin.info.reads == Reads::node_pods;
   if (prepared.rule && is_cached && !is_ranking(plugin)) find_columns(prepared, cache, key);
+  prepared.is_spec_filter = prepared.verdicts != nullptr && prepared.reads_only_spec();
 }
 
 void sort_by_turn(PreparedRules& rules, ActivePlugin::Turn ActivePlugin::*turn) {
@@ -181,7 +182,7 @@ void Plan::divide(ColumnCache& cache, KeyWriter& scratch) {
     filters_in_order |= info.reads == Reads::anything || prepared->plugin->filter_fails();
     if (is_ranking(*prepared->plugin)) {
       rank_filters.push_back(prepared);
-    } else if (prepared->verdicts != nullptr && prepared->reads_only_spec()) {
+    } else if (prepared->is_spec_filter) {
       spec_filters.push_back(prepared);
     } else {
       other_filters.push_back(prepared);

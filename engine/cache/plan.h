@@ -28,6 +28,7 @@ struct PreparedRule {
   bool is_transient =
       false;  // This object is reused for another key, so no column may be kept under its address.
   bool has_prepared_scores = false;
+  bool is_spec_filter = false;            // Its verdicts are cached, and change only when a node is edited.
   std::unique_ptr<Rule> rule;             // Null: the plugin is skipped.
   ColumnCache::Slot* verdicts = nullptr;  // These two are null unless the rule's answers are cached.
   ColumnCache::Slot* scores = nullptr;

@@ -22,7 +22,7 @@ Cluster::Cluster(const model::Release& kubernetes)
       tables_(std::make_unique<Tables>()),
       pods_(std::make_unique<PodTable>()),
       pod_index_(std::make_unique<PodIndex>(*pods_)),
-      counters_(std::make_unique<Counters>(*this, *pods_, *pod_index_)),
+      counters_(std::make_unique<Counters>(*this, *pod_index_)),
       gangs_(std::make_unique<GangIndex>()) {}
 
 Cluster::~Cluster() = default;

@@ -123,6 +123,8 @@ class Cluster {
   std::span<const NodeRecord* const> nominated_nodes() const { return nominated_nodes_; }
   // Whether any pod that is on a node has a lower priority than this. If none has, preemption is futile.
   bool has_pod_below(std::int32_t priority) const;
+  // Whether any nominee holds its room against pods of this priority.
+  bool has_nominee_from(std::int32_t priority) const;
 
   // Nodes that were edited, removed or brought back.
   const Journal& spec_journal() const { return spec_journal_; }

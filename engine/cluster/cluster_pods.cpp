@@ -113,6 +113,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
     pods_->at(old->pods.back()->id).position = record.position;
     old->pods[record.position] = old->pods.back();
     old->pods.pop_back();
+    if ((record.features & kVolumes) != 0) std::erase(old->pods_with_volumes, &record);
     if (--priorities[record.priority] == 0) priorities.erase(record.priority);
     note_pods_changed(*old);
     drop_if_unused(old);
@@ -121,6 +122,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   if (node == nullptr) return;
   record.position = static_cast<std::uint32_t>(node->pods.size());
   node->pods.push_back(&record);
+  if ((record.features & kVolumes) != 0) node->pods_with_volumes.push_back(&record);
   node->usage.add(record);
   ++priorities[record.priority];
   if (is_numbered_ && node->live) counters_->follow(record, 1);
@@ -129,9 +131,11 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
 
 void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
   if (record.nominated == node) return;
+  auto& priorities = tables_->nominees_by_priority;
   if (NodeRecord* old = record.nominated) {
     std::erase(old->nominees, &record);
     if (old->nominees.empty()) std::erase(nominated_nodes_, old);
+    if (--priorities[record.priority] == 0) priorities.erase(record.priority);
     note_pods_changed(*old);
     drop_if_unused(old);
   }
@@ -139,6 +143,7 @@ void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
   if (node == nullptr) return;
   if (node->nominees.empty()) nominated_nodes_.push_back(node);
   node->nominees.push_back(&record);
+  ++priorities[record.priority];
   note_pods_changed(*node);
 }
 
@@ -180,6 +185,10 @@ std::vector<PodId> Cluster::waiting_pods() const {
   ids.reserve(records.size());
   for (const PodRecord* record : records) ids.push_back(record->id);
   return ids;
+}
+
+bool Cluster::has_nominee_from(std::int32_t priority) const {
+  return !nominated_nodes_.empty() && tables_->nominees_by_priority.rbegin()->first >= priority;
 }
 
 bool Cluster::has_pod_below(std::int32_t priority) const {

@@ -19,6 +19,7 @@ struct Cluster::Tables {
   absl::flat_hash_set<NodeRecord*> unnumbered;  // Live, and waiting for an index.
   model::SymbolInterner scalar_names;  // Two long Symbols compare fastest if they share one allocation.
   std::map<std::int32_t, std::size_t> bound_pods_by_priority;
+  std::map<std::int32_t, std::size_t> nominees_by_priority;
 };
 
 }  // namespace stowage::engine

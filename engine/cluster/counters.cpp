@@ -3,13 +3,21 @@
 #include <algorithm>
 
 #include "engine/cluster/cluster.h"
-#include "engine/cluster/pod_table.h"
 #include "engine/cluster/prefetch_list.h"
 
 namespace stowage::engine {
 namespace {
 
 std::uintptr_t address_of(const void* object) { return reinterpret_cast<std::uintptr_t>(object); }
+
+// The namespaces that a counted pod can be in, or else the one empty name that stands for all.
+std::vector<Symbol> namespaces_to_follow(const Counted& counted) {
+  for (const PodSelector& selector : counted.selectors) {
+    if (!selector.namespace_selector && std::ranges::none_of(selector.namespaces, &Symbol::empty))
+      return distinct(selector.namespaces);
+  }
+  return std::vector<Symbol>(1);
+}
 
 bool is_on_live_node(const PodRecord& pod) { return pod.node != nullptr && pod.node->live; }
 
@@ -90,10 +98,9 @@ int Counter::copies_of(const PodRecord& pod) const {
 void Counter::follow(const PodRecord& pod, int delta) {
   const NodeIndex node = pod.node->index;
   if (!scope_.includes(node)) return;
-  if (only_ns_) {
-    if (pod.pod->ns != *only_ns_ || (pod.pod->terminating && !counted_.terminating)) return;
-  } else if (owners_of_ == nullptr &&
-             copies_of(pod) == 0) {  // Owners need no test: they are followed once for each copy of the term.
+  if (selects_whole_sets_) {
+    if (!counted_.terminating && pod.pod->terminating) return;
+  } else if (copies_of(pod) == 0) {
     return;
   }
   ++version_;
@@ -141,20 +148,19 @@ const Counter& Counters::counter(const Scope& scope, Counted counted) {
     if (!selector.labels) return counter;
     reads_namespace_labels_ |= selector.namespace_selector.has_value();
   }
-  if (const model::Requirement* requirement = narrowest_requirement(counter.counted_)) {
-    const PodSelector& first = counter.counted_.selectors[0];
-    if (counter.counted_.selectors.size() == 1 && first.labels->requirements.size() == 1 &&
-        first.namespaces.size() == 1 && !first.namespace_selector) {
-      counter.only_ns_ = first.namespaces[0];
+  const std::vector<Symbol> namespaces = namespaces_to_follow(counter.counted_);
+  const model::Requirement* requirement = narrowest_requirement(counter.counted_, namespaces);
+  const PodSelector& first = counter.counted_.selectors[0];
+  counter.selects_whole_sets_ = counter.counted_.selectors.size() == 1 &&
+                                namespaces != std::vector<Symbol>(1) &&
+                                first.labels->requirements.size() == (requirement != nullptr ? 1 : 0);
+  for (const Symbol& ns : namespaces) {
+    if (requirement == nullptr) {
+      attach(counter, index_.with_label(ns, {}, {}));
+      continue;
     }
-    for (const Symbol& value : distinct_values(*requirement)) {
-      attach(counter, index_.with_label(requirement->key, value));
-    }
-  } else {
-    unindexed_.push_back(&counter);
-    pods_.for_each([&](const PodRecord& pod) {
-      if (is_on_live_node(pod)) counter.follow(pod, 1);
-    });
+    for (const Symbol& value : distinct(requirement->values))
+      attach(counter, index_.with_label(ns, requirement->key, value));
   }
   return counter;
 }
@@ -167,27 +173,33 @@ const Counter& Counters::counter_of_owners(const OwnedTerm& term) {
   if (!entry) {
     entry = std::make_unique<Counter>(everywhere, cluster_.objects());
     entry->owners_of_ = &term;
+    entry->selects_whole_sets_ = true;
     attach(*entry, term.owners);
   }
   return *entry;
 }
 
-// The In requirement that the fewest pods meet. A counter need follow only those pods.
-const model::Requirement* Counters::narrowest_requirement(const Counted& counted) {
+// An In requirement that few pods meet, or else the one that the fewest do. A counter follows only those.
+const model::Requirement* Counters::narrowest_requirement(const Counted& counted,
+                                                          std::span<const Symbol> namespaces) {
+  constexpr std::size_t kFewPods = 32;  // Testing these is quicker than indexing another key.
   const model::Requirement* narrowest = nullptr;
   std::size_t fewest = 0;
   for (const PodSelector& selector : counted.selectors) {
     for (const model::Requirement& requirement : selector.labels->requirements) {
-      if (requirement.op != model::Operator::In) continue;
+      if (requirement.op != model::Operator::In || requirement.key.empty()) continue;
       // The index holds only the labels that a pod came with.
       if (cluster_.kubernetes().copies_topology_labels_to_pods && is_copied_topology_label(requirement.key))
         continue;
       std::size_t pods = 0;
-      for (const Symbol& value : requirement.values) {
-        PodSet& set = index_.with_label(requirement.key, value);
-        pods += set.pods.size();
-        index_.release(set);
+      for (const Symbol& ns : namespaces) {
+        for (const Symbol& value : requirement.values) {
+          PodSet& set = index_.with_label(ns, requirement.key, value);
+          pods += set.pods.size();
+          index_.release(set);
+        }
       }
+      if (pods <= kFewPods) return &requirement;
       if (narrowest == nullptr || pods < fewest) {
         narrowest = &requirement;
         fewest = pods;
@@ -225,7 +237,7 @@ void Counters::clear() {
     }
   }
   counters_.clear();
-  unindexed_.clear();
+
   scopes_.clear();
   topologies_.clear();
   reads_namespace_labels_ = false;

@@ -85,7 +85,7 @@ class Counter {
   // What an attempt reads comes first, up to `counted_`, so that list_memory() can list it as one run.
   const Scope& scope_;
   DomainSums sums_;
-  std::optional<Symbol> only_ns_;  // Set if every pod of `sets_` that is in this namespace matches.
+  bool selects_whole_sets_ = false;  // The selectors match every pod of `sets_`, so none need be tested.
   Version version_ = 0;
   Version emptiness_version_ = 0;
   const OwnedTerm* owners_of_ = nullptr;  // If set, it counts this term's owners, and `counted_` is empty.
@@ -97,8 +97,7 @@ class Counter {
 // Makes topologies, scopes and counters on first use, and keeps them current for the epoch.
 class Counters {
  public:
-  Counters(const Cluster& cluster, const PodTable& pods, PodIndex& index)
-      : cluster_(cluster), pods_(pods), index_(index) {}
+  Counters(const Cluster& cluster, PodIndex& index) : cluster_(cluster), index_(index) {}
 
   const Topology& topology(const Symbol& key, Topology::Form form = Topology::Form::plain);
   const Scope& scope(const Topology& topology, const Inclusion& inclusion = {});
@@ -110,7 +109,6 @@ class Counters {
     for (const PodRecord::Membership& membership : pod.sets) {
       for (Counter* counter : membership.set->counters) counter->follow(pod, delta);
     }
-    for (Counter* counter : unindexed_) counter->follow(pod, delta);
   }
   // A node has become live, or is about to stop. An edit is both.
   void add_node(const NodeRecord& record);
@@ -123,16 +121,15 @@ class Counters {
   void self_check(std::vector<std::string>& differences) const;
 
  private:
-  const model::Requirement* narrowest_requirement(const Counted& counted);
+  const model::Requirement* narrowest_requirement(const Counted& counted, std::span<const Symbol> namespaces);
   static void attach(Counter& counter, PodSet& set);
 
   const Cluster& cluster_;
-  const PodTable& pods_;
+
   PodIndex& index_;
   KeyMap<std::unique_ptr<Topology>> topologies_;
   KeyMap<std::unique_ptr<Scope>> scopes_;
   KeyMap<std::unique_ptr<Counter>> counters_;
-  std::vector<Counter*> unindexed_;  // Those whose selectors have no In requirement, so they see every pod.
   bool reads_namespace_labels_ = false;
   KeyWriter key_;
 };

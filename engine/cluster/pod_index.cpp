@@ -7,8 +7,18 @@
 namespace stowage::engine {
 namespace {
 
-// Indexing a label key takes a pass over all pods. After this many, the next pass indexes every other key.
+// Indexing a label key takes a pass over a group's pods. After this many, the next pass indexes every other
+// key.
 constexpr std::size_t kKeysIndexedSingly = 16;
+
+// The pod's labels, and the empty one that stands for every pod.
+template <class Visit>
+void for_each_label(const Pod& pod, Visit visit) {
+  for (const model::Label& label : pod.labels) {
+    if (!label.key.empty()) visit(label);
+  }
+  visit(model::Label{});
+}
 
 void join_set(PodRecord& pod, PodSet& set) {
   pod.sets.push_back({&set, static_cast<std::uint32_t>(set.pods.size())});
@@ -27,11 +37,10 @@ void leave_set(const PodRecord::Membership& membership) {
 
 }  // namespace
 
-std::vector<Symbol> distinct_values(const model::Requirement& requirement) {
-  std::vector<Symbol> values = requirement.values;
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
+std::vector<Symbol> distinct(std::vector<Symbol> names) {
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
 int OwnedTerm::copies_in(const PodRecord& pod) const {
@@ -40,11 +49,11 @@ int OwnedTerm::copies_in(const PodRecord& pod) const {
 }
 
 void PodIndex::add(PodRecord& pod) {
-  if (indexes_every_key_ || !by_label_.empty()) {
-    for (const auto& [key, value] : pod.pod->labels) {
-      const auto at = indexes_every_key_ ? by_label_.try_emplace(key).first : by_label_.find(key);
-      if (at != by_label_.end()) join_set(pod, bucket(at->second, key, value));
-    }
+  add_to_buckets(all_, pod);
+  if (Group& group = group_of(pod.pod->ns); &group != &all_) {
+    pod.position_in_namespace = static_cast<std::uint32_t>(group.pods.size());
+    group.pods.push_back(&pod);
+    add_to_buckets(group, pod);
   }
   const model::Affinity* affinity = pod.pod->spec->affinity.get();
   if (affinity == nullptr) return;
@@ -60,66 +69,113 @@ void PodIndex::remove(PodRecord& pod) {
     const PodRecord::Membership membership = pod.sets.back();
     pod.sets.pop_back();
     leave_set(membership);
-    if (membership.set->label != nullptr) {
+    if (membership.set->bucket != nullptr) {
       release(*membership.set);
     } else if (membership.set->pods.empty()) {
       ++ownerless_terms_;
     }
   }
+  if (Group& group = group_of(pod.pod->ns); &group != &all_) {
+    group.pods.back()->position_in_namespace = pod.position_in_namespace;
+    group.pods[pod.position_in_namespace] = group.pods.back();
+    group.pods.pop_back();
+    drop_if_unused(group);
+  }
 }
 
-PodSet& PodIndex::with_label(const Symbol& key, const Symbol& value) {
-  const auto at = by_label_.find(key);
-  return bucket(at != by_label_.end() ? at->second : index_key(key), key, value);
+PodSet& PodIndex::with_label(const Symbol& ns, const Symbol& key, const Symbol& value) {
+  Group& group = group_of(ns);
+  const auto at = group.by_key.find(key);
+  return bucket(group, at != group.by_key.end() ? at->second : index_key(group, key), key, value);
 }
 
 void PodIndex::release(PodSet& set) {
-  if (set.label == nullptr || !set.pods.empty() || !set.counters.empty()) return;
-  const auto key = by_label_.find(set.label->key);
-  key->second.erase(key->second.find(set.label->value));
-  if (key->second.empty() && indexes_every_key_) by_label_.erase(key);
+  if (set.bucket == nullptr || !set.pods.empty() || !set.counters.empty()) return;
+  Group& group = group_of(set.bucket->ns);
+  const auto key = group.by_key.find(set.bucket->label.key);
+  key->second.erase(key->second.find(set.bucket->label.value));
+  if (key->second.empty() && group.indexes_every_key) group.by_key.erase(key);
+  --group.bucket_count;
+  drop_if_unused(group);
 }
 
 void PodIndex::sweep() {
   if (ownerless_terms_ == 0) return;
   absl::erase_if(terms_, [](const auto& entry) { return entry.second->owners.pods.empty(); });
   ownerless_terms_ = 0;
-  terms_by_label_.clear();
-  terms_without_label_.clear();
+  terms_by_namespace_ = {};
+  terms_with_namespace_selector_ = {};
   for (const auto& [key, term] : terms_) list(*term);
 }
 
-PodSet& PodIndex::bucket(Buckets& buckets, const Symbol& key, const Symbol& value) {
-  std::unique_ptr<Bucket>& entry = buckets[value];
+// Pods mostly come a namespace at a time, so the last group is often the right one.
+PodIndex::Group& PodIndex::group_of(const Symbol& ns) {
+  if (last_group_->ns == ns) return *last_group_;
+  if (ns.empty()) return all_;
+  std::unique_ptr<Group>& group = namespaces_[ns];
+  if (!group) group = std::make_unique<Group>(Group{.ns = ns});
+  return *(last_group_ = group.get());
+}
+
+void PodIndex::drop_if_unused(Group& group) {
+  if (&group == &all_ || !group.pods.empty() || group.bucket_count > 0) return;
+  last_group_ = &all_;
+  namespaces_.erase(namespaces_.find(group.ns));
+}
+
+template <class Visit>
+void PodIndex::for_each_in(const Group& group, Visit visit) const {
+  if (&group == &all_) return pods_.for_each(visit);
+  const std::vector<PodRecord*>& pods = group.pods;
+  parallel::pipeline(
+      pods.size(), 8, [&](std::size_t i) { parallel::prefetch_line(pods[i]); },
+      [&](std::size_t i) { parallel::prefetch(pods[i]->pod->labels); },
+      [&](std::size_t i) { parallel::prefetch_items(pods[i]->pod->labels); },
+      [&](std::size_t i) { visit(*pods[i]); });
+}
+
+void PodIndex::add_to_buckets(Group& group, PodRecord& pod) {
+  if (!group.indexes_every_key && group.by_key.empty()) return;
+  for_each_label(*pod.pod, [&](const model::Label& label) {
+    const auto at =
+        group.indexes_every_key ? group.by_key.try_emplace(label.key).first : group.by_key.find(label.key);
+    if (at != group.by_key.end()) join_set(pod, bucket(group, at->second, label.key, label.value));
+  });
+}
+
+PodSet& PodIndex::bucket(Group& group, Buckets& buckets, const Symbol& key, const Symbol& value) {
+  std::unique_ptr<LabelBucket>& entry = buckets[value];
   if (!entry) {
-    entry = std::make_unique<Bucket>(Bucket{{key, value}, {}});
-    entry->set.label = &entry->label;
+    entry = std::make_unique<LabelBucket>(LabelBucket{.ns = group.ns, .label = {key, value}});
+    entry->set.bucket = entry.get();
+    ++group.bucket_count;
   }
   return entry->set;
 }
 
-PodIndex::Buckets& PodIndex::index_key(const Symbol& key) {
-  if (indexes_every_key_) return by_label_[key];
-  if (by_label_.size() < kKeysIndexedSingly) {
-    Buckets& buckets = by_label_[key];
+PodIndex::Buckets& PodIndex::index_key(Group& group, const Symbol& key) {
+  if (group.indexes_every_key) return group.by_key[key];
+  if (group.by_key.size() < kKeysIndexedSingly) {
+    Buckets& buckets = group.by_key[key];
     PodSet* last = nullptr;  // Replicas are neighbours, so the last set is often the right one.
-    pods_.for_each([&](PodRecord& pod) {
-      const Symbol* value = model::find(pod.pod->labels, key);
+    for_each_in(group, [&](PodRecord& pod) {
+      const Symbol* value = key.empty() ? &key : model::find(pod.pod->labels, key);
       if (value == nullptr) return;
-      if (last == nullptr || last->label->value != *value) last = &bucket(buckets, key, *value);
+      if (last == nullptr || last->bucket->label.value != *value) last = &bucket(group, buckets, key, *value);
       join_set(pod, *last);
     });
     return buckets;
   }
   SymbolMap<Buckets> others;
-  pods_.for_each([&](PodRecord& pod) {
-    for (const model::Label& label : pod.pod->labels) {
-      if (!by_label_.contains(label.key)) join_set(pod, bucket(others[label.key], label.key, label.value));
-    }
+  for_each_in(group, [&](PodRecord& pod) {
+    for_each_label(*pod.pod, [&](const model::Label& label) {
+      if (!group.by_key.contains(label.key))
+        join_set(pod, bucket(group, others[label.key], label.key, label.value));
+    });
   });
-  by_label_.merge(others);
-  indexes_every_key_ = true;
-  return by_label_[key];
+  group.by_key.merge(others);
+  group.indexes_every_key = true;
+  return group.by_key[key];
 }
 
 void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role,
@@ -141,29 +197,12 @@ void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm
   join_set(pod, at->second->owners);
 }
 
-// Files the term under the values of one of its In requirements, where a pod with such a label finds it.
-// It takes the requirement under which the fewest other terms are filed.
 void PodIndex::list(const OwnedTerm& term) {
-  const model::Requirement* best = nullptr;
-  std::size_t fewest = 0;
-  for (const model::Requirement& requirement : term.selector.labels->requirements) {
-    if (requirement.op != model::Operator::In) continue;
-    std::size_t others = 0;
-    if (const auto key = terms_by_label_.find(requirement.key); key != terms_by_label_.end()) {
-      for (const Symbol& value : requirement.values) {
-        if (const auto at = key->second.find(value); at != key->second.end()) others += at->second.size();
-      }
-    }
-    if (best == nullptr || others < fewest) {
-      best = &requirement;
-      fewest = others;
-    }
-  }
-  if (best == nullptr) {
-    terms_without_label_.push_back(&term);
-    return;
-  }
-  for (const Symbol& value : distinct_values(*best)) terms_by_label_[best->key][value].push_back(&term);
+  const PodSelector& selector = term.selector;
+  if (selector.namespace_selector) return terms_with_namespace_selector_.add({}, *selector.labels, &term);
+  if (selector.namespaces.size() == 1)
+    return terms_by_namespace_.add(selector.namespaces[0], *selector.labels, &term);
+  for (const Symbol& ns : distinct(selector.namespaces)) terms_by_namespace_.add(ns, *selector.labels, &term);
 }
 
 }  // namespace stowage::engine

@@ -7,17 +7,25 @@
 #include "engine/cluster/key_map.h"
 #include "engine/cluster/pod_selector.h"
 #include "engine/cluster/records.h"
+#include "engine/cluster/selector_index.h"
 
 namespace stowage::engine {
 
 class Counter;
 class PodTable;
+struct LabelBucket;
 
 // The pods, waiting or not, that have one label or own one term, and the counters that follow them.
 struct PodSet {
   std::vector<PodRecord*> pods;
   absl::InlinedVector<Counter*, 4> counters;
-  const model::Label* label = nullptr;  // Null for the owners of a term.
+  LabelBucket* bucket = nullptr;  // What holds it. Null for the owners of a term.
+};
+
+struct LabelBucket {
+  PodSet set;
+  Symbol ns;
+  model::Label label;
 };
 
 // A pod affinity or anti-affinity term that some pod has, or had earlier in the epoch.
@@ -35,7 +43,8 @@ struct OwnedTerm {
   mutable PodSet owners;
 };
 
-// Finds pods by label, and the terms that select a pod.
+// Finds pods by label, and the terms that select a pod. Both go by namespace first, so that what an app's
+// selectors cost does not grow with the other namespaces.
 class PodIndex {
  public:
   explicit PodIndex(const PodTable& pods) : pods_(pods) {}
@@ -43,26 +52,20 @@ class PodIndex {
   void add(PodRecord& pod);
   void remove(PodRecord& pod);
 
-  // The pods that have a label. The first call for a key reads every pod. Either attach a counter to the set
-  // or pass it to release(), which frees it if it is empty.
-  PodSet& with_label(const Symbol& key, const Symbol& value);
+  // The pods of a namespace that have a label. An empty `ns` stands for all namespaces, and an empty label
+  // for all pods. The first call for a key reads those pods. Either attach a counter to the set or pass it
+  // to release(), which frees it if it is empty.
+  PodSet& with_label(const Symbol& ns, const Symbol& key, const Symbol& value);
   void release(PodSet& set);
 
   template <class Visit>
   void for_each_term_selecting(const Pod& pod, const model::ObjectStore& objects, Visit visit) const {
     if (terms_.empty()) return;
-    const auto try_all = [&](const std::vector<const OwnedTerm*>& terms) {
-      for (const OwnedTerm* term : terms) {
-        if (term->selector.matches(pod, objects)) visit(*term);
-      }
+    const auto try_term = [&](const OwnedTerm* term) {
+      if (term->selector.matches(pod, objects)) visit(*term);
     };
-    try_all(terms_without_label_);
-    for (const model::Label& label : pod.labels) {
-      const auto key = terms_by_label_.find(label.key);
-      if (key == terms_by_label_.end()) continue;
-      if (const auto value = key->second.find(label.value); value != key->second.end())
-        try_all(value->second);
-    }
+    terms_by_namespace_.for_each_candidate(pod.ns, pod.labels, try_term);
+    terms_with_namespace_selector_.for_each_candidate({}, pod.labels, try_term);
   }
 
   // Prepared rules point at terms, so a term that has lost its last owner stays until sweep(). That may be
@@ -71,30 +74,40 @@ class PodIndex {
   void sweep();
 
  private:
-  struct Bucket {
-    model::Label label;
-    PodSet set;
+  using Buckets = SymbolMap<std::unique_ptr<LabelBucket>>;  // By label value.
+  // The pods of one namespace, or of all, under the label keys that have been asked for.
+  struct Group {
+    Symbol ns;
+    std::vector<PodRecord*> pods;  // Not kept for all namespaces.
+    SymbolMap<Buckets> by_key;
+    std::size_t bucket_count = 0;
+    bool indexes_every_key = false;
   };
-  using Buckets = SymbolMap<std::unique_ptr<Bucket>>;
 
-  static PodSet& bucket(Buckets& buckets, const Symbol& key, const Symbol& value);
-  Buckets& index_key(const Symbol& key);
+  Group& group_of(const Symbol& ns);
+  void drop_if_unused(Group& group);
+  template <class Visit>
+  void for_each_in(const Group& group, Visit visit) const;
+  static void add_to_buckets(Group& group, PodRecord& pod);
+  static PodSet& bucket(Group& group, Buckets& buckets, const Symbol& key, const Symbol& value);
+  Buckets& index_key(Group& group, const Symbol& key);
   void own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role, std::int32_t weight);
   void list(const OwnedTerm& term);
 
   const PodTable& pods_;
-  SymbolMap<Buckets> by_label_;
-  bool indexes_every_key_ = false;
+  Group all_;
+  SymbolMap<std::unique_ptr<Group>> namespaces_;
+  Group* last_group_ = &all_;
 
   KeyMap<std::unique_ptr<OwnedTerm>> terms_;
-  SymbolMap<SymbolMap<std::vector<const OwnedTerm*>>> terms_by_label_;
-  std::vector<const OwnedTerm*> terms_without_label_;
+  SelectorIndex<const OwnedTerm*> terms_by_namespace_;
+  SelectorIndex<const OwnedTerm*> terms_with_namespace_selector_;
   std::size_t ownerless_terms_ = 0;
   std::uint64_t last_term_id_ = 0;
   KeyWriter key_;
 };
 
-// The values of an In requirement, each once.
-std::vector<Symbol> distinct_values(const model::Requirement& requirement);
+// The list, with each name once.
+std::vector<Symbol> distinct(std::vector<Symbol> names);
 
 }  // namespace stowage::engine

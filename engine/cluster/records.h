@@ -72,6 +72,7 @@ struct alignas(64) PodRecord {
   bool has_plain_requests = false;  // No pod-level request and no resize, so every plugin reads the same.
   bool sidecars_hold_ports = true;
   bool takes_topology_labels = false;  // Once it is on a node, it has that node's zone and region labels.
+  std::uint32_t position_in_namespace = 0;  // For PodIndex.
   PodRecord* older_namesake = nullptr;
 
   // Sets `pod`, and the members that depend only on it: priority, requests and features.
@@ -132,6 +133,8 @@ struct alignas(64) NodeRecord {
   Symbol name;
   std::vector<const PodRecord*> nominees;
   absl::InlinedVector<const PodRecord*, 15> pods;  // Inline, so it is prefetched with the rest.
+
+  std::vector<const PodRecord*> pods_with_volumes;  // Those of `pods`, for the volume plugins' indices.
 
   // These prefetch the lines that rules read and, for the second, those that binding a pod writes.
   void prefetch_to_read() const {

@@ -75,6 +75,32 @@ const Diagnosis& Diagnoses::diagnose(const Plan& plan, const PodRecord& pod, con
   return kept.diagnosis;
 }
 
+// A diagnosis tries every node, and then serves the class while the remote version stays. So it is made once
+// the searches that it would have saved have cost about as much.
+BoundedSearchResult Diagnoses::try_bounds(const Plan& plan, const PodRecord& pod,
+                                          const FilterResult& filtered) {
+  constexpr auto kUndecided = BoundedSearchResult::Outcome::undecided;
+  if (!may_search_by_bounds(state_, plan, filtered)) return {.outcome = kUndecided};
+  const std::size_t most_trials = state_.cluster.node_count() / 2 + Diagnosis::kBlock;
+  std::size_t spent_alone = 0;
+  std::size_t* spent = &spent_alone;
+  if (is_shareable(state_, plan, pod, filtered)) {
+    Kept& kept = kept_for(plan, pod);
+    const Version remote = remote_version(plan);
+    if (kept.version && kept.diagnosis.has_trials && kept.remote_version == remote)
+      return {.outcome = kUndecided};
+    if (std::exchange(kept.bounded_at, remote) != remote) kept.bounded_trials = 0;
+    spent = &kept.bounded_trials;
+  }
+  if (*spent > most_trials) return {.outcome = kUndecided};
+  const BudgetIndex& budgets = BudgetIndex::current(state_.cluster);
+  bounds_.catch_up(state_.cluster, budgets);
+  BoundedSearchResult result =
+      search_by_bounds(state_, plan, pod, filtered, budgets, bounds_, most_trials - *spent);
+  *spent += result.trials;
+  return result;
+}
+
 Diagnoses::Kept& Diagnoses::kept_for(const Plan& plan, const PodRecord& pod) {
   auto at = std::find_if(kept_.begin(), kept_.end(), [&](const std::unique_ptr<Kept>& kept) {
     return kept->plan == &plan && kept->variant == plan.variant && kept->priority == pod.priority;
@@ -86,6 +112,7 @@ Diagnoses::Kept& Diagnoses::kept_for(const Plan& plan, const PodRecord& pod) {
     (*at)->variant = plan.variant;
     (*at)->priority = pod.priority;
     (*at)->version.reset();
+    (*at)->bounded_trials = 0;
   }
   std::rotate(kept_.begin(), at, at + 1);
   return *kept_.front();
@@ -101,9 +128,13 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
   for (const FilterResult::Rejection& rejection : filtered.rejections)
     evictable.assign(rejection.node, !rejection.unresolvable);
 
+  const BudgetIndex& budgets = BudgetIndex::current(state_.cluster);
+  // Where few nodes are examined, reading their pods is quicker than catching the bounds up.
+  const bool has_bounds = diagnosis.has_trials && !positions && filtered.is_whole;
+  if (has_bounds) bounds_.catch_up(cluster, budgets);
   const auto examine_range = [&](std::size_t begin, std::size_t end) {
-    NodeFilter filter(plan, pod, state_.profiles);
-    VictimSearch search(plan, pod, state_.profiles, cluster);
+    NodeFilter filter(plan, pod, state_.profiles, filtered.ranks ? &filtered.ranks->eligible : nullptr);
+    VictimSearch search(filter, pod, cluster, budgets);
     for (std::size_t n = begin; n < end; ++n) {
       if (positions && n > begin && (*positions)[n] == (*positions)[n - 1]) continue;
       const std::size_t i = positions ? raw((*positions)[n]) : n;
@@ -113,8 +144,10 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
       if (!diagnosis.has_trials) continue;
       const bool could_help = failure.failed() ? !failure.unresolvable
                                                : evictable.words() > 0 && evictable.contains(record.index);
-      const TrialResult result = diagnosis.results[i] =
-          could_help ? search.run(record) : TrialResult::not_helpful;
+      TrialResult& result = diagnosis.results[i] =
+          could_help ? TrialResult::no_victims : TrialResult::not_helpful;
+      if (could_help && (!has_bounds || bounds_.has_pod_below(record.index, pod.priority)))
+        result = search.run(record);
       if (result == TrialResult::still_fails) diagnosis.remaining[i] = search.remaining();
       if (result == TrialResult::candidate)
         diagnosis.costs[i] = EvictionCost::of(search.victims(), search.budget_violations());

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/failure/victims.h"
+#include "engine/failure/bounded_search.h"
 #include "engine/search/search.h"
 
 namespace stowage::engine {
@@ -40,6 +40,8 @@ class Diagnoses {
   // Lasts until the next call.
   const Diagnosis& diagnose(const Plan& plan, const PodRecord& pod, const FilterResult& filtered,
                             bool with_trials);
+  // The cheapest candidate without a diagnosis, unless a kept one would find it sooner: then `undecided`.
+  BoundedSearchResult try_bounds(const Plan& plan, const PodRecord& pod, const FilterResult& filtered);
   void clear() { kept_.clear(); }
 
   // A kept diagnosis looks again at the nodes in the pods journal. This grows with every change that could
@@ -54,6 +56,8 @@ class Diagnoses {
     std::optional<Version> version;
     Version remote_version = 0;
     Diagnosis diagnosis;
+    std::size_t bounded_trials = 0;  // By try_bounds(), since the remote version was `bounded_at`.
+    Version bounded_at = 0;
   };
   static constexpr std::size_t kMostKept = 16;
 
@@ -64,6 +68,7 @@ class Diagnoses {
   SchedulerState& state_;
   std::vector<std::unique_ptr<Kept>> kept_;  // The latest first.
   Diagnosis unkept_;
+  EvictionBounds bounds_;
 };
 
 // Whether the next pod of this plan and priority would get the same diagnosis, so that it is worth keeping.

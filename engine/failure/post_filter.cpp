@@ -22,13 +22,15 @@ class DiagnosedAttempt final : public FailedAttempt {
     if (const std::optional<std::string> reason = why_not_eligible(pod_, filtered_))
       return {"preemption: " + *reason};
     if (plan_.refused_by == nullptr && state_.cluster.has_pod_below(pod_.priority)) {
-      diagnosis_ = &diagnoses_.diagnose(plan_, pod_, filtered_, true);
-      try {
-        Candidates found = find_candidates(state_, plan_, pod_, *diagnosis_, request.all_candidates);
-        if (found.removed_by_extenders) return {"preemption: no candidate node for preemption"};
-        outcome.candidates = std::move(found.best);
-      } catch (const AttemptError& error) {
-        return {std::string("preemption: ") + error.what(), true};
+      if (!search_by_bounds(request, outcome)) {
+        diagnosis_ = &diagnoses_.diagnose(plan_, pod_, filtered_, true);
+        try {
+          Candidates found = find_candidates(state_, plan_, pod_, *diagnosis_, request.all_candidates);
+          if (found.removed_by_extenders) return {"preemption: no candidate node for preemption"};
+          outcome.candidates = std::move(found.best);
+        } catch (const AttemptError& error) {
+          return {std::string("preemption: ") + error.what(), true};
+        }
       }
       if (!outcome.candidates.empty()) return {request.message ? words_on(outcome.candidates[0]) : ""};
     }
@@ -72,6 +74,16 @@ class DiagnosedAttempt final : public FailedAttempt {
            std::to_string(chosen.victims.size()) + " victims";
   }
 
+  // False if the request needs every node's trial after all.
+  bool search_by_bounds(PostFilter::Request request, PostFilter::Outcome& outcome) {
+    using Outcome = BoundedSearchResult::Outcome;
+    if (request.all_candidates) return false;
+    BoundedSearchResult result = diagnoses_.try_bounds(plan_, pod_, filtered_);
+    if (result.outcome == Outcome::found) outcome.candidates.push_back(std::move(result.cheapest));
+    return result.outcome == Outcome::found ||
+           (result.outcome == Outcome::no_candidate && !request.message_if_none);
+  }
+
   const Diagnosis& diagnosis() {
     if (diagnosis_ == nullptr) diagnosis_ = &diagnoses_.diagnose(plan_, pod_, filtered_, false);
     return *diagnosis_;
@@ -98,12 +110,12 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
   if (const auto at = repeats_.find(&plan); at != repeats_.end()) {
     const Repeat& last = at->second;
     if (last.version == now.version && last.variant == now.variant && last.priority == now.priority &&
-        last.policy == now.policy) {
+        last.policy == now.policy && (last.details || !request.message_if_none)) {
       return {.details = last.details};
     }
   }
   Outcome outcome = work_out(plan, pod, filtered, request);
-  if (outcome.candidates.empty() && outcome.changes.empty() && outcome.details) {
+  if (outcome.candidates.empty() && outcome.changes.empty()) {
     now.details = outcome.details;
     repeats_.insert_or_assign(&plan, std::move(now));
   }

@@ -37,7 +37,7 @@ class PostFilter {
     std::optional<Plan::Variant> variant;
     std::int32_t priority;
     model::PreemptionPolicy policy;
-    std::shared_ptr<const Decision::Details> details;
+    std::shared_ptr<const Decision::Details> details;  // Null if no message was wanted.
   };
 
   Outcome work_out(const Plan& plan, const PodRecord& pod, const FilterResult& filtered, Request request);

@@ -142,7 +142,8 @@ Candidates find_candidates(SchedulerState& state, const Plan& plan, const PodRec
 
   // A diagnosis keeps costs but no victims, so these few trials run again.
   Candidates found;
-  VictimSearch search(plan, pod, state.profiles, cluster);
+  NodeFilter filter(plan, pod, state.profiles);
+  VictimSearch search(filter, pod, cluster, BudgetIndex::current(state.cluster));
   for (const std::uint32_t i : positions) {
     if (search.run(cluster.node(diagnosis.nodes[i])) != TrialResult::candidate) continue;
     found.best.push_back({diagnosis.nodes[i], search.victims(), diagnosis.costs[i]});
@@ -166,7 +167,7 @@ Candidates find_candidates(SchedulerState& state, const Plan& plan, const PodRec
 
 void evict(Cluster& cluster, const std::vector<const PodRecord*>& victims) {
   for (const PodRecord* victim : victims) {
-    for (const model::PodDisruptionBudget* budget : budgets_of(*victim, cluster.objects())) {
+    for (const model::PodDisruptionBudget* budget : BudgetIndex::current(cluster).of(*victim)) {
       if (budget->disruptions_allowed <= 0) continue;
       auto lowered = std::make_shared<model::PodDisruptionBudget>(*budget);
       --lowered->disruptions_allowed;

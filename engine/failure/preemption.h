@@ -8,13 +8,6 @@
 
 namespace stowage::engine {
 
-// A node where evicting some pods makes room.
-struct Candidate {
-  NodeIndex node = kNoNode;
-  std::vector<const PodRecord*> victims;
-  EvictionCost cost;
-};
-
 // Upstream's reason why this pod may not preempt, if it may not.
 std::optional<std::string> why_not_eligible(const PodRecord& pod, const FilterResult& filtered);
 // Whether a preempted pod of lower priority is still terminating on its nominated node.

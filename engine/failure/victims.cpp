@@ -21,7 +21,7 @@ EvictionCost EvictionCost::of(std::span<const PodRecord* const> victims, std::in
                     .victims = static_cast<std::int64_t>(victims.size())};
   const PodRecord* oldest = victims[0];
   for (const PodRecord* victim : victims) {
-    cost.priority_sum += victim->priority + (std::int64_t{1} << 31);
+    cost.priority_sum += weight_of(victim->priority);
     if (victim->priority > oldest->priority ||
         (victim->priority == oldest->priority && victim->start_time < oldest->start_time)) {
       oldest = victim;
@@ -29,22 +29,6 @@ EvictionCost EvictionCost::of(std::span<const PodRecord* const> victims, std::in
   }
   cost.earliness = -oldest->start_time;
   return cost;
-}
-
-std::vector<const model::PodDisruptionBudget*> budgets_of(const PodRecord& record,
-                                                          const model::ObjectStore& objects) {
-  const Pod& pod = *record.pod;
-  std::vector<const model::PodDisruptionBudget*> budgets;
-  if (!record.has_labels()) return budgets;
-  objects.for_each_in<model::PodDisruptionBudget>(pod.ns, [&](const model::PodDisruptionBudget& budget) {
-    // An empty selector selects nothing here, unlike everywhere else.
-    if (budget.selector && !budget.selector->requirements.empty() &&
-        record.is_selected_by(*budget.selector) &&
-        std::count(budget.disrupted_pods.begin(), budget.disrupted_pods.end(), pod.name) == 0) {
-      budgets.push_back(&budget);
-    }
-  });
-  return budgets;
 }
 
 TrialResult VictimSearch::run(const NodeRecord& record) {
@@ -59,7 +43,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   if (remaining_.failed()) return TrialResult::still_fails;
 
   std::sort(removed_.begin(), removed_.end(), is_more_important);
-  const std::size_t violating = put_violating_first();
+  violating_ = put_violating_first();
   victims_.clear();
   budget_violations_ = 0;
   for (std::size_t i = 0; i < removed_.size(); ++i) {
@@ -67,7 +51,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
     if (!filter_.check(node_.view()).failed()) continue;
     node_.remove(*removed_[i]);
     victims_.push_back(removed_[i]);
-    if (i < violating) ++budget_violations_;
+    if (i < violating_) ++budget_violations_;
   }
   if (budget_violations_ > 0 && cluster_.kubernetes().victims_are_sorted_after_reprieve)
     std::sort(victims_.begin(), victims_.end(), is_more_important);
@@ -77,14 +61,14 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
 // Upstream's filterPodsWithPDBViolation: moves to the front the removed pods whose eviction would exceed a
 // budget, and returns their number.
 std::size_t VictimSearch::put_violating_first() {
-  if (cluster_.objects().all(Kind::PodDisruptionBudget).empty()) return 0;
-  std::vector<const model::PodDisruptionBudget*> charges;
+  if (budgets_.empty()) return 0;
+  charges_.clear();
   std::size_t violating = 0;
   for (auto pod = removed_.begin(); pod != removed_.end(); ++pod) {
     bool violates = false;
-    for (const model::PodDisruptionBudget* budget : budgets_of(**pod, cluster_.objects())) {
-      charges.push_back(budget);
-      violates |= std::count(charges.begin(), charges.end(), budget) > budget->disruptions_allowed;
+    for (const model::PodDisruptionBudget* budget : budgets_.of(**pod)) {
+      charges_.push_back(budget);
+      violates |= std::count(charges_.begin(), charges_.end(), budget) > budget->disruptions_allowed;
       if (violates && cluster_.kubernetes().victim_stops_at_first_violated_budget) break;
     }
     if (violates) std::rotate(removed_.begin() + static_cast<std::ptrdiff_t>(violating++), pod, pod + 1);

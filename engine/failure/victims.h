@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "engine/failure/budget_index.h"
 #include "engine/search/node_filter.h"
-#include "model/policy.h"
 
 namespace stowage::engine {
 
@@ -14,6 +14,8 @@ namespace stowage::engine {
 // in their order, and less is better.
 struct EvictionCost {
   static EvictionCost of(std::span<const PodRecord* const> victims, std::int64_t budget_violations);
+  // What a victim adds to `priority_sum`. It is never negative, so that more victims cost more.
+  static std::int64_t weight_of(std::int32_t priority) { return priority + (std::int64_t{1} << 31); }
   auto operator<=>(const EvictionCost&) const = default;
 
   std::int32_t budget_violations = 0;
@@ -23,14 +25,21 @@ struct EvictionCost {
   std::int64_t earliness = 0;  // Minus the earliest start time among the victims of highest priority.
 };
 
+// A node where evicting some pods makes room.
+struct Candidate {
+  NodeIndex node = kNoNode;
+  std::vector<const PodRecord*> victims;
+  EvictionCost cost;
+};
+
 // What became of preemption on one node.
 enum class TrialResult : std::uint8_t { not_helpful, no_victims, still_fails, all_reprieved, candidate };
 
 // Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
 class VictimSearch {
  public:
-  VictimSearch(const Plan& plan, const PodRecord& pod, const Profiles& profiles, const Cluster& cluster)
-      : filter_(plan, pod, profiles), priority_(pod.priority), cluster_(cluster) {}
+  VictimSearch(NodeFilter& filter, const PodRecord& pod, const Cluster& cluster, const BudgetIndex& budgets)
+      : filter_(filter), priority_(pod.priority), cluster_(cluster), budgets_(budgets) {}
 
   TrialResult run(const NodeRecord& record);
 
@@ -39,22 +48,23 @@ class VictimSearch {
   // After candidate. Most important first.
   const std::vector<const PodRecord*>& victims() const { return victims_; }
   std::int64_t budget_violations() const { return budget_violations_; }
+  // Evicting some pod would have violated a budget, whether or not that pod became a victim.
+  bool met_protected_pod() const { return violating_ > 0; }
 
  private:
   std::size_t put_violating_first();
 
-  NodeFilter filter_;
+  NodeFilter& filter_;
   std::int32_t priority_;
   const Cluster& cluster_;
+  const BudgetIndex& budgets_;
   PrivateNode node_;
   Failure remaining_;
   std::vector<const PodRecord*> removed_;
   std::vector<const PodRecord*> victims_;
+  std::vector<const model::PodDisruptionBudget*> charges_;
+  std::size_t violating_ = 0;
   std::int64_t budget_violations_ = 0;
 };
-
-// The disruption budgets that evicting a pod draws on.
-std::vector<const model::PodDisruptionBudget*> budgets_of(const PodRecord& record,
-                                                          const model::ObjectStore& objects);
 
 }  // namespace stowage::engine

@@ -25,6 +25,12 @@ struct Verdict {
   bool operator==(const Verdict&) const = default;
 };
 
+struct Room {
+  std::int64_t cpu_milli = 0;
+  std::int64_t memory_bytes = 0;
+  bool operator==(const Room&) const = default;
+};
+
 // The role of a rule at upstream's Filter. Several threads may call it at once.
 class Filter {
  public:
@@ -38,6 +44,8 @@ class Filter {
   // For Reads::counts. It must grow whenever a change on one node could alter check() on another, since a
   // kept diagnosis looks again only at the nodes that changed.
   virtual Version remote_version() const { return 0; }
+  // What a node must have unrequested to pass. Preemption skips the nodes that cannot free it cheaply.
+  virtual Room needed_room() const { return {}; }
   // For `explain`: what can say later what a failed node lacks. Null if describe() says all there is.
   virtual std::shared_ptr<const MissExplainer> explainer(const PodRecord& /*pod*/,
                                                          const Cluster& /*cluster*/) const {

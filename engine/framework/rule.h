@@ -53,7 +53,9 @@ class Rule {
 
   std::optional<Refusal> refusal;
   std::optional<std::vector<Symbol>> only_nodes;  // Upstream's PreFilterResult.
-  bool is_for_one_attempt = false;                // As PluginInfo::prepared_each_attempt, for this key alone.
+  // check() may throw on some nodes only, so preemption must try every node that kube-scheduler would.
+  bool may_fail_on_a_node = false;
+  bool is_for_one_attempt = false;  // As PluginInfo::prepared_each_attempt, for this key alone.
 
  protected:
   // Upstream's Skip status, for a constructor that finds nothing to do in a role.

@@ -54,7 +54,9 @@ Failure NodeFilter::check(const NodeView& node, std::size_t begin, std::size_t e
 }
 
 Failure NodeFilter::run(const NodeView& node, std::size_t begin, std::size_t end) const {
+  const bool is_eligible = eligible_ != nullptr && eligible_->contains(node.index());
   for (std::size_t i = begin; i < end; ++i) {
+    if (is_eligible && plan_.filters[i]->is_spec_filter) continue;
     const Verdict verdict = plan_.filters[i]->filter().check(node);
     if (!verdict.passed())
       return {verdict.reasons, static_cast<std::uint32_t>(i), verdict.unresolvable, verdict.worded_by_node};

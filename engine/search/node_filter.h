@@ -43,8 +43,10 @@ struct Failure {
 // Runs one pod's filters on single nodes, as kube-scheduler does. Use one for each thread.
 class NodeFilter {
  public:
-  NodeFilter(const Plan& plan, const PodRecord& pod, const Profiles& profiles)
-      : plan_(plan), pod_(pod), profiles_(profiles) {}
+  // `eligible`, if given, has the nodes that are known to pass Plan::spec_filters.
+  NodeFilter(const Plan& plan, const PodRecord& pod, const Profiles& profiles,
+             const NodeSet* eligible = nullptr)
+      : plan_(plan), pod_(pod), profiles_(profiles), eligible_(eligible) {}
 
   // Where nominees of equal or higher priority wait, the node must pass both with and without them.
   Failure check(const NodeView& node) { return check(node, 0, plan_.filters.size()); }
@@ -60,6 +62,7 @@ class NodeFilter {
   const Plan& plan_;
   const PodRecord& pod_;
   const Profiles& profiles_;
+  const NodeSet* eligible_;
   PrivateNode with_nominees_;
 };
 

@@ -120,7 +120,8 @@ void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult
   filtered.ranks = state_.ranks(plan);
   filtered.feasible = &filtered.ranks->passed();
   filtered.feasible_count = filtered.ranks->passed_count();
-  if (filtered.feasible_count > 0 && (!plan.other_filters.empty() || !cluster.nominated_nodes().empty())) {
+  const bool yields = cluster.has_nominee_from(pod.priority);
+  if (filtered.feasible_count > 0 && (!plan.other_filters.empty() || yields)) {
     narrowed_ = *filtered.feasible;
     for (const PreparedRule* prepared : plan.other_filters) {
       if (prepared->verdicts != nullptr) {
@@ -129,7 +130,7 @@ void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult
         prepared->filter().narrow(cluster, narrowed_);
       }
     }
-    if (!cluster.nominated_nodes().empty()) yield_to_nominees(plan, pod);
+    if (yields) yield_to_nominees(plan, pod);
     filtered.feasible = &narrowed_;
     filtered.feasible_count = narrowed_.count();
   }
@@ -138,7 +139,7 @@ void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult
 
 // Nominees can only make a node fail, so only those that passed without them are checked again.
 void Search::yield_to_nominees(const Plan& plan, const PodRecord& pod) {
-  NodeFilter filter(plan, pod, state_.profiles);
+  NodeFilter filter(plan, pod, state_.profiles, &narrowed_);
   for (const NodeRecord* record : state_.cluster.nominated_nodes()) {
     if (record->live && narrowed_.contains(record->index) && filter.check(NodeView(*record)).failed()) {
       narrowed_.erase(record->index);

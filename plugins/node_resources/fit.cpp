@@ -99,6 +99,14 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     return reasons;
   }
 
+  engine::Room needed_room() const override {
+    engine::Room room;
+    for (const Demand& demand : needed_) {
+      if (demand.slot == Demand::Slot::cpu) room.cpu_milli = demand.amount;
+      if (demand.slot == Demand::Slot::memory) room.memory_bytes = demand.amount;
+    }
+    return room;
+  }
   std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,
                                                          const engine::Cluster& /*cluster*/) const override {
     std::vector<engine::ScalarRequest> by_bit = {{"pods", 1}};

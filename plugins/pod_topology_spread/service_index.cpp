@@ -1,13 +1,11 @@
 #include "plugins/pod_topology_spread/service_index.h"
 
-#include <algorithm>
-
 namespace stowage::plugins {
 
 void ServiceIndex::catch_up(const model::ObjectStore& objects) {
   const auto edits = edits_.advance(objects);
   if (!edits) {
-    by_label_.clear();
+    by_selector_ = {};
     objects.for_each<model::Service>([&](const model::Service& service) { add(service); });
     return;
   }
@@ -18,24 +16,12 @@ void ServiceIndex::catch_up(const model::ObjectStore& objects) {
 }
 
 void ServiceIndex::add(const model::Service& service) {
-  if (service.selector.empty()) return;
-  const auto others = [&](const model::Label& label) {
-    const auto at = by_label_.find(hash(service.ns, label));
-    return at == by_label_.end() ? 0 : at->second.size();
-  };
-  const auto rarest =
-      std::min_element(service.selector.begin(), service.selector.end(),
-                       [&](const model::Label& a, const model::Label& b) { return others(a) < others(b); });
-  by_label_[hash(service.ns, *rarest)].push_back(&service);
+  if (!service.selector.empty())
+    by_selector_.add(service.ns, model::LabelSelector::from_map(service.selector), &service);
 }
 
 void ServiceIndex::remove(const model::Service& service) {
-  for (const model::Label& label : service.selector) {
-    const auto at = by_label_.find(hash(service.ns, label));
-    if (at == by_label_.end()) continue;
-    std::erase(at->second, &service);
-    if (at->second.empty()) by_label_.erase(at);
-  }
+  by_selector_.remove(service.ns, model::LabelSelector::from_map(service.selector), &service);
 }
 
 }  // namespace stowage::plugins

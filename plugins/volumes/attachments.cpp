@@ -1,7 +1,6 @@
 #include "plugins/volumes/attachments.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 namespace stowage::plugins::volumes {
@@ -55,7 +54,25 @@ void add_once(Attachable volume, std::vector<Attachable>& volumes) {
   }
 }
 
+std::optional<std::int64_t> least_limit(const model::CSINode* node) {
+  std::optional<std::int64_t> least;
+  if (node == nullptr) return least;
+  for (const model::CSINode::Driver& driver : node->drivers) {
+    if (driver.allocatable_count && (!least || *driver.allocatable_count < *least))
+      least = *driver.allocatable_count;
+  }
+  return least;
+}
+
 }  // namespace
+
+std::int64_t volume_count(engine::NodeView::Pods pods) {
+  std::int64_t count = 0;
+  for (const engine::PodRecord* pod : pods) {
+    if ((pod->features & engine::kVolumes) != 0) count += std::ssize(pod->pod->spec->volumes);
+  }
+  return count;
+}
 
 void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Attachable>& volumes,
                      std::vector<ObjectName>* read) {
@@ -70,9 +87,10 @@ void Attachments::catch_up(const Cluster& cluster) {
   const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
   const auto affected = affected_reader_.advance(cluster, affected_nodes_);
   if (objects_followed && changed && affected) {
-    std::vector<NodeIndex> due;
-    std::ranges::set_union(*changed, *affected, std::back_inserter(due));
-    for (const NodeIndex node : due) read(cluster.node(node), objects);
+    for (const NodeIndex node : *affected) read(cluster.node(node), objects);
+    for (const NodeIndex node : *changed) {
+      if (!has_same_users(cluster.node(node))) read(cluster.node(node), objects);
+    }
     return;
   }
 
@@ -82,6 +100,7 @@ void Attachments::catch_up(const Cluster& cluster) {
   objects.for_each<model::VolumeAttachment>(
       [&](const auto& attachment) { attachments_[attachment.node_name].push_back(&attachment); });
   nodes_.assign(cluster.nodes().size(), {});
+  users_.assign(nodes_.size(), {});
   objects_read_.reset(nodes_.size());
   in_use_.reset(nodes_.size());
   for (const engine::NodeRecord* node : cluster.nodes()) read(*node, objects);
@@ -136,30 +155,58 @@ bool Attachments::follow_objects(const Cluster& cluster) {
   return true;
 }
 
+// Most changes to a node are pods without volumes.
+bool Attachments::has_same_users(const engine::NodeRecord& node) const {
+  const std::vector<model::ObjectRef>& users = users_[raw(node.index)];
+  const auto is_same = [](const model::ObjectRef& user, const engine::PodRecord* pod) {
+    return user == pod->pod;
+  };
+  return node.live && node.nominees.empty() && !users.empty() && users[0] == node.node &&
+         std::ranges::equal(std::span(users).subspan(1), node.pods_with_volumes, is_same);
+}
+
+std::span<const model::VolumeAttachment* const> Attachments::attachments_of(const Symbol& node) const {
+  const auto listed = attachments_.find(node);
+  if (listed == attachments_.end()) return {};
+  return listed->second;
+}
+
+Attachments::Volumes Attachments::resolve(const Symbol& node, engine::NodeView::Pods pods,
+                                          const ObjectStore& objects, std::vector<ObjectName>* read) const {
+  Volumes volumes;
+  for (const engine::PodRecord* pod : pods) {
+    if ((pod->features & engine::kVolumes) != 0) add_attachables(*pod->pod, objects, volumes.of_pods, read);
+  }
+  for (const model::VolumeAttachment* attachment : attachments_of(node)) {
+    if (read != nullptr) read->push_back({{}, attachment->persistent_volume_name});
+    const auto* volume = objects.find<PersistentVolume>(attachment->persistent_volume_name);
+    if (volume == nullptr || volume->source.type != SourceType::CSI) continue;
+    add_once({attachment->attacher, volume->source.id}, volumes.by_attachment);
+  }
+  return volumes;
+}
+
 void Attachments::read(const engine::NodeRecord& node, const ObjectStore& objects) {
   OnNode& on_node = nodes_[raw(node.index)];
   on_node = {.csi_node = node.live ? objects.find<model::CSINode>(node.name) : nullptr};
+  std::vector<model::ObjectRef>& users = users_[raw(node.index)];
+  users.clear();
+  if (node.live && node.nominees.empty()) {
+    users.push_back(node.node);
+    for (const engine::PodRecord* pod : node.pods_with_volumes) users.push_back(pod->pod);
+  }
+
   std::vector<ObjectName> objects_read;
   std::vector<ObjectName> in_use;
-  if (on_node.csi_node != nullptr) {
-    std::vector<Attachable> of_nominees;
-    for (const auto* pod : node.pods) add_attachables(*pod->pod, objects, on_node.of_pods, &objects_read);
-    for (const auto* pod : node.nominees) add_attachables(*pod->pod, objects, of_nominees, &objects_read);
-    for (const Attachable& volume : on_node.of_pods) in_use.push_back({volume.driver, volume.handle});
-    for (const Attachable& volume : of_nominees) in_use.push_back({volume.driver, volume.handle});
-
-    if (const auto listed = attachments_.find(node.name); listed != attachments_.end()) {
-      for (const model::VolumeAttachment* attachment : listed->second) {
-        objects_read.push_back({{}, attachment->persistent_volume_name});
-        const auto* volume = objects.find<PersistentVolume>(attachment->persistent_volume_name);
-        if (volume == nullptr || volume->source.type != SourceType::CSI) continue;
-        add_once({attachment->attacher, volume->source.id}, on_node.by_attachment);
-      }
-    }
-    const std::int64_t most_used = std::ssize(in_use) + std::ssize(on_node.by_attachment);
-    for (const model::CSINode::Driver& driver : on_node.csi_node->drivers) {
-      if (!driver.allocatable_count) continue;
-      on_node.least_room = std::min(on_node.least_room, *driver.allocatable_count - most_used);
+  if (const std::optional<std::int64_t> limit = least_limit(on_node.csi_node)) {
+    on_node.least_room = *limit - volume_count(node.pods_with_volumes) - volume_count(node.nominees) -
+                         std::ssize(attachments_of(node.name));
+    if (on_node.least_room < kAmpleRoom) {
+      on_node.resolved = resolve(node.name, node.pods_with_volumes, objects, &objects_read);
+      std::vector<Attachable> used = on_node.resolved->of_pods;
+      for (const auto* pod : node.nominees) add_attachables(*pod->pod, objects, used, &objects_read);
+      for (const Attachable& volume : used) in_use.push_back({volume.driver, volume.handle});
+      on_node.least_room = *limit - std::ssize(used) - std::ssize(on_node.resolved->by_attachment);
     }
   }
   objects_read_.set(node.index, std::move(objects_read));

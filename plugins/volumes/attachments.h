@@ -27,19 +27,32 @@ struct Attachable {
   }
 };
 
+// How many volumes the pods name, whether or not they are attachable or distinct.
+std::int64_t volume_count(engine::NodeView::Pods pods);
+
 // Adds the pod's volumes that are not yet listed, and the claims and volumes looked for to `read`.
 // Passes over a claim that is missing or not the pod's to use.
 void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Attachable>& volumes,
                      std::vector<ObjectName>* read = nullptr);
 
 // What is attached to each node that has a CSINode, kept current as pods and objects change.
+//
+// Following claims to their volumes is slow, and most nodes are far from their limit. So each pod's volume
+// and each VolumeAttachment first counts as one, and only a node that this leaves short of room is resolved.
 class Attachments {
  public:
-  struct OnNode {
-    const model::CSINode* csi_node = nullptr;
+  // A node that is not resolved has room for at least this many volumes.
+  static constexpr std::int64_t kAmpleRoom = 4;
+
+  struct Volumes {
     std::vector<Attachable> of_pods;
     std::vector<Attachable> by_attachment;  // From VolumeAttachments, whether or not a pod uses them.
-    std::int64_t least_room = std::numeric_limits<std::int64_t>::max();  // Under any driver, with nominees.
+  };
+  struct OnNode {
+    const model::CSINode* csi_node = nullptr;
+    // Under any driver, and with the nominees' volumes, at least this many more fit.
+    std::int64_t least_room = std::numeric_limits<std::int64_t>::max();
+    std::optional<Volumes> resolved;
   };
 
   void catch_up(const Cluster& cluster);
@@ -47,13 +60,18 @@ class Attachments {
   const engine::Journal& affected_nodes() const { return affected_nodes_; }
 
   const OnNode& on(NodeIndex node) const { return nodes_[raw(node)]; }
+  // The volumes of a node if it held these pods. It adds the claims and volumes looked for to `read`.
+  Volumes resolve(const Symbol& node, engine::NodeView::Pods pods, const ObjectStore& objects,
+                  std::vector<ObjectName>* read = nullptr) const;
   // Whether a pod or nominee uses it on a node that may lack room for this many new volumes. On any other
-  // node, being in use changes no verdict.
+  // node, being in use changes no verdict. `new_volumes` is at most kAmpleRoom.
   bool is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const;
 
  private:
   bool follow_objects(const Cluster& cluster);
+  bool has_same_users(const engine::NodeRecord& node) const;
   void read(const engine::NodeRecord& node, const ObjectStore& objects);
+  std::span<const model::VolumeAttachment* const> attachments_of(const Symbol& node) const;
 
   JournalReader changed_nodes_;
   EditReader claim_edits_{Kind::PersistentVolumeClaim};
@@ -66,6 +84,8 @@ class Attachments {
   JournalReader affected_reader_;
 
   std::vector<OnNode> nodes_;
+  // What each node had when it was read: itself if it was live, and its pods that have volumes.
+  std::vector<std::vector<model::ObjectRef>> users_;
   std::unordered_map<Symbol, std::vector<const model::VolumeAttachment*>, model::SymbolHash> attachments_;
   NamesByNode objects_read_;  // Claims and, without a namespace, volumes.
   NamesByNode in_use_;        // Drivers and handles.

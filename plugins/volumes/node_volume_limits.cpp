@@ -9,10 +9,6 @@ namespace stowage::plugins {
 namespace volumes {
 namespace {
 
-bool has_volumes(engine::NodeView::Pods pods) {
-  return std::ranges::any_of(pods, [](const auto* pod) { return !pod->pod->spec->volumes.empty(); });
-}
-
 class LimitsRule final : public engine::RuleWith<engine::Filter> {
  public:
   LimitsRule(std::vector<Attachable> volumes, const Attachments& attachments, const ObjectStore& objects)
@@ -20,11 +16,11 @@ class LimitsRule final : public engine::RuleWith<engine::Filter> {
 
   engine::Verdict check(const engine::NodeView& node) const override {
     const Attachments::OnNode& attached = attachments_.on(node.index());
-    if (attached.csi_node == nullptr) return engine::Verdict::pass();
-    if (!has_volumes(node.added) && !has_volumes(node.removed)) return check(attached, attached.of_pods);
-    std::vector<Attachable> of_pods;
-    for (const engine::PodRecord* pod : node.pods) add_attachables(*pod->pod, objects_, of_pods);
-    return check(attached, of_pods);
+    const std::int64_t added = volume_count(node.added);
+    if (std::ssize(volumes_) + added <= attached.least_room) return engine::Verdict::pass();
+    if (attached.resolved && added == 0 && volume_count(node.removed) == 0)
+      return check(*attached.csi_node, *attached.resolved);
+    return check(*attached.csi_node, attachments_.resolve(node.record.name, node.pods, objects_));
   }
 
   std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
@@ -33,6 +29,7 @@ class LimitsRule final : public engine::RuleWith<engine::Filter> {
 
   // Unless a volume is already on a node that is nearly full, only its driver matters.
   bool column_key(KeyWriter& key) const override {
+    if (std::ssize(volumes_) > Attachments::kAmpleRoom) return false;
     for (const Attachable& volume : volumes_) {
       const bool is_shared = attachments_.is_in_use_on_tight_node(volume, volumes_.size());
       key.write(volume.driver, volume.only_if_marked != nullptr, is_shared);
@@ -42,8 +39,8 @@ class LimitsRule final : public engine::RuleWith<engine::Filter> {
   }
 
  private:
-  engine::Verdict check(const Attachments::OnNode& attached, const std::vector<Attachable>& of_pods) const {
-    const model::CSINode& csi_node = *attached.csi_node;
+  engine::Verdict check(const model::CSINode& csi_node, const Attachments::Volumes& attached) const {
+    const std::vector<Attachable>& of_pods = attached.of_pods;
     for (const model::CSINode::Driver& driver : csi_node.drivers) {
       if (!driver.allocatable_count) continue;
       const auto counts = [&](const Attachable& volume) {

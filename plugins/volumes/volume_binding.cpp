@@ -50,6 +50,7 @@ class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserv
     if (bound_.empty() && delayed_.fit_anywhere()) skip_filter();
     if (delayed_.empty()) skip_reserve();
     for (const BoundVolume& volume : bound_) {
+      may_fail_on_a_node |= !volume.migration_error.empty();
       if (volume.plugin == nullptr && !few_nodes_) few_nodes_ = indices.locator.locate(cluster, volume.reach);
     }
   }

@@ -113,7 +113,7 @@ class VolumesInUse {
       }
     };
     if (node.live) {
-      std::ranges::for_each(node.pods, add);
+      std::ranges::for_each(node.pods_with_volumes, add);
       std::ranges::for_each(node.nominees, add);
     }
     names_.set(node.index, std::move(names));
