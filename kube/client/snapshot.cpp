@@ -5,23 +5,16 @@
 
 #include "kube/client/listing.h"
 #include "kube/client/paths.h"
-#include "kube/decode/redaction.h"
-#include "kube/input/document.h"
 
 namespace stowage::kube {
-namespace {
 
-std::string manifest_without_environment(model::Kind kind, Value object) {
-  return *decode::redacted_json(Document::parse_json(manifest_of(kind, object), "an object").root());
-}
-
-}  // namespace
-
-Snapshot take_snapshot(Connection connection, Environment environment) {
+Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedaction>& redaction) {
   const std::string host = host_of(connection.server);
   EventLoop loop;
   ApiClient client(loop, std::make_shared<Credentials>(std::move(connection)), {.tries = 4});
-  const auto write = environment == Environment::keep ? manifest_of : manifest_without_environment;
+  const auto write = [&](model::Kind kind, Value object) {
+    return redaction ? redaction->manifest(kind, object) : manifest_of(kind, object);
+  };
 
   Snapshot snapshot;
   std::array<std::string, model::kKindCount> items;  // Each item follows a comma.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kube/client/kubeconfig.h"
+#include "kube/client/snapshot_redaction.h"
 
 namespace stowage::kube {
 
@@ -12,10 +14,8 @@ struct Snapshot {
   std::vector<std::string> warnings;
 };
 
-// Whether to leave out the values of environment variables, and the annotations that repeat them.
-enum class Environment : bool { keep, omit };
-
 // Reads every kind that placement uses, and writes nothing. Throws std::runtime_error if a list fails.
-Snapshot take_snapshot(Connection connection, Environment environment);
+// Without a redaction the objects are whole, secrets and all, and must not be saved.
+Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedaction>& redaction);
 
 }  // namespace stowage::kube

@@ -35,10 +35,6 @@ constexpr auto kReadAnnotations = std::to_array<std::string_view>({
     "volume.kubernetes.io/selected-node",
 });
 
-bool is_read_annotation(std::string_view key) {
-  return std::ranges::find(kReadAnnotations, key) != kReadAnnotations.end() || model::is_gang_annotation(key);
-}
-
 model::Labels read_annotations(DecodeContext& context, Value value) {
   model::Labels annotations;
   if (context.options.keep_annotations) {
@@ -83,6 +79,10 @@ void check_object_name(const DecodeContext& context, model::Kind kind, Value nam
 }
 
 }  // namespace
+
+bool is_read_annotation(std::string_view key) {
+  return std::ranges::find(kReadAnnotations, key) != kReadAnnotations.end() || model::is_gang_annotation(key);
+}
 
 void read_metadata(DecodeContext& context, Value metadata, model::Object& object) {
   Value name;

@@ -15,6 +15,8 @@ namespace stowage::kube::decode {
 // metadata.cpp. The first is for whole objects, and decides `context.is_manifest`.
 void read_metadata(DecodeContext& context, Value metadata, model::Object& object);
 void read_template_metadata(DecodeContext& context, Value metadata, model::Object& object);
+// Whether placement reads this annotation. A snapshot keeps these, whatever they hold.
+bool is_read_annotation(std::string_view key);
 
 // selectors.cpp
 std::optional<model::LabelSelector> read_label_selector(DecodeContext& context, Value value);

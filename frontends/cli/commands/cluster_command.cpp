@@ -118,7 +118,7 @@ void ClusterCommand::load() {
   for (const std::string& warning : cluster_->warnings()) warn(warning);
   kube::Snapshot live;
   if (live_.is_given()) {
-    live = live_.read(kube::Environment::keep);
+    live = live_.read();
     for (const std::string& warning : live.warnings) warn(warning);
     all.insert(all.begin(), Input{.path = "the live cluster", .bytes = live.json});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ class LiveSource {
   std::string default_namespace() const {
     return is_given() ? kube::read_kubeconfig(kubeconfig_, context_).default_namespace : "default";
   }
-  kube::Snapshot read(kube::Environment environment) const {
-    return kube::take_snapshot(kube::read_kubeconfig(kubeconfig_, context_), environment);
+  kube::Snapshot read(const std::optional<kube::SnapshotRedaction>& redaction = {}) const {
+    return kube::take_snapshot(kube::read_kubeconfig(kubeconfig_, context_), redaction);
   }
 
  private:

@@ -9,13 +9,16 @@ class SnapshotCommand final : public Command {
  public:
   Description describe() override {
     std::vector<Flag> flags = source_.flags();
+    flags.push_back({"--keep-annotation", &redaction_.kept_annotations, "KEY",
+                     "Keep this annotation, whatever it holds; may be repeated"});
     flags.push_back({"-o,--output", &format_, "FORMAT", "The format", {"json"}});
     return {
         .name = "snapshot",
         .summary = "Print all that placement reads from a running cluster, for use with --state",
         .details =
             "It only reads. The values of environment variables are left out, and so are annotations that "
-            "repeat them. Nothing is printed unless every list has arrived.",
+            "stowage does not read, unless they are short and plain. Nothing is printed unless every list "
+            "has arrived.",
         .flags = std::move(flags),
         .examples = {
             {"Save a cluster", "stowage snapshot --context production > cluster.json"},
@@ -24,7 +27,7 @@ class SnapshotCommand final : public Command {
 
   ExitCode run() override {
     if (!source_.is_given()) throw UsageError("name a cluster with --kubeconfig or --context");
-    const kube::Snapshot snapshot = source_.read(kube::Environment::omit);
+    const kube::Snapshot snapshot = source_.read(redaction_);
     for (const std::string& warning : snapshot.warnings) print_warning(warning);
     Output out;
     out << snapshot.json;
@@ -34,6 +37,7 @@ class SnapshotCommand final : public Command {
 
  private:
   LiveSource source_;
+  kube::SnapshotRedaction redaction_;
   std::string format_ = "json";
 };
 

@@ -103,17 +103,37 @@ class Access(LiveCase):
         self.assertEqual([each["metadata"]["name"] for each in items if each["kind"] == "Node"], ["a", "b", "c"])
         self.assertIn("/api/v1/nodes", [request.path for request in proxy.seen])
 
-    def test_a_snapshot_holds_no_environment_values(self) -> None:
+    def test_a_snapshot_holds_no_secret_and_still_tells_an_unchanged_template(self) -> None:
         first = {"name": "init", "image": "init", "env": [{"name": "A", "value": "hunter2"}]}
-        secret = pod("web", initContainers=[first])
-        secret["spec"]["containers"][0]["env"] = [{"name": "PASSWORD", "value": "hunter2"}]
-        job = manifest("batch/v1", "Job", "job", "default",
-                       spec={"template": {"spec": secret["spec"] | {"restartPolicy": "Never"}}})
-        for obj in (secret, job):
-            obj["metadata"]["annotations"] = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(obj)}
-            self.create(obj)
-        text = json.dumps(self.snapshot(self.plane.kubeconfig))
+        secret = pod("web", initContainers=[first], schedulerName="default-scheduler")
+        probe = {"httpGet": {"port": 80, "httpHeaders": [{"name": "Authorization", "value": "hunter2"}]}}
+        secret["spec"]["containers"][0] |= {"env": [{"name": "PASSWORD", "value": "hunter2"}], "livenessProbe": probe}
+        copy = json.dumps(secret["spec"])
+        annotations = {"cnpg.io/podSpec": copy, "example.com/packed": base64.b64encode(copy.encode()).decode(),
+                       "example.com/url": "db://ann:hunter2@db", "example.com/tier": "gold", "example.com/own": "a b"}
+        secret["metadata"]["annotations"] = annotations
+        template: Object = {"metadata": {"labels": {"app": "a"}, "annotations": annotations}, "spec": secret["spec"]}
+        deployment = manifest("apps/v1", "Deployment", "web", "default", spec={
+            "replicas": 0, "selector": {"matchLabels": {"app": "a"}}, "template": template})
+        self.create(node("a"), secret, deployment)
+        self.addCleanup(self.plane.delete, "/apis/apps/v1/namespaces/default/deployments/web")
+        source = ["--kubeconfig", self.plane.kubeconfig]
+        text = self.stowage("snapshot", *source, "--keep-annotation=example.com/own").stdout
         self.assertEqual((text.count("PASSWORD"), text.count("hunter2")), (2, 0))
+        kept = [each["metadata"]["annotations"] for each in json.loads(text)["items"] if each["kind"] == "Pod"]
+        self.assertEqual(kept, [{"example.com/tier": "gold", "example.com/own": "a b"}])
+
+        def answer(*source: object) -> Object:
+            (self.folder / "new.json").write_text(json.dumps(deployment))
+            done = self.stowage("place", *source, "-f", self.folder / "new.json", "-o", "json")
+            return json.loads(done.stdout) | {"timing": None}
+
+        (self.folder / "snapshot.json").write_text(text)
+        for value, status in (("hunter2", "unchanged"), ("hunter3", "complete")):
+            template["spec"]["containers"][0]["env"][0]["value"] = value
+            live = answer(*source)
+            self.assertEqual(live["workloads"][0]["status"], status)
+            self.assertEqual(answer("--state", self.folder / "snapshot.json"), live)
 
     def test_the_questions_only_read(self) -> None:
         self.create(node("a", cpu="4"), node("b", cpu="4"), pod("web", schedulerName="default-scheduler"))
