@@ -86,7 +86,8 @@ void ApiClient::attempt(const std::shared_ptr<Call>& call) {
               [this, call](const Reply& reply) {
                 if (options_.observe && !reply.withdrawn) options_.observe(call->request, reply);
                 if (!should_repeat(*call, reply)) return conclude(call, reply);
-                // It keeps its place meanwhile, so a server in trouble gets fewer requests.
+                // A request that waits to be repeated still counts as in flight, so a server in trouble gets
+                // fewer requests.
                 loop_.after(std::max<Clock::duration>(reply.retry_after, call->backoff.next()),
                             [this, call] { attempt(call); });
               });

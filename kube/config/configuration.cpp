@@ -57,7 +57,8 @@ model::Configuration::LeaderElection read_leader_election(Value value) {
   read_period("renewDeadline", election.renew_deadline);
   read_period("retryPeriod", election.retry_period);
   if (const auto ns = value["resourceNamespace"].string(); !ns.empty()) election.resource_namespace = ns;
-  // The name is not taken over: a file shared with kube-scheduler would make both compete for one Lease.
+  // The Lease's `resourceName` is ignored: a file shared with kube-scheduler would make both compete for one
+  // Lease.
   value["resourceName"].string();
   const bool names_lock = !value["resourceLock"].string().empty();
 

@@ -5,7 +5,8 @@
 
 namespace stowage::kube {
 
-// Reads `extenders` into a configuration that has its profiles, as they can change what those ignore.
+// Reads `extenders` into a configuration that has its profiles, since the managed resources with
+// `ignoredByScheduler` replace each profile's ignored resources.
 void read_extenders(Value extenders, model::Configuration& configuration);
 
 }  // namespace stowage::kube

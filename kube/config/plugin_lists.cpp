@@ -35,7 +35,7 @@ struct PluginSet {
     const Value name = item.required("name");
     if (name.string().empty()) name.fail("must not be empty");
     // An absent weight is 1, whatever the plugin's default is.
-    // Upstream lets a negative one pass, but the engine's search relies on scores that only add.
+    // Upstream lets a negative weight pass, but the engine's search relies on scores that only add.
     const std::int32_t weight = read_in_range(item["weight"], {}, 0);
     return {std::string(name.string()), weight == 0 ? 1 : weight};
   }
@@ -146,7 +146,7 @@ std::string read_plugin_lists(Value plugins, const engine::Registry& registry, m
   profile.score = merger.present("score", engine::kScore);
   profile.reserve = merger.names("reserve", engine::kReserve);
   profile.permit = merger.names("permit", engine::kPermit);
-  // These four decide nothing, and are only checked.
+  // These extension points do not affect where a pod goes, so their lists are only validated.
   merger.merge("preBind", engine::kPreBind);
   merger.merge("postBind", engine::kPostBind);
   auto sorters = merger.merge("queueSort", engine::kQueueSort);

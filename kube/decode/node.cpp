@@ -120,7 +120,7 @@ void read_object(DecodeContext& context, Value object, model::Node& node) {
   node.allocatable = read_resource_list(context, room);
   if (context.is_manifest) {
     warn_of_odd_resources(context, room);
-    read_resource_list(context, status["capacity"]);  // For its errors.
+    read_resource_list(context, status["capacity"]);  // Only to report a malformed quantity.
   }
   node.images = read_images(context, status["images"]);
   node.kubelet_version = context.symbol(status["nodeInfo"]["kubeletVersion"]);

@@ -14,7 +14,7 @@ constexpr std::string_view kRequiredTerms = "requiredDuringSchedulingIgnoredDuri
 constexpr std::string_view kPreferredTerms = "preferredDuringSchedulingIgnoredDuringExecution";
 constexpr std::array<std::string_view, 6> kOperators = {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
 
-// A kind of requirement takes the operators up to `last`.
+// `last` is the last valid operator in the enum's order: only node selectors have Gt and Lt.
 model::Requirement read_requirement_up_to(DecodeContext& context, Value value, std::string_view key_field,
                                           Operator last) {
   model::Requirement requirement;
@@ -134,7 +134,8 @@ std::optional<model::LabelSelector> read_label_selector(DecodeContext& context, 
   for (const Value item : value["matchExpressions"].items()) {
     if (!context.is_manifest && !has_selector_operator(item)) {
       // Older API servers stored the selectors of spread constraints unchecked.
-      context.warn("selector operator", item, "this has no operator that a label selector takes, so it matches nothing");
+      context.warn("selector operator", item,
+                   "this has no operator that a label selector takes, so it matches nothing");
       selector.requirements.emplace_back();
     } else if (item) {
       selector.requirements.push_back(read_requirement(context, item, "key"));
@@ -147,7 +148,8 @@ std::optional<model::LabelSelector> read_label_selector(DecodeContext& context, 
 
 std::optional<model::NodeSelector> read_node_selector(DecodeContext& context, Value value) {
   if (!value) return std::nullopt;
-  model::NodeSelector selector{.terms = read_list_with_nulls(context, value["nodeSelectorTerms"], read_node_term)};
+  model::NodeSelector selector{.terms =
+                                   read_list_with_nulls(context, value["nodeSelectorTerms"], read_node_term)};
   if (context.is_manifest && selector.terms.empty()) value.fail_at("nodeSelectorTerms", "is required");
   return selector;
 }

@@ -17,7 +17,7 @@ std::string fold_spelling(std::string_view word) {
   return folded;
 }
 
-// Letters added, dropped or changed, and neighbours swapped.
+// The edit distance: how many letters are added, dropped or changed, or swapped with a neighbour.
 std::size_t count_slips(std::string_view a, std::string_view b) {
   std::vector<std::size_t> before_last(b.size() + 1);
   std::vector<std::size_t> last(b.size() + 1);
@@ -50,7 +50,7 @@ std::string_view likely_spelling(std::string_view word, std::span<const std::str
   for (const std::string_view name : names) {
     const std::string candidate = fold_spelling(name);
     std::size_t slips = count_slips(folded, candidate);
-    // People stop early in `requiredDuringSchedulingIgnoredDuringExecution`.
+    // A prefix counts too, as people leave the end off `requiredDuringSchedulingIgnoredDuringExecution`.
     if (folded.size() >= kShortestStem && candidate.starts_with(folded)) slips = std::min(slips, allowed);
     if (slips < fewest && !name.empty()) {
       fewest = slips;

@@ -5,7 +5,7 @@
 namespace stowage::kube {
 namespace {
 
-// Nobody reads more, and input made of nothing but mistakes must not take quadratic time.
+// Nobody reads more warnings than this, and input made of nothing but mistakes must not take quadratic time.
 constexpr std::size_t kMostWarnings = 100;
 
 }  // namespace

@@ -92,7 +92,7 @@ JsonWriter toleration_json(const model::Toleration& toleration) {
       .add_unless_empty("effect", effect_text(toleration.effect));
 }
 
-// Of other sources the model keeps too little to write them.
+// Only a claim is written in full. Of other volume sources the model keeps too few fields.
 JsonWriter volume_json(const model::Volume& volume) {
   JsonWriter json;
   json.add_unless_empty("name", volume.name);
@@ -157,7 +157,7 @@ JsonWriter image_json(const model::NodeImage& image) {
 }
 
 std::string whole_object_json(const model::Object& object, const JsonWriter& spec, const JsonWriter& status) {
-  // kube-scheduler's informers hold objects without these three.
+  // kube-scheduler's informers hold objects without apiVersion, kind and managedFields.
   JsonWriter json;
   json.add("apiVersion", nullptr).add("kind", nullptr);
   json.add_unless_empty("metadata", metadata_json(object).add("managedFields", nullptr));

@@ -28,7 +28,7 @@ Value reply_field(Value object, std::string_view name) {
 
 Document parse_reply(std::string_view body) { return Document::parse_json(body, {}); }
 
-// Where each node stood in the request.
+// Maps a node's name to its position in the request's list.
 class SentNodes {
  public:
   explicit SentNodes(NodeList nodes) {

@@ -15,7 +15,7 @@ std::unique_ptr<EasyHandle> HttpClient::borrow() const {
   }
   auto handle = std::make_unique<EasyHandle>(options_.tls);
   curl_easy_setopt(handle->get(), CURLOPT_TIMEOUT_MS, static_cast<long>(options_.timeout.count()));
-  // These three as Go's client.
+  // Redirects and compression are handled as by Go's HTTP client, which kube-scheduler uses.
   curl_easy_setopt(handle->get(), CURLOPT_ACCEPT_ENCODING, "gzip");
   curl_easy_setopt(handle->get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(handle->get(), CURLOPT_MAXREDIRS, 10L);

@@ -34,15 +34,16 @@ bool Splitter::next(Batch& batch) {
   if (place_ < Place::yaml && !batch.text.empty()) swap_window(batch);
   while (place_ < Place::yaml && batch.pieces.empty()) {
     fill_window();
-    for (starved_ = false; !starved_ && place_ < Place::yaml;) step(batch);
-    if (starved_ && source_ended_) {
+    for (out_of_text_ = false; !out_of_text_ && place_ < Place::yaml;) step(batch);
+    if (out_of_text_ && source_ended_) {
       if (place_ != Place::between_documents) {
         if (place_ == Place::in_log)
           fail(taken_.line, std::string(cause::kCutShort) + ": it ends inside a log");
         const auto line_breaks = std::count(&window_[taken_.at], &window_[filled_], '\n');
         fail(taken_.line + line_breaks, std::string(cause::kCutShort) + ": it ends inside a list");
       }
-      // YAML says where an unfinished document goes wrong, and takes a last line without its line break.
+      // The rest goes to the YAML parser, which names the line where an unfinished document goes wrong,
+      // and accepts a last line without a line break.
       place_ = taken_.at == filled_ ? Place::end : Place::yaml;
     }
   }
@@ -85,7 +86,7 @@ void Splitter::fill_window() {
   std::memmove(window_.data(), window_.data() + taken_.at, filled_);
   taken_.at = 0;
   if (filled_ > kMaxObjectBytes + kJsonPadding) fail(taken_.line, std::string(cause::kTooLarge));
-  // A step that starves starts again. Doubling the text each time keeps that linear.
+  // A step that runs out of text is repeated from its start. Doubling the text each time keeps that linear.
   const std::size_t wanted = std::clamp(2 * filled_, kBatchBytes, kMaxObjectBytes + kBatchBytes);
   for (const std::size_t size : {window_.empty() ? kFirstReadBytes : wanted, wanted}) {
     if (source_ended_ || size <= filled_) continue;
@@ -116,14 +117,14 @@ void Splitter::step(Batch& batch) {
 }
 
 void Splitter::move_to(Place place) {
-  if (starved_) return;
+  if (out_of_text_) return;
   place_ = place;
   if (place != Place::yaml) taken_ = cursor_;
 }
 
 void Splitter::step_between_documents(Batch& batch) {
   int first = skip_space();
-  // Blank lines are done with, but YAML needs the indentation of the last.
+  // Whole blank lines are consumed. The spaces that start this line are not, as YAML needs them.
   const std::string_view blank(window_.data() + taken_.at, cursor_.at - taken_.at);
   const std::size_t line_start = blank.rfind('\n') + 1;
   const bool only_space = (first == kNoText && source_ended_) || blank.size() - line_start > kFirstReadBytes;
@@ -135,7 +136,7 @@ void Splitter::step_between_documents(Batch& batch) {
     first = skip_space();
     const Cursor item = cursor_;
     if (first != ']' && !(take('{') && skip_space() == '"')) return move_to(Place::yaml);
-    if (starved_) return;
+    if (out_of_text_) return;
     cursor_ = item;
     in_bare_array_ = true;
     lists_.open_array();
@@ -147,7 +148,7 @@ void Splitter::step_between_documents(Batch& batch) {
   if (take("---") && !is_json_space(peek()) && peek() != '#') return move_to(Place::yaml);
   while (peek() == ' ') ++cursor_.at;
   if (peek() == '#' || take(kDumpEnd)) {
-    while (peek() != '\n' && peek() != '\r' && !starved_) ++cursor_.at;
+    while (peek() != '\n' && peek() != '\r' && !out_of_text_) ++cursor_.at;
   }
   move_to(peek() == '\n' || peek() == '\r' ? Place::between_documents : Place::yaml);
 }
@@ -180,11 +181,11 @@ void Splitter::step_in_items(Batch& batch) {
   }
   const Cursor start = cursor_;
   if (peek() != '{') {
-    if (!take("null") && !starved_) fail(start.line, "a list's item must be a Kubernetes object");
+    if (!take("null") && !out_of_text_) fail(start.line, "a list's item must be a Kubernetes object");
     return move_to(Place::after_item);
   }
   if (!take_container()) {
-    if (starved_) return;
+    if (out_of_text_) return;
     fail(cursor_.line, "this is not valid JSON: a string is not closed at the end of the line");
   }
   if (cursor_.at - start.at > kMaxObjectBytes) fail(start.line, std::string(cause::kTooLarge));
@@ -205,7 +206,7 @@ void Splitter::step_after_items() {
       if (take_value_of(key)) return move_to(Place::after_items);
     }
   }
-  if (!starved_)
+  if (!out_of_text_)
     fail(cursor_.line, "this is not valid JSON: another field or '}' must follow a list's items");
 }
 
@@ -213,7 +214,7 @@ void Splitter::step_after_items() {
 void Splitter::step_in_log() {
   const std::string_view rest(window_.data() + cursor_.at, filled_ - cursor_.at);
   const std::size_t line_break = rest.find('\n');
-  starved_ = line_break == std::string_view::npos;
+  out_of_text_ = line_break == std::string_view::npos;
   cursor_ = {cursor_.at + line_break + 1, cursor_.line + 1};
   const bool ends_log = rest.substr(0, line_break).find(kLogEnd) != std::string_view::npos;
   move_to(ends_log ? Place::between_documents : Place::in_log);
@@ -221,7 +222,7 @@ void Splitter::step_in_log() {
 
 int Splitter::peek() {
   if (cursor_.at < filled_) return static_cast<unsigned char>(window_[cursor_.at]);
-  starved_ = true;
+  out_of_text_ = true;
   return kNoText;
 }
 
@@ -264,7 +265,7 @@ bool Splitter::take_container() {
   cursor_.at += extent.size;
   cursor_.line += extent.line_breaks;
   if (extent.end == JsonExtent::End::too_deep) fail(cursor_.line, std::string(cause::kTooDeep));
-  if (extent.end == JsonExtent::End::out_of_text) starved_ = true;
+  if (extent.end == JsonExtent::End::out_of_text) out_of_text_ = true;
   return extent.end == JsonExtent::End::closed;
 }
 
@@ -280,12 +281,12 @@ bool Splitter::take_value_of(std::string_view key) {
     if (ListTracker::follows(key)) lists_.note(key, text);
     return true;
   }
-  if (take("null") || take("true") || take("false")) return !starved_;
+  if (take("null") || take("true") || take("false")) return !out_of_text_;
   const std::size_t start = cursor_.at;
   while (std::string_view("+-.0123456789Ee").find(static_cast<char>(peek())) != std::string_view::npos) {
     ++cursor_.at;
   }
-  return cursor_.at > start && !starved_;
+  return cursor_.at > start && !out_of_text_;
 }
 
 void Splitter::fail(std::uint64_t line, std::string problem) const {

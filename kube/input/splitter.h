@@ -53,7 +53,8 @@ class Splitter {
   void fill_window();
   void swap_window(Batch& batch);
 
-  // Each step takes one thing at `cursor_`. It has no effect if it runs out of text, but to set `starved_`.
+  // Each step takes one thing at `cursor_`. It has no effect if it runs out of text, but to set
+  // `out_of_text_`.
   void step(Batch& batch);
   void step_between_documents(Batch& batch);
   void step_into_document(Batch& batch);
@@ -80,7 +81,7 @@ class Splitter {
   std::string window_;
   std::size_t filled_ = 0;
   bool source_ended_ = false;
-  bool starved_ = false;
+  bool out_of_text_ = false;
   bool in_bare_array_ = false;
   Cursor taken_;  // After the last whole step.
   Cursor cursor_;
