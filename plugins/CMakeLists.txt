@@ -1,1 +1,1 @@
-stowage_layer(plugins stowage_engine stowage_cel)
+stowage_layer(plugins stowage_engine stowage_cel OpenSSL::Crypto)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plugins/node_resources/balances.h"
 #include "plugins/node_resources/demand.h"
 #include "plugins/plugins.h"
 
@@ -9,7 +10,8 @@ namespace {
 
 class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
  public:
-  explicit BalancedAllocationRule(Demands demands) : demands_(std::move(demands)) {}
+  BalancedAllocationRule(Demands demands, bool scores_change)
+      : demands_(std::move(demands)), scores_change_(scores_change) {}
 
   // The default resources, written out. score_node() says what it computes.
   void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
@@ -22,39 +24,24 @@ class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
     const std::int64_t memory = demands_[1].amount;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       const engine::NodeUsage& usage = nodes[i]->usage;
-      const bool has_both = usage.cpu_milli.allocatable != 0 && usage.memory_bytes.allocatable != 0;
-      const std::int64_t score = score_of(
-          has_both ? std::abs((fraction(usage.cpu_milli, cpu) - fraction(usage.memory_bytes, memory)) / 2)
-                   : 0);
+      std::int64_t score = balance_of_two(usage.cpu_milli, cpu, usage.memory_bytes, memory);
+      if (scores_change_)
+        score = score_of_change(balance_of_two(usage.cpu_milli, 0, usage.memory_bytes, 0), score);
       sums[i] = engine::is_valid_score(score) ? sums[i] + weight * score : kUnranked;
     }
   }
 
   std::int64_t score_node(const engine::NodeView& node) const override {
-    double first = 0;
-    double last = 0;
-    double sum = 0;
-    std::size_t count = 0;
-    for_each_fraction(node.usage, [&](double used) {
-      (count++ == 0 ? first : last) = used;
-      sum += used;
-    });
-    double deviation = 0;
-    if (count == 2) {
-      deviation = std::abs((first - last) / 2);
-    } else if (count > 2) {
-      const double mean = sum / static_cast<double>(count);
-      double squares = 0;
-      for_each_fraction(node.usage, [&](double used) { squares += (used - mean) * (used - mean); });
-      deviation = std::sqrt(squares / static_cast<double>(count));
-    }
-    return score_of(deviation);
+    const std::int64_t after = balance(node.usage, true);
+    return scores_change_ ? score_of_change(balance(node.usage, false), after) : after;
   }
 
   bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
     if (demands_.size() != 2) return false;
     auto& index = cluster.shared_index<ResourceFloatsIndex>();
     for (const Demand& demand : demands_) demand.floats = &index.read(cluster, demand.name, workers);
+    if (scores_change_)
+      balances_ = cluster.shared_index<NodeBalances>().read(cluster, demands_[0], demands_[1]);
     return true;
   }
   void fill(const engine::Cluster& cluster, const engine::Tile& tile) const override {
@@ -63,6 +50,7 @@ class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
     };
     UnsureNodes unsure(tile);
     balance_scores(of(demands_[0]), of(demands_[1]), unsure.words(), tile.scores);
+    if (scores_change_) balance_change_scores(balances_ + raw(tile.node(0)), unsure.words(), tile.scores);
     unsure.recheck(cluster, [&](std::size_t offset, const engine::NodeView& node) {
       tile.set_score(offset, score_node(node));
       return true;
@@ -70,31 +58,38 @@ class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
   }
 
  private:
-  static double fraction(engine::NodeUsage::Amounts amounts, std::int64_t request) {
-    return std::min(
-        1.0, static_cast<double>(amounts.requested + request) / static_cast<double>(amounts.allocatable));
-  }
-  static std::int64_t score_of(double deviation) {
-    return static_cast<std::int64_t>((1 - deviation) * engine::kMaxScore);
-  }
-
-  template <class Visit>
-  void for_each_fraction(const engine::NodeUsage& usage, Visit visit) const {
-    for (const Demand& demand : demands_) {
-      const engine::NodeUsage::Amounts amounts = demand.on(usage);
-      if (amounts.allocatable != 0) visit(fraction(amounts, demand.amount));
-    }
+  std::int64_t balance(const engine::NodeUsage& usage, bool with_pod) const {
+    const auto for_each_fraction = [&](auto visit) {
+      for (const Demand& demand : demands_) {
+        const engine::NodeUsage::Amounts amounts = demand.on(usage);
+        if (amounts.allocatable != 0) visit(used_fraction(amounts, with_pod ? demand.amount : 0));
+      }
+    };
+    double first = 0;
+    double last = 0;
+    double sum = 0;
+    std::size_t count = 0;
+    for_each_fraction([&](double used) {
+      (count++ == 0 ? first : last) = used;
+      sum += used;
+    });
+    if (count <= 2) return balance_of_deviation(count == 2 ? std::abs((first - last) / 2) : 0);
+    const double mean = sum / static_cast<double>(count);
+    double squares = 0;
+    for_each_fraction([&](double used) { squares += (used - mean) * (used - mean); });
+    return balance_of_deviation(std::sqrt(squares / static_cast<double>(count)));
   }
 
   Demands demands_;
+  bool scores_change_;
+  mutable const std::uint8_t* balances_ = nullptr;  // Set by before_fill().
 };
 
 class BalancedAllocation final : public engine::Plugin {
  public:
   explicit BalancedAllocation(const model::PluginArgs& args) : resources_(args.balanced_resources) {}
 
-  // A pod that asks for none of the resources is skipped.
-  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+  void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
     const std::size_t start = key.size();
     bool asks = false;
@@ -103,13 +98,14 @@ class BalancedAllocation final : public engine::Plugin {
       key.write(amount);
       asks |= amount != 0;
     }
-    if (!asks) key.truncate(start);
+    if (!asks && cluster.kubernetes().balance_skips_pods_without_requests) key.truncate(start);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
     Demands demands;
     for (const model::Symbol& resource : resources_) add_scored(demands, resource, 1, pod.requests);
-    return std::make_unique<BalancedAllocationRule>(std::move(demands));
+    return std::make_unique<BalancedAllocationRule>(std::move(demands),
+                                                    cluster.kubernetes().balance_scores_the_change);
   }
 
  private:

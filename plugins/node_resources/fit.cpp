@@ -5,6 +5,7 @@
 #include "plugins/node_resources/demand.h"
 #include "plugins/node_resources/shortages.h"
 #include "plugins/plugins.h"
+#include "plugins/score_shape.h"
 
 namespace stowage::plugins {
 namespace {
@@ -16,7 +17,7 @@ const model::Symbol kMemory = "memory";
 
 // The filter and the score count a pod differently.
 struct FitRequests {
-  explicit FitRequests(const engine::PodRecord& pod) {
+  FitRequests(const engine::PodRecord& pod, const model::Release& release) {
     if (pod.has_plain_requests) {
       filtered = scored = pod.requests;
       scored.cpu_milli = pod.non_zero_cpu_milli;
@@ -25,7 +26,9 @@ struct FitRequests {
     }
     filtered = engine::Requests::from(model::pod_requests(*pod.pod));
     scored = engine::Requests::from(
-        model::pod_requests(*pod.pod, {.use_pod_level = false, .default_cpu = true, .default_memory = true}));
+        model::pod_requests(*pod.pod, {.use_pod_level = release.fit_scores_pod_level_requests,
+                                       .default_cpu = true,
+                                       .default_memory = true}));
   }
 
   engine::Requests filtered;
@@ -43,21 +46,10 @@ bool is_ignored_resource(const FitArgs& args, const model::Symbol& name) {
           lists(args.ignored_resource_groups, text.substr(0, text.find('/'))));
 }
 
-std::int64_t along_shape(const std::vector<FitArgs::ShapePoint>& shape, std::int64_t utilization) {
-  constexpr std::int64_t kScale = 10;
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (utilization > shape[i].utilization) continue;
-    if (i == 0) return shape[0].score * kScale;
-    const FitArgs::ShapePoint& from = shape[i - 1];
-    return from.score * kScale + (shape[i].score - from.score) * kScale * (utilization - from.utilization) /
-                                     (shape[i].utilization - from.utilization);
-  }
-  return shape.back().score * kScale;
-}
-
 class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
  public:
-  FitRule(const FitArgs& args, const FitRequests& requests) : args_(args) {
+  FitRule(const FitArgs& args, const FitRequests& requests, const model::Release& release)
+      : args_(args), excess_is_unresolvable_(release.request_above_allocatable_is_unresolvable) {
     const auto need = [&](const model::Symbol& name, std::int64_t amount) {
       if (amount > 0) needed_.emplace_back(name, amount);
     };
@@ -70,31 +62,21 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     for (const auto& [name, weight] : args.resources) add_scored(scored_, name, weight, requests.scored);
     has_default_score_ = args.strategy == FitArgs::Strategy::LeastAllocated && is_cpu_and_memory(scored_) &&
                          scored_[0].weight == scored_[1].weight;
-    if (needed_.size() > kMostNeeded) {
-      refusal = {engine::Refusal::Kind::unknown, "the pod asks for more than " + std::to_string(kMostNeeded) +
-                                                     " kinds of resource, which stowage does not model"};
-    }
+    if (needed_.size() >= ShortageCodes::kMostInBits) codes_ = std::make_shared<ShortageCodes>();
   }
 
-  // Bit 0 of the reasons is for the number of pods, and bit i + 1 for needed_[i].
+  // Shortage 0 is of the number of pods, and shortage i + 1 of needed_[i].
   engine::Verdict check(const engine::NodeView& node) const override {
-    engine::Verdict verdict{node.usage.pods.requested >= node.usage.pods.allocatable ? 1U : 0U};
-    std::uint64_t bit = 2;
-    for (const Demand& demand : needed_) {
-      const auto [allocatable, requested] = demand.on(node.usage);
-      if (demand.amount > allocatable - requested) {
-        verdict.reasons |= bit;
-        verdict.unresolvable |= demand.amount > allocatable;
-      }
-      bit <<= 1;
-    }
+    if (codes_) return check_many(node);
+    engine::Verdict verdict;
+    verdict.unresolvable =
+        for_each_shortage(node, [&](std::size_t i) { verdict.reasons |= std::uint64_t{1} << i; });
     return verdict;
   }
   std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     std::vector<std::string> reasons;
-    if ((verdict.reasons & 1) != 0) reasons.emplace_back("Too many pods");
-    for (std::size_t i = 0; i < needed_.size(); ++i) {
-      if ((verdict.reasons >> (i + 1) & 1) != 0) reasons.push_back("Insufficient " + needed_[i].name.str());
+    for (const std::size_t i : shortages_in(verdict.reasons, codes_.get())) {
+      reasons.push_back(i == 0 ? "Too many pods" : "Insufficient " + needed_[i - 1].name.str());
     }
     return reasons;
   }
@@ -107,11 +89,12 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     }
     return room;
   }
+
   std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,
                                                          const engine::Cluster& /*cluster*/) const override {
-    std::vector<engine::ScalarRequest> by_bit = {{"pods", 1}};
-    for (const Demand& demand : needed_) by_bit.push_back({demand.name, demand.amount});
-    return explain_shortages(std::move(by_bit));
+    std::vector<engine::ScalarRequest> requests = {{"pods", 1}};
+    for (const Demand& demand : needed_) requests.push_back({demand.name, demand.amount});
+    return explain_shortages(std::move(requests), codes_);
   }
 
   void rank(std::span<const engine::NodeRecord* const> nodes, std::int64_t weight,
@@ -190,7 +173,27 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   }
 
  private:
-  static constexpr std::size_t kMostNeeded = 63;
+  // Returns whether evicting pods cannot help.
+  template <class Visit>
+  bool for_each_shortage(const engine::NodeView& node, Visit visit) const {
+    if (node.usage.pods.requested >= node.usage.pods.allocatable) visit(0);
+    bool exceeds_allocatable = false;
+    std::size_t shortage = 0;
+    for (const Demand& demand : needed_) {
+      ++shortage;
+      const auto [allocatable, requested] = demand.on(node.usage);
+      if (demand.amount <= allocatable - requested) continue;
+      visit(shortage);
+      exceeds_allocatable |= demand.amount > allocatable;
+    }
+    return exceeds_allocatable && excess_is_unresolvable_;
+  }
+
+  [[gnu::noinline]] engine::Verdict check_many(const engine::NodeView& node) const {
+    std::vector<std::size_t> shortages;
+    const bool unresolvable = for_each_shortage(node, [&](std::size_t i) { shortages.push_back(i); });
+    return {codes_->code_of(std::move(shortages)), unresolvable};
+  }
 
   // The default strategy, written out. score_node() says what it computes.
   template <class Fits>
@@ -261,6 +264,8 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   Demands needed_;
   Demands scored_;
   bool has_default_score_ = false;
+  bool excess_is_unresolvable_;
+  std::shared_ptr<ShortageCodes> codes_;  // Null while the shortages fit in the bits of a verdict.
   // Set by before_fill().
   mutable const ResourceFloats* slots_ = nullptr;
   mutable std::optional<std::span<const engine::NodeIndex>> rare_;
@@ -270,7 +275,7 @@ class NodeResourcesFit final : public engine::Plugin {
  public:
   explicit NodeResourcesFit(const model::PluginArgs& args) : args_(args.fit) {}
 
-  void key(const engine::PodRecord& pod, const engine::Cluster& /*cluster*/,
+  void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
     key.write(pod.has_plain_requests);
     if (pod.has_plain_requests) {
@@ -278,13 +283,13 @@ class NodeResourcesFit final : public engine::Plugin {
       key.write(pod.non_zero_cpu_milli, pod.non_zero_memory_bytes);
       return;
     }
-    const FitRequests requests(pod);
+    const FitRequests requests(pod, cluster.kubernetes());
     write_requests(requests.filtered, key);
     write_requests(requests.scored, key);
   }
 
-  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& /*cluster*/) override {
-    return std::make_unique<FitRule>(args_, FitRequests(pod));
+  std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
+    return std::make_unique<FitRule>(args_, FitRequests(pod, cluster.kubernetes()), cluster.kubernetes());
   }
 
  private:

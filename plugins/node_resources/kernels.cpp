@@ -144,6 +144,18 @@ void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords&
   score_words(BalanceScorer{a, b}, words, scores);
 }
 
+// 50 + (50 + after - before) / 2 is the mean of `after` and 149 - before, rounded up.
+void balance_change_scores(const std::uint8_t* before, const NodeWords& words, std::uint8_t* scores) {
+  constexpr parallel::HWY_NAMESPACE::Tag<std::uint8_t> kBytes;
+  for (std::size_t word = 0; word < words.words; ++word) {
+    if (words.nodes[word] == 0) continue;
+    for (std::size_t i = word * kWordBits; i < (word + 1) * kWordBits; i += hn::Lanes(kBytes)) {
+      const auto rest = hn::Sub(hn::Set(kBytes, 149), hn::LoadU(kBytes, before + i));
+      hn::StoreU(hn::AverageRound(hn::LoadU(kBytes, scores + i), rest), kBytes, scores + i);
+    }
+  }
+}
+
 }  // namespace stowage::plugins::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -153,6 +165,7 @@ namespace stowage::plugins {
 HWY_EXPORT(keep_with_room);
 HWY_EXPORT(allocation_scores);
 HWY_EXPORT(balance_scores);
+HWY_EXPORT(balance_change_scores);
 
 void keep_with_room(const float* free, const float* least, std::int64_t request, const NodeWords& words) {
   HWY_DYNAMIC_DISPATCH(keep_with_room)(free, least, request, words);
@@ -164,6 +177,9 @@ void allocation_scores(std::span<const Utilisation> resources, bool most, const 
 void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words,
                     std::uint8_t* scores) {
   HWY_DYNAMIC_DISPATCH(balance_scores)(a, b, words, scores);
+}
+void balance_change_scores(const std::uint8_t* before, const NodeWords& words, std::uint8_t* scores) {
+  HWY_DYNAMIC_DISPATCH(balance_change_scores)(before, words, scores);
 }
 
 }  // namespace stowage::plugins

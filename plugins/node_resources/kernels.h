@@ -34,5 +34,7 @@ void allocation_scores(std::span<const Utilisation> resources, bool most, const 
                        std::uint8_t* scores);
 // BalancedAllocation of two resources.
 void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words, std::uint8_t* scores);
+// Turns those into score_of_change(), given each node's balance `before` the pod.
+void balance_change_scores(const std::uint8_t* before, const NodeWords& words, std::uint8_t* scores);
 
 }  // namespace stowage::plugins

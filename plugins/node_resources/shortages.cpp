@@ -1,6 +1,7 @@
 #include "plugins/node_resources/shortages.h"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 namespace stowage::plugins {
@@ -10,21 +11,20 @@ class ShortageExplainer final : public engine::MissExplainer {
  public:
   using NodeReport = engine::Explanation::NodeReport;
 
-  explicit ShortageExplainer(std::vector<engine::ScalarRequest> by_bit) : by_bit_(std::move(by_bit)) {}
+  ShortageExplainer(std::vector<engine::ScalarRequest> requests, std::shared_ptr<const ShortageCodes> codes)
+      : requests_(std::move(requests)), codes_(std::move(codes)) {}
 
   std::vector<engine::Lack> lacks(const NodeReport& node, std::uint64_t reasons) const override {
     std::vector<engine::Lack> lacks;
-    for (std::size_t bit = 0; bit < by_bit_.size(); ++bit) {
-      if ((reasons >> bit & 1) != 0) lacks.push_back(lack_of(by_bit_[bit], node));
-    }
+    for (const std::size_t i : shortages_in(reasons, codes_.get()))
+      lacks.push_back(lack_of(requests_[i], node));
     return lacks;
   }
 
   double shortfall(const NodeReport& node, std::uint64_t reasons) const override {
     double sum = 0;
-    for (std::size_t bit = 0; bit < by_bit_.size(); ++bit) {
-      if ((reasons >> bit & 1) == 0) continue;
-      const auto& [resource, requested] = by_bit_[bit];
+    for (const std::size_t i : shortages_in(reasons, codes_.get())) {
+      const auto& [resource, requested] = requests_[i];
       sum += 1 - static_cast<double>(free_on(node, resource)) / static_cast<double>(requested);
     }
     return sum;
@@ -66,13 +66,35 @@ class ShortageExplainer final : public engine::MissExplainer {
     return lack;
   }
 
-  std::vector<engine::ScalarRequest> by_bit_;
+  std::vector<engine::ScalarRequest> requests_;
+  std::shared_ptr<const ShortageCodes> codes_;
 };
 
 }  // namespace
 
-std::shared_ptr<const engine::MissExplainer> explain_shortages(std::vector<engine::ScalarRequest> by_bit) {
-  return std::make_shared<ShortageExplainer>(std::move(by_bit));
+std::uint64_t ShortageCodes::code_of(std::vector<std::size_t> shortages) {
+  if (shortages.empty()) return 0;
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = codes_.try_emplace(std::move(shortages), by_code_.size() + 1);
+  if (is_new) by_code_.push_back(&entry->first);
+  return entry->second;
+}
+
+std::vector<std::size_t> ShortageCodes::shortages_of(std::uint64_t code) const {
+  const std::lock_guard lock(mutex_);
+  return *by_code_.at(code - 1);
+}
+
+std::vector<std::size_t> shortages_in(std::uint64_t reasons, const ShortageCodes* codes) {
+  if (codes != nullptr) return codes->shortages_of(reasons);
+  std::vector<std::size_t> shortages;
+  for (; reasons != 0; reasons &= reasons - 1) shortages.push_back(std::countr_zero(reasons));
+  return shortages;
+}
+
+std::shared_ptr<const engine::MissExplainer> explain_shortages(std::vector<engine::ScalarRequest> requests,
+                                                               std::shared_ptr<const ShortageCodes> codes) {
+  return std::make_shared<ShortageExplainer>(std::move(requests), std::move(codes));
 }
 
 }  // namespace stowage::plugins

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "plugins/volumes/attach_limits.h"
+
 namespace stowage::plugins::volumes {
 namespace {
 
 Attachable migrated(const InTreePlugin& plugin, Symbol handle) {
-  return {.driver = Symbol(plugin.csi_driver),
-          .handle = std::move(handle),
-          .only_if_marked = plugin.limited_only_if_marked ? &plugin : nullptr};
+  return {.driver = Symbol(plugin.csi_driver), .handle = std::move(handle), .in_tree = &plugin};
 }
 
 // These three leave the driver or the handle empty if the volume does not count.
@@ -49,15 +49,18 @@ void add_once(Attachable volume, std::vector<Attachable>& volumes) {
   const auto listed = std::ranges::find_if(volumes, [&](const auto& other) { return other.is_same(volume); });
   if (listed == volumes.end()) {
     volumes.push_back(std::move(volume));
-  } else if (volume.only_if_marked == nullptr) {
-    listed->only_if_marked = nullptr;
+  } else if (volume.in_tree == nullptr) {
+    listed->in_tree = nullptr;
   }
 }
 
-std::optional<std::int64_t> least_limit(const model::CSINode* node) {
+// Of any driver. Nothing if the node has no limit.
+std::optional<std::int64_t> least_limit_on(const engine::NodeRecord& node, const model::CSINode* csi_node,
+                                           const model::Release& release) {
   std::optional<std::int64_t> least;
-  if (node == nullptr) return least;
-  for (const model::CSINode::Driver& driver : node->drivers) {
+  if (node.live && release.volume_limits_from_allocatable) least = least_allocatable_limit(*node.node);
+  if (csi_node == nullptr) return least;
+  for (const model::CSINode::Driver& driver : csi_node->drivers) {
     if (driver.allocatable_count && (!least || *driver.allocatable_count < *least))
       least = *driver.allocatable_count;
   }
@@ -83,13 +86,14 @@ void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Att
 
 void Attachments::catch_up(const Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
+  counts_attachments_ = cluster.kubernetes().volume_limits_count_attachments;
   const bool objects_followed = follow_objects(cluster);
   const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
   const auto affected = affected_reader_.advance(cluster, affected_nodes_);
   if (objects_followed && changed && affected) {
-    for (const NodeIndex node : *affected) read(cluster.node(node), objects);
+    for (const NodeIndex node : *affected) read(cluster.node(node), cluster);
     for (const NodeIndex node : *changed) {
-      if (!has_same_users(cluster.node(node))) read(cluster.node(node), objects);
+      if (!has_same_users(cluster.node(node))) read(cluster.node(node), cluster);
     }
     return;
   }
@@ -103,7 +107,7 @@ void Attachments::catch_up(const Cluster& cluster) {
   users_.assign(nodes_.size(), {});
   objects_read_.reset(nodes_.size());
   in_use_.reset(nodes_.size());
-  for (const engine::NodeRecord* node : cluster.nodes()) read(*node, objects);
+  for (const engine::NodeRecord* node : cluster.nodes()) read(*node, cluster);
 }
 
 bool Attachments::is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const {
@@ -167,7 +171,7 @@ bool Attachments::has_same_users(const engine::NodeRecord& node) const {
 
 std::span<const model::VolumeAttachment* const> Attachments::attachments_of(const Symbol& node) const {
   const auto listed = attachments_.find(node);
-  if (listed == attachments_.end()) return {};
+  if (listed == attachments_.end() || !counts_attachments_) return {};
   return listed->second;
 }
 
@@ -186,7 +190,8 @@ Attachments::Volumes Attachments::resolve(const Symbol& node, engine::NodeView::
   return volumes;
 }
 
-void Attachments::read(const engine::NodeRecord& node, const ObjectStore& objects) {
+void Attachments::read(const engine::NodeRecord& node, const Cluster& cluster) {
+  const ObjectStore& objects = cluster.objects();
   OnNode& on_node = nodes_[raw(node.index)];
   on_node = {.csi_node = node.live ? objects.find<model::CSINode>(node.name) : nullptr};
   std::vector<model::ObjectRef>& users = users_[raw(node.index)];
@@ -198,7 +203,8 @@ void Attachments::read(const engine::NodeRecord& node, const ObjectStore& object
 
   std::vector<ObjectName> objects_read;
   std::vector<ObjectName> in_use;
-  if (const std::optional<std::int64_t> limit = least_limit(on_node.csi_node)) {
+  if (const std::optional<std::int64_t> limit =
+          least_limit_on(node, on_node.csi_node, cluster.kubernetes())) {
     on_node.least_room = *limit - volume_count(node.pods_with_volumes) - volume_count(node.nominees) -
                          std::ssize(attachments_of(node.name));
     if (on_node.least_room < kAmpleRoom) {

@@ -15,12 +15,15 @@ namespace stowage::plugins::volumes {
 // A volume that counts against its CSI driver's limit on a node.
 struct Attachable {
   Symbol driver;
-  Symbol handle;    // Or, if it has no PersistentVolume yet, the name of its claim.
-  Symbol claim_ns;  // Only in that case.
-  const InTreePlugin* only_if_marked = nullptr;
+  Symbol handle;                          // Or, if it has no PersistentVolume yet, the name of its claim.
+  Symbol claim_ns;                        // Only in that case.
+  const InTreePlugin* in_tree = nullptr;  // Null for a CSI volume.
 
-  bool counts_on(const model::CSINode& node) const {
-    return only_if_marked == nullptr || is_marked_migrated(&node, *only_if_marked);
+  // `node` is null if there is no CSINode.
+  bool counts_on(const model::CSINode* node, const model::Release& release) const {
+    if (in_tree == nullptr) return true;
+    const bool needs_mark = in_tree->limited_only_if_marked && !release.portworx_is_always_migrated;
+    return needs_mark ? is_marked_migrated(node, *in_tree) : node != nullptr;
   }
   bool is_same(const Attachable& other) const {
     return handle == other.handle && driver == other.driver && claim_ns == other.claim_ns;
@@ -35,7 +38,7 @@ std::int64_t volume_count(engine::NodeView::Pods pods);
 void add_attachables(const Pod& pod, const ObjectStore& objects, std::vector<Attachable>& volumes,
                      std::vector<ObjectName>* read = nullptr);
 
-// What is attached to each node that has a CSINode, kept current as pods and objects change.
+// What is attached to each node that may have a limit, kept current as pods and objects change.
 //
 // Following claims to their volumes is slow, and most nodes are far from their limit. So each pod's volume
 // and each VolumeAttachment first counts as one, and only a node that this leaves short of room is resolved.
@@ -49,7 +52,7 @@ class Attachments {
     std::vector<Attachable> by_attachment;  // From VolumeAttachments, whether or not a pod uses them.
   };
   struct OnNode {
-    const model::CSINode* csi_node = nullptr;
+    const model::CSINode* csi_node = nullptr;  // Null if it has none.
     // Under any driver, and with the nominees' volumes, at least this many more fit.
     std::int64_t least_room = std::numeric_limits<std::int64_t>::max();
     std::optional<Volumes> resolved;
@@ -70,7 +73,7 @@ class Attachments {
  private:
   bool follow_objects(const Cluster& cluster);
   bool has_same_users(const engine::NodeRecord& node) const;
-  void read(const engine::NodeRecord& node, const ObjectStore& objects);
+  void read(const engine::NodeRecord& node, const Cluster& cluster);
   std::span<const model::VolumeAttachment* const> attachments_of(const Symbol& node) const;
 
   JournalReader changed_nodes_;
@@ -80,6 +83,7 @@ class Attachments {
   EditReader csi_node_edits_{Kind::CSINode};
   EditReader attachment_edits_{Kind::VolumeAttachment};
   std::uint64_t epoch_ = 0;
+  bool counts_attachments_ = true;
   engine::Journal affected_nodes_;
   JournalReader affected_reader_;
 

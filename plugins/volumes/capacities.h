@@ -16,11 +16,18 @@ class Capacities {
   std::uint64_t generation() const { return generation_; }
 
   bool has_room(const Symbol& storage_class, std::int64_t size_bytes, const engine::NodeRecord& node) const;
+  // Of those that give has_room() its answer, the first by namespace and name. Null if there is none.
+  const model::CSIStorageCapacity* find_room(const Symbol& storage_class, std::int64_t size_bytes,
+                                             const engine::NodeRecord& node) const;
 
  private:
   struct Offer {
-    const model::LabelSelector* nodes;
+    const model::CSIStorageCapacity* object;
     std::int64_t size_bytes;
+
+    bool suffices(std::int64_t wanted_bytes, const engine::NodeRecord& node) const {
+      return size_bytes >= wanted_bytes && object->node_topology->matches(node.node->labels);
+    }
   };
   struct Offers {
     std::vector<Offer> wide;

@@ -1,5 +1,7 @@
 #include "plugins/volumes/claims.h"
 
+#include "model/go_quote.h"
+
 namespace stowage::plugins::volumes {
 namespace {
 
@@ -33,7 +35,7 @@ std::string not_owner_message(const Pod& pod, const Claim& claim) {
 }
 
 std::string not_found_message(std::string_view resource, const Symbol& name) {
-  return std::string(resource) + " \"" + name.str() + "\" not found";
+  return std::string(resource) + " " + model::go_quote(name.view()) + " not found";
 }
 
 std::unique_ptr<engine::Rule> refuse(std::string message) {

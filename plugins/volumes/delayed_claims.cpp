@@ -161,6 +161,36 @@ void DelayedClaims::write_key(const Need& need, KeyWriter& key) const {
   }
 }
 
+std::vector<DelayedClaims::Supply> DelayedClaims::supplies(const engine::NodeRecord& node) const {
+  std::vector<Supply> found;
+  Volumes taken;
+  for (const Need& need : needs_) {
+    const std::int64_t requested = need.claim->requested_storage.value_or(model::Quantity()).units();
+    if (const PersistentVolume* volume = match(need, node, taken)) {
+      taken.push_back(volume);
+      found.push_back({volume->storage_class_name, requested, volume->capacity.units(), true});
+    } else if (const auto* room = need.room_bytes
+                                      ? indices_.capacities.find_room(need.storage_class, requested, node)
+                                      : nullptr) {
+      found.push_back({need.storage_class, requested, room->capacity.value_or(model::Quantity()).units()});
+    }
+  }
+  return found;
+}
+
+void DelayedClaims::write_supplies_key(KeyWriter& key) const {
+  // Names decide which of two equal volumes another claim finds taken.
+  const auto write_volume = [&](const PersistentVolume* volume) {
+    key.write(volume->storage_class_name, volume->capacity);
+    if (needs_.size() > 1) key.write(volume->name);
+  };
+  for (const Need& need : needs_) {
+    key.write(need.claim->requested_storage);
+    if (need.promised != nullptr) write_volume(need.promised);
+    for (const Shortlist& shortlist : need.shortlists) std::ranges::for_each(shortlist.volumes, write_volume);
+  }
+}
+
 std::vector<model::ObjectRef> DelayedClaims::bind(const engine::NodeRecord& node) const {
   std::vector<model::ObjectRef> changed;
   std::vector<const Claim*> done;

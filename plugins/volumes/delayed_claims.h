@@ -15,6 +15,14 @@ class DelayedClaims {
  public:
   enum class Outcome : std::uint8_t { satisfied, no_volume, no_room };
 
+  // What a node has for one claim: an existing volume, or room that a CSIStorageCapacity reports.
+  struct Supply {
+    Symbol storage_class;
+    std::int64_t requested_bytes = 0;
+    std::int64_t capacity_bytes = 0;
+    bool is_volume = false;
+  };
+
   // What is kept from one attempt to the next.
   struct Indices {
     NodeLocator locator;
@@ -30,6 +38,9 @@ class DelayedClaims {
   Outcome check(const engine::NodeRecord& node) const;
   // All that check() depends on besides the node. Claims of the same shape write the same.
   void write_key(KeyWriter& key) const;
+  // For the claims that find either. write_supplies_key() adds what else this depends on.
+  std::vector<Supply> supplies(const engine::NodeRecord& node) const;
+  void write_supplies_key(KeyWriter& key) const;
   // The volumes and claims as they are once the pod is bound to a node that passed.
   std::vector<model::ObjectRef> bind(const engine::NodeRecord& node) const;
 

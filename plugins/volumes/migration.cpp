@@ -118,6 +118,11 @@ bool is_marked_migrated(const model::CSINode* node, const InTreePlugin& plugin) 
 TranslatedHandle translate_handle(const model::VolumeSource& source, const model::Labels& labels) {
   if (source.type == SourceType::AWSElasticBlockStore) return ebs_handle(source.id);
   if (source.type == SourceType::GCEPersistentDisk) return gce_handle(source.id, labels);
+  using DiskKind = model::VolumeSource::AzureDiskKind;
+  if (source.azure_disk_kind != DiskKind::Managed) {
+    const std::string kind = source.azure_disk_kind == DiskKind::Shared ? "Shared" : "Dedicated";
+    return {.error = "kind(" + kind + ") is not supported in csi migration"};
+  }
   return {.handle = source.id};
 }
 

@@ -14,7 +14,7 @@ struct InTreePlugin {
   std::string_view name;
   std::string_view csi_driver;  // Empty if the scheduler never translates its volumes.
   std::string_view zone_key;    // The driver's label for zones. Empty if topology is left alone.
-  bool limited_only_if_marked;  // It counts against a limit only where the CSINode marks it migrated.
+  bool limited_only_if_marked;  // In some releases it counts only where the CSINode marks it migrated.
 };
 
 // Null unless such volumes can be migrated.

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "engine/framework/attempt_error.h"
+#include "plugins/volumes/attach_limits.h"
 #include "plugins/volumes/attachments.h"
 #include "plugins/volumes/plugins.h"
 
@@ -9,43 +10,103 @@ namespace stowage::plugins {
 namespace volumes {
 namespace {
 
+// A CSI driver of some of the incoming pod's volumes.
+struct WantedDriver {
+  Symbol name;
+  Symbol limit_resource;  // Empty unless the release reads limits from a node's allocatable.
+  bool must_be_installed = false;
+};
+
+// In order of name.
+std::vector<WantedDriver> drivers_of(const std::vector<Attachable>& volumes, const Cluster& cluster) {
+  const model::Release& release = cluster.kubernetes();
+  std::vector<WantedDriver> drivers;
+  for (const Attachable& volume : volumes) {
+    if (std::ranges::count(drivers, volume.driver, &WantedDriver::name) != 0) continue;
+    const auto* object =
+        release.volume_limits_need_driver ? cluster.objects().find<model::CSIDriver>(volume.driver) : nullptr;
+    drivers.push_back(
+        {volume.driver,
+         release.volume_limits_from_allocatable ? attach_limit_resource(volume.driver) : Symbol(),
+         object != nullptr && object->prevent_pod_scheduling_if_missing});
+  }
+  std::ranges::sort(drivers, {}, &WantedDriver::name);
+  return drivers;
+}
+
 class LimitsRule final : public engine::RuleWith<engine::Filter> {
  public:
-  LimitsRule(std::vector<Attachable> volumes, const Attachments& attachments, const ObjectStore& objects)
-      : volumes_(std::move(volumes)), attachments_(attachments), objects_(objects) {}
+  LimitsRule(std::vector<Attachable> volumes, const Attachments& attachments, const Cluster& cluster)
+      : volumes_(std::move(volumes)),
+        drivers_(drivers_of(volumes_, cluster)),
+        attachments_(attachments),
+        cluster_(cluster) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     const Attachments::OnNode& attached = attachments_.on(node.index());
+    for (std::size_t i = 0; i < drivers_.size(); ++i) {
+      if (is_missing(drivers_[i], attached.csi_node))
+        return engine::Verdict::unschedulable(kFirstMissingDriver + i);
+    }
     const std::int64_t added = volume_count(node.added);
     if (std::ssize(volumes_) + added <= attached.least_room) return engine::Verdict::pass();
-    if (attached.resolved && added == 0 && volume_count(node.removed) == 0)
-      return check(*attached.csi_node, *attached.resolved);
-    return check(*attached.csi_node, attachments_.resolve(node.record.name, node.pods, objects_));
+    if (attached.resolved && added == 0 && volume_count(node.removed) == 0) {
+      return check(node.node(), attached.csi_node, *attached.resolved);
+    }
+    return check(node.node(), attached.csi_node,
+                 attachments_.resolve(node.record.name, node.pods, cluster_.objects()));
   }
 
-  std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
-    return {"node(s) exceed max volume count"};
+  std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
+    if (verdict.reasons == kOverLimit) return {"node(s) exceed max volume count"};
+    return {drivers_[verdict.reasons - kFirstMissingDriver].name.str() +
+            " CSI driver is not installed on the node"};
   }
 
   // Unless a volume is already on a node that is nearly full, only its driver matters.
   bool column_key(KeyWriter& key) const override {
     if (std::ssize(volumes_) > Attachments::kAmpleRoom) return false;
+    key.write(volumes_.size());
     for (const Attachable& volume : volumes_) {
       const bool is_shared = attachments_.is_in_use_on_tight_node(volume, volumes_.size());
-      key.write(volume.driver, volume.only_if_marked != nullptr, is_shared);
+      key.write(volume.driver, volume.in_tree != nullptr, is_shared);
       if (is_shared) key.write(volume.handle, volume.claim_ns);
     }
+    for (const WantedDriver& driver : drivers_) key.write(driver.must_be_installed);
     return true;
   }
 
  private:
-  engine::Verdict check(const model::CSINode& csi_node, const Attachments::Volumes& attached) const {
+  static constexpr std::uint64_t kOverLimit = 1;
+  static constexpr std::uint64_t kFirstMissingDriver = 2;  // Plus its position in `drivers_`.
+
+  bool counts_for(const WantedDriver& driver, const Attachable& volume,
+                  const model::CSINode* csi_node) const {
+    return volume.driver == driver.name && volume.counts_on(csi_node, cluster_.kubernetes());
+  }
+
+  bool is_missing(const WantedDriver& driver, const model::CSINode* csi_node) const {
+    return driver.must_be_installed && find_driver(csi_node, driver.name) == nullptr &&
+           std::ranges::any_of(
+               volumes_, [&](const Attachable& volume) { return counts_for(driver, volume, csi_node); });
+  }
+
+  static std::optional<std::int64_t> limit_of(const WantedDriver& driver, const model::Node& node,
+                                              const model::CSINode* csi_node) {
+    const model::CSINode::Driver* installed = find_driver(csi_node, driver.name);
+    if (installed != nullptr && installed->allocatable_count) return *installed->allocatable_count;
+    const model::Quantity* limit =
+        driver.limit_resource.empty() ? nullptr : find(node.allocatable, driver.limit_resource);
+    return limit != nullptr ? std::optional(limit->units()) : std::nullopt;
+  }
+
+  engine::Verdict check(const model::Node& node, const model::CSINode* csi_node,
+                        const Attachments::Volumes& attached) const {
     const std::vector<Attachable>& of_pods = attached.of_pods;
-    for (const model::CSINode::Driver& driver : csi_node.drivers) {
-      if (!driver.allocatable_count) continue;
-      const auto counts = [&](const Attachable& volume) {
-        return volume.driver == driver.name && volume.counts_on(csi_node);
-      };
+    for (const WantedDriver& driver : drivers_) {
+      const std::optional<std::int64_t> limit = limit_of(driver, node, csi_node);
+      if (!limit) continue;
+      const auto counts = [&](const Attachable& volume) { return counts_for(driver, volume, csi_node); };
       const auto counts_besides_pods = [&](const Attachable& volume) {
         return counts(volume) && std::ranges::none_of(of_pods, [&](const Attachable& used) {
                  return used.is_same(volume) && counts(used);
@@ -55,14 +116,15 @@ class LimitsRule final : public engine::RuleWith<engine::Filter> {
       if (added == 0) continue;
       const std::int64_t used = std::ranges::count_if(of_pods, counts) +
                                 std::ranges::count_if(attached.by_attachment, counts_besides_pods);
-      if (used + added > *driver.allocatable_count) return engine::Verdict::unschedulable();
+      if (used + added > *limit) return engine::Verdict::unschedulable(kOverLimit);
     }
     return engine::Verdict::pass();
   }
 
   std::vector<Attachable> volumes_;
+  std::vector<WantedDriver> drivers_;
   const Attachments& attachments_;
-  const ObjectStore& objects_;
+  const Cluster& cluster_;
 };
 
 // Seen only if the configuration disables VolumeBinding, which refuses such a pod sooner.
@@ -125,12 +187,15 @@ class NodeVolumeLimits final : public engine::Plugin {
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, Cluster& cluster) override {
     const ObjectStore& objects = cluster.objects();
     if (auto rule = rule_for_fault(*pod.pod, objects)) return rule;
-    if (objects.all(Kind::CSINode).empty()) return nullptr;
+    const model::Release& release = cluster.kubernetes();
+    const bool reads_only_csi_nodes =
+        !release.volume_limits_from_allocatable && !release.volume_limits_need_driver;
+    if (reads_only_csi_nodes && objects.all(Kind::CSINode).empty()) return nullptr;
     std::vector<Attachable> volumes;
     add_attachables(*pod.pod, objects, volumes);
     if (volumes.empty()) return nullptr;
     attachments_.catch_up(cluster);
-    return std::make_unique<LimitsRule>(std::move(volumes), attachments_, objects);
+    return std::make_unique<LimitsRule>(std::move(volumes), attachments_, cluster);
   }
 
   const engine::Journal* affected_nodes() const override { return &attachments_.affected_nodes(); }

@@ -3,7 +3,10 @@
 #include <utility>
 
 #include "engine/framework/attempt_error.h"
+#include "model/go_quote.h"
+#include "plugins/volumes/capacity_score.h"
 #include "plugins/volumes/delayed_claims.h"
+#include "plugins/volumes/local_hosts.h"
 #include "plugins/volumes/migration.h"
 #include "plugins/volumes/plugins.h"
 
@@ -42,11 +45,16 @@ struct BoundVolume {
   bool fits_anywhere() const { return exists && plugin == nullptr && reach.is_everywhere(); }
 };
 
-class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserver> {
+class BindingRule final : public engine::RuleWith<engine::Filter, engine::NodeScorer, engine::Reserver> {
  public:
   BindingRule(std::vector<BoundVolume> bound, const std::vector<const Claim*>& delayed, Cluster& cluster,
-              DelayedClaims::Indices& indices)
-      : objects_(cluster.objects()), bound_(std::move(bound)), delayed_(delayed, cluster, indices) {
+              DelayedClaims::Indices& indices, const CapacityScore* score)
+      : objects_(cluster.objects()),
+        release_(cluster.kubernetes()),
+        bound_(std::move(bound)),
+        delayed_(delayed, cluster, indices),
+        score_(score) {
+    if (score == nullptr || delayed_.empty()) skip_score();
     if (bound_.empty() && delayed_.fit_anywhere()) skip_filter();
     if (delayed_.empty()) skip_reserve();
     for (const BoundVolume& volume : bound_) {
@@ -68,7 +76,14 @@ class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserv
     for (std::size_t bit = 0; bit < kBindingReasons.size(); ++bit) {
       if ((verdict.reasons >> bit & 1) != 0) words.emplace_back(kBindingReasons[bit]);
     }
+    if ((verdict.reasons & kWrongNode) != 0 && release_.says_volume_node_affinity_conflict) {
+      words[0] = "node(s) had volume node affinity conflict";
+    }
     return words;
+  }
+
+  std::int64_t score_node(const engine::NodeView& node) const override {
+    return score_->of(delayed_.supplies(node.record));
   }
 
   void narrow(const Cluster& cluster, engine::NodeSet& nodes) const override {
@@ -94,6 +109,7 @@ class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserv
                 objects_.version(Kind::CSINode));
     }
     delayed_.write_key(key);
+    if (as_scorer() != nullptr) delayed_.write_supplies_key(key);
     return true;
   }
 
@@ -118,20 +134,23 @@ class BindingRule final : public engine::RuleWith<engine::Filter, engine::Reserv
   }
 
   const ObjectStore& objects_;
+  const model::Release& release_;
   std::vector<BoundVolume> bound_;  // Without those that fit anywhere.
   DelayedClaims delayed_;
+  const CapacityScore* score_;
   std::optional<std::vector<NodeIndex>> few_nodes_;  // A local volume rules out all others.
 };
 
 // Why the pod cannot use this volume on any node. Empty if it can.
 std::string fault_of(const Pod& pod, const model::Volume& volume, const Symbol& name, const Claim* claim) {
-  const auto subject = [&] { return "persistentvolumeclaim \"" + name.str() + "\""; };
+  const auto subject = [&] { return "persistentvolumeclaim " + model::go_quote(name.view()); };
   if (claim == nullptr) {
     if (volume.source.type != SourceType::Ephemeral) return not_found_message("persistentvolumeclaim", name);
     return "waiting for ephemeral volume controller to create the " + subject();
   }
   if (claim->phase == Claim::Phase::Lost) {
-    return subject() + " bound to non-existent persistentvolume \"" + claim->volume_name.str() + "\"";
+    return subject() + " bound to non-existent persistentvolume " +
+           model::go_quote(claim->volume_name.view());
   }
   if (claim->terminating) return subject() + " is being deleted";
   return may_use(pod, volume, *claim) ? std::string() : not_owner_message(pod, *claim);
@@ -145,6 +164,8 @@ bool is_delayed(const Claim& claim, const ObjectStore& objects) {
 
 class VolumeBinding final : public engine::Plugin {
  public:
+  explicit VolumeBinding(const model::PluginArgs& args) : shape_(args.volume_binding_shape) {}
+
   void key(const engine::PodRecord& pod, const Cluster& /*cluster*/, KeyWriter& key) const override {
     if (std::ranges::any_of(pod.pod->spec->volumes, has_claim)) key.write(true);
   }
@@ -172,14 +193,24 @@ class VolumeBinding final : public engine::Plugin {
       }
     }
     if (has_immediate) return refuse("pod has unbound immediate PersistentVolumeClaims");
+    std::optional<std::vector<Symbol>> hosts;
+    if (cluster.kubernetes().local_volumes_name_nodes) hosts = hosts_of_bound_volumes(pod, objects);
+    if (hosts && hosts->empty()) return refuse("node(s) didn't satisfy plugin VolumeBinding");
     if (bound.empty() && delayed.empty()) return nullptr;
     indices_.locator.catch_up(cluster);
-    return std::make_unique<BindingRule>(std::move(bound), delayed, cluster, indices_);
+    const model::Release& release = cluster.kubernetes();
+    if (!score_ && CapacityScore::is_enabled(release)) score_.emplace(shape_, release);
+    auto rule = std::make_unique<BindingRule>(std::move(bound), delayed, cluster, indices_,
+                                              score_ ? &*score_ : nullptr);
+    rule->only_nodes = std::move(hosts);
+    return rule;
   }
 
   const engine::Journal* affected_nodes() const override { return &indices_.free_volumes.affected_nodes(); }
 
  private:
+  ScoreShape shape_;
+  std::optional<CapacityScore> score_;
   DelayedClaims::Indices indices_;
 };
 
@@ -187,16 +218,17 @@ class VolumeBinding final : public engine::Plugin {
 }  // namespace volumes
 
 engine::PluginInfo volume_binding() {
-  return {.name = "VolumeBinding",
-          .points = engine::kPreFilter | engine::kFilter | engine::kPreScore | engine::kScore |
-                    engine::kReserve | engine::kPreBind,
-          .reads = engine::Reads::node_spec,
-          // The other kinds are in the column key.
-          .reads_kinds = {model::Kind::PersistentVolume},
-          .prepared_each_attempt = true,
-          .only_for_pods_with = engine::kVolumes,
-          .error_without_pre_filter = "not found",
-          .make = [](const model::PluginArgs&) { return std::make_unique<volumes::VolumeBinding>(); }};
+  return {
+      .name = "VolumeBinding",
+      .points = engine::kPreFilter | engine::kFilter | engine::kPreScore | engine::kScore | engine::kReserve |
+                engine::kPreBind,
+      .reads = engine::Reads::node_spec,
+      // The other kinds are in the column key.
+      .reads_kinds = {model::Kind::PersistentVolume},
+      .prepared_each_attempt = true,
+      .only_for_pods_with = engine::kVolumes,
+      .error_without_pre_filter = "not found",
+      .make = [](const model::PluginArgs& args) { return std::make_unique<volumes::VolumeBinding>(args); }};
 }
 
 }  // namespace stowage::plugins

@@ -32,7 +32,8 @@ struct Exclusive {
 
 class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
  public:
-  explicit RestrictionsRule(Exclusive exclusive) : exclusive_(std::move(exclusive)) {}
+  RestrictionsRule(Exclusive exclusive, const model::Release& release)
+      : exclusive_(std::move(exclusive)), release_(release) {}
 
   engine::Verdict check(const engine::NodeView& node) const override {
     if (has_disk_conflict(node.pods)) return engine::Verdict::unschedulable(kDiskConflict);
@@ -44,10 +45,12 @@ class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
 
   std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     if (verdict.reasons == kDiskConflict) return {"node(s) had no available disk"};
+    if (release_.says_node_has_pod_using_claim) {
+      return {"node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"};
+    }
     return {
         "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use "
-        "by "
-        "another pod"};
+        "by another pod"};
   }
 
   bool column_key(KeyWriter& key) const override {
@@ -85,6 +88,7 @@ class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
   }
 
   Exclusive exclusive_;
+  const model::Release& release_;
 };
 
 // The claims and disks that the pods on live nodes use. A disk is entered without a namespace.
@@ -152,7 +156,7 @@ class VolumeRestrictions final : public engine::Plugin {
     if (exclusive.disks.empty() && exclusive.claims_in_use == 0) return nullptr;
     std::erase_if(exclusive.disks, [&](const auto& disk) { return !in_use_.may_have_disk(disk); });
     if (exclusive.disks.empty() && exclusive.claims.empty()) return nullptr;
-    return std::make_unique<RestrictionsRule>(std::move(exclusive));
+    return std::make_unique<RestrictionsRule>(std::move(exclusive), cluster.kubernetes());
   }
 
  private:
