@@ -34,6 +34,11 @@ std::string template_hash(std::uint64_t template_digest) {
   return text;
 }
 
+std::string_view api_group(std::string_view api_version) {
+  const std::size_t slash = api_version.find('/');
+  return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
+}
+
 std::string made_up_uid(const Object& object) {
   const auto kind = static_cast<std::uint64_t>(object.kind);
   const std::uint64_t high = object.ns.hash() * 31 + kind;

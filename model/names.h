@@ -23,6 +23,9 @@ Symbol generate_name(std::string_view prefix, std::uint64_t serial, std::uint64_
 // it differs between templates, but is not the same text.
 std::string template_hash(std::uint64_t template_digest);
 
+// The part of an `apiVersion` before its slash. Empty for the core group.
+std::string_view api_group(std::string_view api_version);
+
 // Stands for the UID that the API server would give. It depends only on the kind, namespace and name.
 std::string made_up_uid(const Object& object);
 

@@ -143,7 +143,8 @@ Capacity capacity_of_pod(ClusterReplica& replica, const CapacityQuestion& questi
   pod.applied = true;
   pod.node_name = {};
   if (controllers::Rejection rejection =
-          controllers::PodAdmission(run.cluster().objects()).admit(pod, controllers::Arrival::applied)) {
+          controllers::PodAdmission(run.cluster().objects(), replica.setup().admission)
+              .admit(pod, controllers::Arrival::applied)) {
     run.end_by(Status::rejected, pod, std::move(*rejection));
     return run.finish();
   }

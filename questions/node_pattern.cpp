@@ -31,9 +31,10 @@ struct DaemonPod {
   model::Symbol node;
 };
 
-std::vector<DaemonPod> daemon_pods(const engine::Cluster& cluster, const std::vector<model::Symbol>& nodes) {
+std::vector<DaemonPod> daemon_pods(ClusterReplica& replica, const std::vector<model::Symbol>& nodes) {
+  const engine::Cluster& cluster = replica.cluster();
   std::vector<DaemonPod> pods;
-  controllers::PodAdmission admission(cluster.objects());
+  controllers::PodAdmission admission(cluster.objects(), replica.setup().admission);
   for (const auto& [key, daemon_set] : cluster.objects().all(model::Kind::DaemonSet)) {
     if (daemon_set->terminating) continue;
     for (const model::Symbol& node : nodes) {
@@ -150,7 +151,7 @@ std::shared_ptr<model::Pod> NodePattern::copy_for(const model::Pod& pod, const m
 // They come before any other pod. One that does not fit takes no room; one that cannot be judged does.
 void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const {
   engine::Cluster& cluster = replica.cluster();
-  const std::vector<DaemonPod> pods = daemon_pods(cluster, names);
+  const std::vector<DaemonPod> pods = daemon_pods(replica, names);
   std::vector<engine::PodId> ids;
   ids.reserve(pods.size());
   for (const DaemonPod& daemon : pods) {

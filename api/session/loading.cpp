@@ -6,6 +6,7 @@
 #include "api/session/input_limits.h"
 #include "controllers/admission/admission.h"
 #include "controllers/apply/applying.h"
+#include "controllers/kinds/stand_ins.h"
 
 namespace stowage::api {
 namespace {
@@ -32,7 +33,7 @@ class Loader {
   void add_state(std::vector<kube::Manifest>& manifests) {
     add_all_but_pods(manifests);
     const bool may_update = cluster_.pod_count() > 0;
-    controllers::PodAdmission admission(cluster_.objects());
+    controllers::PodAdmission admission(cluster_.objects(), replica_.setup().admission);
     for_each_object(manifests, [&](NewObject& object) {
       if (object->kind != Kind::Pod) return;
       NewPod pod = std::static_pointer_cast<model::Pod>(std::move(object));
@@ -47,10 +48,12 @@ class Loader {
     });
   }
 
-  void apply(std::vector<kube::Manifest>& manifests, const std::vector<const model::Node*>& nodes,
-             const ApplyOptions& options) {
+  void apply(Manifests& manifests, const std::vector<const model::Node*>& nodes) {
+    const ApplyOptions& options = manifests.options;
+    const controllers::FittedStandIns fitted =
+        controllers::fit_stand_ins(replica_, manifests.custom, manifests.applied, options);
     std::vector<NewObject> objects;
-    for_each_object(manifests, [&](NewObject& object) { objects.push_back(std::move(object)); });
+    for_each_object(manifests.applied, [&](NewObject& object) { objects.push_back(std::move(object)); });
     controllers::Applied applied = controllers::apply_objects(replica_, std::move(objects), nodes, options);
 
     std::erase_if(batch_.rejected, [&](const RejectedPod& row) {
@@ -60,6 +63,8 @@ class Loader {
     batch_.pods.reserve(batch_.pods.size() + applied.waiting.size());
     for (auto& [pod, record] : applied.waiting) batch_.pods.push_back({std::move(pod), record});
     batch_.warnings = std::move(applied.warnings);
+    std::ranges::copy(fitted.warnings, std::back_inserter(batch_.warnings));
+    if (applied.plan) std::ranges::copy(fitted.rows, std::back_inserter(applied.plan->rows));
     batch_.plan = std::move(applied.plan);
     batch_.quotas = std::move(applied.quotas);
     batch_.applied_claims = std::move(applied.claims);
@@ -100,6 +105,20 @@ class Loader {
   Access::BatchData batch_;
 };
 
+kube::DecodeOptions decode_options(const Setup& setup, bool applied, const std::string& default_namespace) {
+  kube::DecodeOptions options = {.default_namespace = default_namespace,
+                                 .applied = applied,
+                                 .keep_json = !setup.configuration.extenders.empty(),
+                                 .keep_annotations = !setup.custom_plugins.empty(),
+                                 .release = setup.configuration.release};
+  if (setup.apply.controllers) {
+    options.keeps_other_kind = [&setup, applied](kube::Value object) {
+      return setup.kinds.needs(object, applied);
+    };
+  }
+  return options;
+}
+
 }  // namespace
 
 Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
@@ -108,20 +127,19 @@ Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
     kube::Reader reader(*setup.workers);
     for (const Input& input : inputs) {
       const bool applied = input.role == Input::Role::apply;
-      kube::Manifest manifest = reader.read({.path = input.bytes && input.path.empty() ? "input" : input.path,
-                                             .bytes = input.bytes,
-                                             .recursive = input.recursive,
-                                             .selector = input.selector,
-                                             .decode = {.default_namespace = input.default_namespace,
-                                                        .applied = applied,
-                                                        .keep_json = !setup.configuration.extenders.empty(),
-                                                        .keep_annotations = !setup.custom_plugins.empty(),
-                                                        .release = setup.configuration.release}});
+      kube::Manifest manifest =
+          reader.read({.path = input.bytes && input.path.empty() ? "input" : input.path,
+                       .bytes = input.bytes,
+                       .recursive = input.recursive,
+                       .selector = input.selector,
+                       .decode = decode_options(setup, applied, input.default_namespace)});
       if (applied) {
         for (const kube::Manifest::Entry& entry : manifest.entries) entry.object->applied = true;
       }
       (applied ? manifests.applied : manifests.state).push_back(std::move(manifest));
     }
+    manifests.custom = controllers::translate_custom_resources(setup.kinds, decode_options(setup, true, {}),
+                                                               manifests.state, manifests.applied);
     manifests.warnings = reader.warnings();
     return manifests;
   });
@@ -148,7 +166,7 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
   Loader loader(replica);
   loader.add_state(manifests.state);
   manifests.state.clear();
-  if (!manifests.applied.empty()) loader.apply(manifests.applied, nodes, manifests.options);
+  if (!manifests.applied.empty()) loader.apply(manifests, nodes);
   // Nodes that come a few at a time are numbered and indexed when they are next needed.
   if (2 * new_nodes > replica.cluster().node_count()) replica.scheduler().catch_up();
   return loader.finish(std::move(manifests.warnings));

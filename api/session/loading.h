@@ -6,6 +6,7 @@
 
 #include "api/session/setup.h"
 #include "controllers/cluster/cluster_replica.h"
+#include "controllers/kinds/custom_resources.h"
 #include "kube/decode/reader.h"
 #include "stowage/cluster.h"
 
@@ -17,6 +18,7 @@ struct Manifests {
   std::vector<kube::Manifest> applied;
   std::vector<std::string> warnings;
   ApplyOptions options;
+  controllers::CustomResources custom;  // Their stand-ins are among `applied`.
 };
 
 // Throws Error.

@@ -24,6 +24,12 @@ std::string_view gang_name(const model::Pod& pod) {
 Placement row_for_pod(const model::Pod& pod) {
   Placement row{.pod = name_of(pod), .applied = pod.applied, .gang = gang_name(pod)};
   if (!pod.controller) return row;
+  static const model::Symbol kCustomResource = controllers::kCustomResourceAnnotation;
+  if (const model::Symbol* resource = model::find(pod.annotations, kCustomResource)) {
+    row.workload_kind = resource->view().substr(0, resource->view().find('/'));
+    row.workload_name = resource->view().substr(resource->view().find('/') + 1);
+    return row;
+  }
   row.workload_kind = pod.controller->kind.view();
   row.workload_name = pod.controller->name.view();
   // A Deployment's name begins that of its ReplicaSet, so the view can point into the pod.

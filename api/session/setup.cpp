@@ -7,26 +7,42 @@
 #include "api/session/loading.h"
 #include "kube/config/configuration.h"
 #include "kube/extender/http_extender.h"
+#include "kube/input/document.h"
 #include "plugins/registry.h"
 
 namespace stowage::api {
 namespace {
 
-model::Release release_of(const Options& options) {
+// Calls `read`, and turns what it says of a bad option into the public Error.
+template <class Read>
+auto refusing_bad_option(Read read) {
   try {
-    return model::Release(options.kubernetes_version, options.feature_gates);
+    return refusing_bad_input(read);
   } catch (const std::invalid_argument& problem) {
     throw Error(Error::Code::invalid_input, problem.what());
   }
+}
+
+controllers::KindTable kind_table_of(const Options& options) {
+  controllers::KindTable table;
+  for (const Input& file : options.kinds) {
+    table.extend(file.bytes ? std::string(*file.bytes) : kube::read_file(file.path),
+                 file.path.empty() ? "kinds" : file.path);
+  }
+  for (const std::string& kind : options.ignored_kinds) table.ignore(kind);
+  return table;
 }
 
 }  // namespace
 
 Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   apply = options.apply;
-  if (!apply.controllers && (apply.replace || apply.hpa_max || apply.as_one_set)) {
+  if (!apply.controllers && (apply.replace || apply.hpa_max || apply.as_one_set || !options.kinds.empty() ||
+                             !options.ignored_kinds.empty())) {
     throw Error(Error::Code::invalid_input, "the options for applying need `controllers`");
   }
+  kinds = refusing_bad_option([&] { return kind_table_of(options); });
+  admission = refusing_bad_option([&] { return controllers::AdmissionPlugins(options.admission_plugins); });
   if (options.threads < 0)
     throw Error(Error::Code::invalid_input, "the number of threads cannot be negative");
 
@@ -41,7 +57,8 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
     if (options.configuration.empty()) return known.default_configuration();
     return kube::read_configuration(options.configuration, options.configuration_name, known);
   });
-  configuration.release = release_of(options);
+  configuration.release =
+      refusing_bad_option([&] { return model::Release(options.kubernetes_version, options.feature_gates); });
   for (const model::Profile& profile : configuration.profiles) {
     if (profile.missing.empty()) continue;
     warnings.push_back(fmt::format("profile {} enables {}, which stowage lacks, so its pods are unknown",

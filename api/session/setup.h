@@ -5,6 +5,7 @@
 
 #include "api/plugins/custom_plugins.h"
 #include "controllers/cluster/cluster_replica.h"
+#include "controllers/kinds/kind_table.h"
 #include "stowage/cluster.h"
 
 namespace stowage::api {
@@ -22,6 +23,7 @@ struct Setup : controllers::ReplicaSetup {
 
   CustomPlugins custom_plugins;
   ApplyOptions apply;
+  controllers::KindTable kinds;
   std::vector<std::string> warnings;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "controllers/admission/admission_plugins.h"
 #include "model/object_store.h"
 #include "model/pod.h"
 
@@ -32,7 +33,7 @@ void admit_object(model::Object& object, Arrival arrival, const model::ObjectSto
 // is worked out once. The classes, namespaces and LimitRanges of `objects` must not change while it lives.
 class PodAdmission {
  public:
-  explicit PodAdmission(const model::ObjectStore& objects);
+  PodAdmission(const model::ObjectStore& objects, const AdmissionPlugins& plugins);
   ~PodAdmission();
   PodAdmission(const PodAdmission&) = delete;
   PodAdmission& operator=(const PodAdmission&) = delete;

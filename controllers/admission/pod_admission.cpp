@@ -4,6 +4,7 @@
 
 #include "controllers/admission/admission.h"
 #include "controllers/admission/limit_ranger.h"
+#include "controllers/admission/optional_plugins.h"
 #include "controllers/admission/pod_classes.h"
 #include "controllers/admission/pod_defaults.h"
 
@@ -38,6 +39,7 @@ struct PodAdmission::State {
   Rejection admit_replica(model::Pod& pod, Arrival arrival);
 
   const model::ObjectStore& objects;
+  AdmissionPlugins plugins;
   const model::PriorityClass* default_class = default_priority_class(objects);
   // Not static: threads would contend for the reference counts.
   model::Symbol default_scheduler = "default-scheduler";
@@ -55,7 +57,8 @@ void PodAdmission::State::tolerate_node_faults(model::PodSpec& spec) const {
              (own.effect == model::TaintEffect::NoExecute || own.effect == model::TaintEffect::Any);
     };
     if (std::none_of(spec.tolerations.begin(), spec.tolerations.end(), covers)) {
-      spec.tolerations.push_back({.key = key, .exists = true, .effect = model::TaintEffect::NoExecute, .has_seconds = true});
+      spec.tolerations.push_back(
+          {.key = key, .exists = true, .effect = model::TaintEffect::NoExecute, .has_seconds = true});
     }
   }
 }
@@ -74,10 +77,16 @@ Rejection PodAdmission::State::run_plugins(model::Pod& pod, Arrival arrival) con
   default_pod(pod);
   model::PodSpec& spec = pod.spec.edit();
   if (spec.scheduler_name.empty()) spec.scheduler_name = default_scheduler;
+  if (plugins.limit_pod_hard_anti_affinity_topology) note(check_anti_affinity_topology(spec));
   objects.for_each_in<model::LimitRange>(pod.ns, [&](const auto& range) { apply_limit_range(range, spec); });
+  if (plugins.pod_node_selector && home != nullptr) note(add_namespace_selector(*home, spec));
   note(admit_priority(spec, arrival, objects, default_class));
-  tolerate_node_faults(spec);
+  if (plugins.default_toleration_seconds) tolerate_node_faults(spec);
+  std::optional<TolerationRestriction> restriction;
+  if (plugins.pod_toleration_restriction) note(restriction.emplace(home).add_defaults(spec));
+  if (plugins.extended_resource_toleration) tolerate_extended_resources(spec);
   note(admit_runtime_class(spec, arrival, objects));
+  if (restriction) note(restriction->check_whitelist(spec));
 
   note(validate_resources(pod));
   objects.for_each_in<model::LimitRange>(pod.ns,
@@ -119,8 +128,8 @@ Rejection PodAdmission::State::admit_replica(model::Pod& pod, Arrival arrival) {
   return outcome.rejection;
 }
 
-PodAdmission::PodAdmission(const model::ObjectStore& objects)
-    : state_(std::make_unique<State>(State{.objects = objects})) {}
+PodAdmission::PodAdmission(const model::ObjectStore& objects, const AdmissionPlugins& plugins)
+    : state_(std::make_unique<State>(State{.objects = objects, .plugins = plugins})) {}
 
 PodAdmission::~PodAdmission() = default;
 

@@ -41,13 +41,6 @@ bool asks_for_cpu_or_memory(const model::ResourceRequirements& resources) {
   return false;
 }
 
-bool is_best_effort(const model::PodSpec& spec) {
-  if (has_pod_level_resources(spec)) return !asks_for_cpu_or_memory(spec.resources);
-  const auto asks = [](const model::Container& one) { return asks_for_cpu_or_memory(one.resources); };
-  return std::none_of(spec.containers.begin(), spec.containers.end(), asks) &&
-         std::none_of(spec.init_containers.begin(), spec.init_containers.end(), asks);
-}
-
 bool has_cross_namespace_affinity(const model::PodSpec& spec) {
   if (!spec.affinity) return false;
   const model::Affinity& all = *spec.affinity;
@@ -111,6 +104,13 @@ model::Quantity object_usage(const model::Object& object, std::string_view resou
 }
 
 }  // namespace
+
+bool is_best_effort(const model::PodSpec& spec) {
+  if (has_pod_level_resources(spec)) return !asks_for_cpu_or_memory(spec.resources);
+  const auto asks = [](const model::Container& one) { return asks_for_cpu_or_memory(one.resources); };
+  return std::none_of(spec.containers.begin(), spec.containers.end(), asks) &&
+         std::none_of(spec.init_containers.begin(), spec.init_containers.end(), asks);
+}
 
 bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Object& object) {
   return std::ranges::all_of(

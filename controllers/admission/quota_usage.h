@@ -9,6 +9,9 @@
 // What a ResourceQuota reads of a pod or another object.
 namespace stowage::controllers {
 
+// Whether its QoS class is BestEffort.
+bool is_best_effort(const model::PodSpec& spec);
+
 bool is_in_quota_scope(const model::ResourceQuota& quota, const model::Object& object);
 
 // What one object uses, under the names that quotas give to resources: pods, cpu, limits.memory.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "controllers/apply/hooks.h"
+#include "controllers/cluster/injections.h"
 #include "controllers/workloads/ownership.h"
 #include "engine/framework/decision.h"
 #include "model/workload.h"
@@ -42,6 +43,7 @@ struct ApplyPlan {
   // In input order. Those of `expanded` are as if every pod that exists got a node.
   std::vector<WorkloadResult> rows;
   std::vector<engine::Decision> bound;  // The pods of templates that state their node.
+  Injections injections;
 };
 
 }  // namespace stowage::controllers

@@ -40,7 +40,7 @@ class Applier {
         gives_turns_(options.controllers && !options.as_one_set),
         keeps_pods_(gives_turns_ && !options.replace),
         existing_(cluster_, stored_workloads(objects_)),
-        admission_(cluster_.objects()) {}
+        admission_(cluster_.objects(), api.admission_plugins()) {}
 
   Applied run() && {
     find_workloads_with_pods();
@@ -285,6 +285,28 @@ class Applier {
   Applied result_;
 };
 
+// From the youngest running pod of each workload that is applied. The cluster must still have the old
+// templates.
+Injections learn_injections(ClusterReplica& replica, const std::vector<NewObject>& objects) {
+  const engine::Cluster& cluster = replica.cluster();
+  std::vector<const model::Workload*> workloads;
+  for (const NewObject& object : objects) {
+    if (model::is_workload(object->kind))
+      workloads.push_back(static_cast<const model::Workload*>(object.get()));
+  }
+  const ExistingObjects existing(cluster, workloads);
+  PodAdmission admission(cluster.objects(), replica.setup().admission);
+  Injections injections;
+  for (const model::Workload* workload : workloads) {
+    const model::Pod* youngest = nullptr;
+    for (const engine::PodRecord* record : existing.of(*workload).pods) {
+      if (youngest == nullptr || record->pod->created >= youngest->created) youngest = record->pod.get();
+    }
+    if (youngest != nullptr) injections.learn(*youngest, cluster.objects(), admission);
+  }
+  return injections;
+}
+
 ApiServer::Scope scope_for(const ApplyOptions& options) {
   if (!options.controllers) return ApiServer::Scope::pods;
   // Each copy of the set gets claims of its own, which bind as it is made.
@@ -296,13 +318,16 @@ ApiServer::Scope scope_for(const ApplyOptions& options) {
 Applied apply_objects(ClusterReplica& replica, std::vector<NewObject> objects,
                       std::span<const model::Node* const> nodes, const ApplyOptions& options) {
   drop_idle_hooks(objects, options);
+  Injections injections = options.controllers ? learn_injections(replica, objects) : Injections();
   store_settings(objects, replica.cluster());
   ApiServer api(replica, quotas_in_use(replica.cluster()), scope_for(options));
+  api.injections() = std::move(injections);
   Applied result = Applier(api, store_objects(std::move(objects), options, api), nodes, options).run();
   result.warnings = api.warnings().texts();
   result.claims = api.new_claims();
   if (options.controllers) {
     api.write_quota_status();
+    result.plan->injections = std::move(api.injections());
   } else {
     result.plan.reset();
   }

@@ -1,7 +1,5 @@
 #include "controllers/apply/autoscalers.h"
 
-#include <algorithm>
-
 namespace stowage::controllers {
 
 std::optional<WorkloadName> autoscaler_target(const model::HorizontalPodAutoscaler& autoscaler) {
@@ -19,17 +17,31 @@ std::optional<WorkloadName> autoscaler_target(const model::HorizontalPodAutoscal
 
 Autoscalers::Autoscalers(const model::ObjectStore& objects, bool at_maximum) {
   objects.for_each<model::HorizontalPodAutoscaler>([&](const model::HorizontalPodAutoscaler& autoscaler) {
-    const std::optional<WorkloadName> target = autoscaler_target(autoscaler);
-    if (!target) return;
-    bounds_.insert(
-        {*target, {at_maximum ? autoscaler.max_replicas : autoscaler.min_replicas, autoscaler.max_replicas}});
+    // One that stands in for a ScaledObject has KEDA's own minimum, which a real one never has below 1.
+    const Bounds bounds = {at_maximum ? autoscaler.max_replicas : autoscaler.min_replicas,
+                           autoscaler.max_replicas, autoscaler.applied && autoscaler.controller};
+    if (const std::optional<WorkloadName> target = autoscaler_target(autoscaler)) {
+      bounds_.insert({*target, bounds});
+    } else {
+      custom_bounds_.insert({{autoscaler.target.kind, autoscaler.ns, autoscaler.target.name}, bounds});
+    }
   });
 }
 
 std::int32_t Autoscalers::replicas(const model::Object& workload, std::int32_t count) const {
   const auto [first, last] = bounds_.equal_range(name_of_workload(workload));
-  for (auto at = first; at != last && count != 0; ++at)
-    count = std::clamp(count, at->second.least, at->second.most);
+  for (auto at = first; at != last; ++at) count = at->second.hold(count);
+  return count;
+}
+
+bool Autoscalers::scales(const model::OwnerReference& resource, const model::Symbol& ns) const {
+  return custom_bounds_.contains({resource.kind, ns, resource.name});
+}
+
+std::int32_t Autoscalers::replicas(const model::OwnerReference& resource, const model::Symbol& ns,
+                                   std::int32_t count) const {
+  const auto [first, last] = custom_bounds_.equal_range({resource.kind, ns, resource.name});
+  for (auto at = first; at != last; ++at) count = at->second.hold(count);
   return count;
 }
 

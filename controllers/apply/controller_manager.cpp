@@ -55,6 +55,7 @@ ControllerManager::ControllerManager(ClusterReplica& replica, const ApplyPlan* p
 ApiServer& ControllerManager::api() {
   if (!api_) {
     api_.emplace(replica_, quotas_ ? std::move(*quotas_) : quotas_in_use(replica_.cluster()));
+    if (plan_ != nullptr) api_->injections() = plan_->injections;
     api_->before_delete.emplace_back([this](const engine::PodRecord& record) { note_deletion(record); });
     context_.emplace(ControllerContext{*api_, rows_});
   }

@@ -1,6 +1,9 @@
 #include "controllers/apply/workload_rows.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
+
+#include "model/workload.h"
 
 namespace stowage::controllers {
 namespace {
@@ -18,6 +21,11 @@ void worsen(WorkloadResult& row, WorkloadStatus status, std::string message, std
 }  // namespace
 
 WorkloadResult row_for(const model::Object& workload) {
+  if (model::is_workload(workload.kind) && static_cast<const model::Workload&>(workload).stands_in) {
+    return {.ns = workload.ns.str(),
+            .kind = workload.controller->kind.str(),
+            .name = workload.controller->name.str()};
+  }
   return {.ns = workload.ns.str(),
           .kind = std::string(model::info(workload.kind).name),
           .name = workload.name.str()};
@@ -54,19 +62,20 @@ void blame(WorkloadResult& row, std::string message) {
 }
 
 void merge_namesakes(std::vector<WorkloadResult>& rows) {
-  std::size_t kept = 0;
+  absl::flat_hash_map<std::string, std::size_t> positions;
+  std::vector<WorkloadResult> merged;
   for (WorkloadResult& row : rows) {
-    WorkloadResult* last = kept > 0 ? &rows[kept - 1] : nullptr;
-    if (last == nullptr || last->name != row.name || last->kind != row.kind || last->ns != row.ns) {
-      if (&rows[kept] != &row) rows[kept] = std::move(row);
-      ++kept;
+    const auto [known, is_new] = positions.try_emplace(row.str(), merged.size());
+    if (is_new) {
+      merged.push_back(std::move(row));
       continue;
     }
-    row.wanted = last->wanted += row.wanted;
-    row.placed = last->placed += row.placed;
-    if (row.status > last->status) *last = std::move(row);
+    WorkloadResult& first = merged[known->second];
+    row.wanted = first.wanted += row.wanted;
+    row.placed = first.placed += row.placed;
+    if (row.status > first.status) first = std::move(row);
   }
-  rows.resize(kept);
+  rows = std::move(merged);
 }
 
 }  // namespace stowage::controllers

@@ -19,7 +19,7 @@ void blame_pod(WorkloadResult& row, const engine::Decision& pod_without_node, st
 void blame_refusal(WorkloadResult& row, const RejectedPod& refused, std::string_view remark = {});
 void blame(WorkloadResult& row, std::string message);
 
-// Makes one row of neighbours that have one name, as the parts of a custom resource do.
+// Makes one row of those that have one name, as the parts of a custom resource do.
 void merge_namesakes(std::vector<WorkloadResult>& rows);
 
 }  // namespace stowage::controllers

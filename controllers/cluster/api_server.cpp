@@ -25,10 +25,11 @@ ApiServer::ApiServer(ClusterReplica& replica, QuotaLedger quotas, Scope scope)
     : replica_(replica),
       scope_(scope),
       quotas_(std::move(quotas)),
-      admission_(replica.cluster().objects()),
+      admission_(replica.cluster().objects(), replica.setup().admission),
       binder_(replica.cluster()) {}
 
 ApiServer::Created ApiServer::create_pod(std::shared_ptr<model::Pod> pod) {
+  injections_.add_to(*pod, cluster().objects(), warnings_);
   if (Rejection rejection = admission_.admit(*pod, Arrival::applied)) {
     return {.rejected = {std::move(pod), std::move(*rejection)}};
   }

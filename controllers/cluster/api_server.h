@@ -7,6 +7,7 @@
 #include "controllers/admission/admission.h"
 #include "controllers/admission/quota.h"
 #include "controllers/cluster/cluster_replica.h"
+#include "controllers/cluster/injections.h"
 #include "controllers/cluster/rejected_pod.h"
 #include "controllers/volumes/claim_binder.h"
 #include "kube/decode/warnings.h"
@@ -51,6 +52,9 @@ class ApiServer {
 
   engine::Cluster& cluster() const { return replica_.cluster(); }
   const QuotaLedger& quotas() const { return quotas_; }
+  const AdmissionPlugins& admission_plugins() const { return replica_.setup().admission; }
+  // What create_pod() adds to the pods of some workloads.
+  Injections& injections() { return injections_; }
   kube::Warnings& warnings() { return warnings_; }
   // The claims that were applied or created, in that order.
   const std::vector<model::ObjectRef>& new_claims() const { return new_claims_; }
@@ -67,6 +71,7 @@ class ApiServer {
   Scope scope_;
   QuotaLedger quotas_;
   PodAdmission admission_;
+  Injections injections_;
   ClaimBinder binder_;
   kube::Warnings warnings_;
   std::vector<model::ObjectRef> new_claims_;

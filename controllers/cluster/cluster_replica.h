@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "controllers/admission/admission_plugins.h"
 #include "controllers/cluster/reserve_log.h"
 #include "engine/scheduler.h"
 #include "stowage/error.h"
@@ -21,6 +22,7 @@ namespace stowage::controllers {
 struct ReplicaSetup {
   model::Configuration configuration;
   engine::SchedulerOptions scheduler;
+  AdmissionPlugins admission;
   std::shared_ptr<const parallel::Workers> workers;
   // Gives the built-in plugins and the host's, which report to the log.
   std::function<engine::Registry(ReserveLog&)> registry;

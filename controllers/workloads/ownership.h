@@ -33,6 +33,9 @@ std::optional<WorkloadName> direct_workload(const model::Object& object);
 // The pods that expand() makes for a CronJob need no Job in `objects` either.
 std::optional<WorkloadName> top_workload(const model::Object& object, const model::ObjectStore& objects);
 
+// On the pods of a stand-in: "Kind/name" of the custom resource whose pods they are.
+inline constexpr const char* kCustomResourceAnnotation = "stowage.io/custom-resource";
+
 // Some workloads, to ask which objects are theirs.
 class WorkloadSet {
  public:

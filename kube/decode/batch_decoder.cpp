@@ -27,6 +27,10 @@ std::string_view item_kind(const ListType* list) {
   return std::string_view(*list->kind).substr(0, list->kind->size() - kSuffix.size());
 }
 
+std::uint32_t short_line(std::uint64_t line) {
+  return line > std::numeric_limits<std::uint32_t>::max() ? 0 : static_cast<std::uint32_t>(line);
+}
+
 DecodeOptions naming_later(DecodeOptions options) {
   options.generate_names = false;  // Names must follow the input's order, not the threads'.
   return options;
@@ -35,7 +39,7 @@ DecodeOptions naming_later(DecodeOptions options) {
 }  // namespace
 
 BatchDecoder::BatchDecoder(DecodeOptions options, const model::LabelSelector& selector)
-    : decoder_(naming_later(std::move(options))), selector_(selector) {}
+    : options_(naming_later(std::move(options))), decoder_(options_), selector_(selector) {}
 
 std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, const InputFile& file,
                                                  bool stream_ended) {
@@ -77,15 +81,23 @@ void BatchDecoder::add_item(Value item, const ListType* list, std::optional<mode
       decoded.unnamed.push_back(
           {decoded.entries.size(), std::string(item["metadata"]["generateName"].string())});
     }
-    constexpr std::uint64_t kLastLine = std::numeric_limits<std::uint32_t>::max();
-    decoded.entries.push_back(
-        {.object = std::move(object), .line = static_cast<std::uint32_t>(line > kLastLine ? 0 : line)});
+    decoded.entries.push_back({.object = std::move(object), .line = short_line(line)});
   } else if (item["kind"].string().ends_with("List")) {  // A list in a list, as `jq -s` makes.
     const ListType inner{std::string(item["apiVersion"].string()), std::string(item["kind"].string())};
     for (const Value inner_item : item["items"].items()) {
       if (inner_item) add_item(inner_item, &inner, {}, line, decoded);
     }
+  } else if (options_.keeps_other_kind && item["kind"] && options_.keeps_other_kind(item)) {
+    keep_custom(item, short_line(line), decoded);
   }
+}
+
+void BatchDecoder::keep_custom(Value item, std::uint32_t line, DecodedBatch& decoded) const {
+  std::optional<CustomResource> resource = read_custom_resource(item, options_.default_namespace, selector_);
+  if (!resource) return;
+  resource->position = decoded.entries.size();
+  resource->line = line;
+  decoded.custom.push_back(std::move(*resource));
 }
 
 }  // namespace stowage::kube

@@ -23,6 +23,7 @@ struct DecodedBatch {
   };
   std::vector<Manifest::Entry> entries;
   std::vector<Unnamed> unnamed;
+  std::vector<CustomResource> custom;
   Warnings warnings;
   std::exception_ptr error;
 };
@@ -40,6 +41,9 @@ class BatchDecoder {
   void add_item(Value item, const ListType* list, std::optional<model::Kind> assumed, std::uint64_t line,
                 DecodedBatch& decoded);
 
+  void keep_custom(Value item, std::uint32_t line, DecodedBatch& decoded) const;
+
+  DecodeOptions options_;
   JsonParser parser_;
   Decoder decoder_;
   PodSpecInterner specs_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,8 @@ struct DecodeOptions {
   model::Release release = model::default_release();
   // Decode only the kinds that show a cluster's version: nodes and namespaces.
   bool versions_only = false;
+  // Asked, on any thread, whether a Reader is to keep an object of a kind that the model lacks.
+  std::function<bool(Value object)> keeps_other_kind = {};
 };
 
 // A snapshot records the API server's version in this annotation of the namespace kube-system.

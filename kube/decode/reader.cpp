@@ -138,6 +138,11 @@ class FileReading {
       if (object.kind == model::Kind::Namespace)
         model::set(object.labels, "kubernetes.io/metadata.name", object.name);
     }
+    for (CustomResource& resource : decoded.custom) {
+      resource.position += manifest_.entries.size();
+      resource.file = static_cast<std::uint32_t>(manifest_.files.size() - 1);
+      manifest_.custom.push_back(std::move(resource));
+    }
     for (Manifest::Entry& entry : decoded.entries) {
       entry.file = static_cast<std::uint32_t>(manifest_.files.size() - 1);
       totals_.summary.count(*entry.object, request_.decode.applied);

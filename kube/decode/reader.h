@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kube/input/custom_resource.h"
 #include "kube/decode/decoder.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
@@ -31,6 +32,7 @@ struct Manifest {
     std::uint32_t line = 0;
   };
   std::vector<Entry> entries;
+  std::vector<CustomResource> custom;  // Those that DecodeOptions::keeps_other_kind asks for.
   std::vector<std::string> files;
 
   Origin origin(const Entry& entry) const { return {files[entry.file], entry.line}; }

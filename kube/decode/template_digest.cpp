@@ -102,7 +102,7 @@ class DefaultedDigest {
 
   bool is_left_out(std::string_view parent, std::string_view key) {
     if (parent == "labels") {
-      return key == "pod-template-hash" ||
+      return key == "pod-template-hash" || key == "rollouts-pod-template-hash" ||
              (is_job_ && (key.ends_with("controller-uid") || key.ends_with("job-name")));
     }
     if (parent == "annotations" && key == "kubectl.kubernetes.io/restartedAt") {

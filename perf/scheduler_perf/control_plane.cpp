@@ -195,7 +195,7 @@ void ControlPlane::store(const std::shared_ptr<model::Object>& object) {
 }
 
 void ControlPlane::admit(model::Pod& pod) {
-  if (!admission_) admission_.emplace(cluster().objects());
+  if (!admission_) admission_.emplace(cluster().objects(), controllers::AdmissionPlugins());
   // As a pod of the state, it keeps the priority that it states.
   if (const controllers::Rejection rejection = admission_->admit(pod, controllers::Arrival::state)) {
     throw WorkloadFailure(kube::describe(pod) + ": " + *rejection);

@@ -23,11 +23,12 @@ def place(state: list[Object], applied: list[Object], config: Object | None = No
     return json.loads(run_place(state, applied, config).stdout)["pods"]
 
 
-def run_place(state: list[Object], applied: list[Object], config: Object | None) -> subprocess.CompletedProcess[str]:
+def run_place(state: list[Object], applied: list[Object], config: Object | None,
+              *flags: str) -> subprocess.CompletedProcess[str]:
     files = {"--state": {"apiVersion": "v1", "kind": "List", "items": state},
              "-f": {"apiVersion": "v1", "kind": "List", "items": applied},
              "--config": CONFIGURATION | (config or {})}
-    command = [os.environ["STOWAGE"], "place", "-o", "json"]
+    command = [os.environ["STOWAGE"], "place", "-o", "json", *flags]
     with tempfile.TemporaryDirectory() as folder:
         for flag, content in files.items():
             path = Path(folder) / f"{flag.strip('-')}.json"

@@ -42,6 +42,12 @@ struct Options {
   // if the input shows another. version_of() finds the one that an input shows.
   std::string kubernetes_version = {};
   std::string feature_gates = {};  // As in Kubernetes: "A=true,B=false".
+  // The API server's admission plugins to turn on, such as "ExtendedResourceToleration", or with a '-' off.
+  std::vector<std::string> admission_plugins = {};
+  // These two need `apply.controllers`. Files that add to the table of custom kinds, each by its `path` or
+  // `bytes`; and kinds that make no pods, as "Kind" or "Kind.group".
+  std::vector<Input> kinds = {};
+  std::vector<std::string> ignored_kinds = {};
 };
 
 // The API server's version in a snapshot, or else the newest `kubeletVersion`. Empty if there is neither.

@@ -52,6 +52,12 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
        {"min", "max"}},
       {"--fail-on", &fail_on_, "EVENTS",
        "Exit with 1 on these too: lost (a pod that nothing makes again), warning"},
+      {"--kinds", &kinds_paths_, "FILE",
+       "More rows for the table of custom kinds that make pods; may be repeated"},
+      {"--ignore-kind", &ignored_kinds_, "KIND",
+       "This custom kind, or KIND.GROUP, makes no pods; may be repeated"},
+      {"--admission-plugins", &admission_plugins_, "NAMES",
+       "Admission plugins to turn on, such as ExtendedResourceToleration, or with a '-' off"},
       {"--config", &config_path_, "FILE", "A KubeSchedulerConfiguration"},
       {"--adopt", &adopt_, "NAME", "Hand the pods of this scheduler to the first profile; may be repeated"},
       {"--seed", &seed_, "N", "Break ties at random, repeatably, and not by node name"},
@@ -77,6 +83,12 @@ std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags) {
 Options ClusterCommand::cluster_options() const {
   Options options = {.threads = static_cast<int>(threads_), .cache = !no_cache_, .adopt = adopt_};
   if (seed_) options.seed = *seed_;
+  options.admission_plugins = admission_plugins_;
+  for (const std::string& path : kinds_paths_) options.kinds.push_back({.path = path});
+  for (const std::string& list : ignored_kinds_) {
+    for (const auto& kind : std::vector<std::string>(absl::StrSplit(list, ',')))
+      options.ignored_kinds.push_back(kind);
+  }
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
   if (name_ == "what-if") options.apply = {};  // It does not yet run the controllers.
@@ -105,7 +117,9 @@ void ClusterCommand::load() {
   std::vector<Input> all = inputs();
   if (all.empty() && !live_.is_given())
     throw UsageError("give a cluster with --state or --kubeconfig, and what to place with -f");
-  if (std::ranges::count(all, "-", &Input::path) + (config_path_ == "-" ? 1 : 0) > 1) {
+  if (std::ranges::count(all, "-", &Input::path) + std::ranges::count(kinds_paths_, "-") +
+          (config_path_ == "-" ? 1 : 0) >
+      1) {
     throw UsageError("standard input can be read only once");
   }
   check_fail_on();

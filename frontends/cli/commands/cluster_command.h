@@ -77,6 +77,9 @@ class ClusterCommand : public Command {
   std::optional<std::string> namespace_;
   std::string selector_;
   std::string hpa_;
+  std::vector<std::string> kinds_paths_;
+  std::vector<std::string> ignored_kinds_;
+  std::vector<std::string> admission_plugins_;
   std::vector<std::string> fail_on_;
   std::optional<std::int64_t> seed_;
   std::int64_t threads_ = 0;

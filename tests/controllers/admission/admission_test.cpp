@@ -28,7 +28,7 @@ struct ApiServer {
   }
   // The refusal, or "".
   std::string admit(TestPod& pod, Arrival arrival = Arrival::applied) const {
-    return controllers::PodAdmission(objects).admit(pod.pod, arrival).value_or("");
+    return controllers::PodAdmission(objects, {}).admit(pod.pod, arrival).value_or("");
   }
 
   model::ObjectStore objects;
@@ -200,7 +200,7 @@ TEST_CASE_FIXTURE(ApiServer, "replicas go on sharing a spec unless their labels 
   const TestPod source = TestPod("p").label("version", "1").label("tenant", "t").anti_affinity(term);
   std::vector<TestPod> pods = {source, TestPod(source).label("unrelated", "x"),
                                TestPod(source).label("version", "2"), TestPod(source).ns("other")};
-  controllers::PodAdmission admission(objects);
+  controllers::PodAdmission admission(objects, {});
   for (TestPod& pod : pods) CHECK(!admission.admit(pod.pod, Arrival::applied));
 
   const auto selector_in = [](const TestPod& pod) {
