@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kube/input/custom_resource.h"
 #include "kube/decode/decoder.h"
+#include "kube/input/custom_resource.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
 #include "model/object.h"
