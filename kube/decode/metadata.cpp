@@ -16,6 +16,8 @@ constexpr auto kReadAnnotations = std::to_array<std::string_view>({
     "deployment.kubernetes.io/desired-replicas",
     "deployment.kubernetes.io/max-replicas",
     "deployment.kubernetes.io/revision",
+    "batch.kubernetes.io/job-index-failure-count",
+    "cluster-autoscaler.kubernetes.io/daemonset-pod",
     "deprecated.daemonset.template.generation",
     "helm.sh/hook",
     "helm.sh/hook-delete-policy",

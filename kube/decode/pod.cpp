@@ -137,6 +137,8 @@ void read_spec_field(DecodeContext& context, std::string_view key, Value value, 
     spec.priority_class_name = read_name(context, Syntax::dns_subdomain, value);
   } else if (key == "runtimeClassName") {
     spec.runtime_class_name = read_name(context, Syntax::dns_subdomain, value);
+  } else if (key == "restartPolicy") {
+    spec.never_restarts = value.string() == "Never";
   } else if (key == "hostNetwork") {
     spec.host_network = value.boolean();
   } else if (key == "resources") {

@@ -17,6 +17,7 @@ void read_pod_conditions(const DecodeContext& context, Value conditions, model::
     const auto holds = [&] { return condition["status"].string() == "True"; };
     if (type == "Ready" && !std::exchange(has_ready, true)) {
       status.ready = holds();
+      status.unready = !status.ready;
     } else if (type == "PodResizePending" && !std::exchange(has_resize, true)) {
       if (context.release().resize_has_conditions)
         status.resize_infeasible = condition["reason"].string() == "Infeasible";
@@ -81,6 +82,7 @@ void read_pod_status(DecodeContext& context, Value object, model::Pod& pod) {
   Value resources;
   for (const auto [key, value] : object.members()) {
     if (key == "phase") {
+      status.has_phase = static_cast<bool>(value);
       status.phase = read_phase(context, value, {"Pending", "Running", "Succeeded", "Failed", "Unknown"},
                                 model::PodPhase::Unknown);
     } else if (key == "startTime") {
