@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "controllers/admission/quota.h"
+#include "controllers/apply/apply_plan.h"
 #include "controllers/cluster/cluster_replica.h"
 #include "controllers/cluster/displacing.h"
 #include "controllers/cluster/rejected_pod.h"
@@ -28,6 +29,7 @@ struct Loaded {
   std::span<const RejectedPod> rejected;
   const std::optional<controllers::QuotaLedger>& quotas;  // Just before the applied pods were charged.
   std::span<const model::ObjectRef> applied_claims;
+  const controllers::ApplyPlan* plan = nullptr;  // Null unless the controllers are played.
 };
 
 Status status_of(engine::Status status);

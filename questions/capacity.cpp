@@ -7,6 +7,7 @@
 #include <map>
 
 #include "controllers/admission/admission.h"
+#include "controllers/cluster/saved_state.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
 #include "questions/asking.h"
@@ -47,6 +48,8 @@ class CapacityRun {
     return pods;
   }
 
+  void bind_claims_at_once() { binder_.emplace(cluster()); }
+
   void fill(const SetOfPods& set) {
     if (question_.options.with_pending) {
       place_for_question(replica_, cluster().waiting_pods(), question_.options);
@@ -73,6 +76,8 @@ class CapacityRun {
   Capacity finish() {
     if (!question_.group_by.empty()) group();
     if (question_.options.usage) answer.usage = usage_of(cluster());
+    if (question_.options.save_state) answer.state = controllers::saved_state(replica_);
+    answer.warnings = warnings_.texts();
     return std::move(answer);
   }
 
@@ -81,8 +86,9 @@ class CapacityRun {
  private:
   bool place_next(const SetOfPods& set) {
     Undo undo(replica_);
-    const std::vector<engine::Decision> decisions =
-        place_for_question(replica_, set.add_copy(cluster(), answer.sets), question_.options);
+    const std::vector<engine::PodId> copy = set.add_copy(cluster(), answer.sets);
+    if (binder_) bind_new_claims(cluster(), copy, *binder_, warnings_);
+    const std::vector<engine::Decision> decisions = place_for_question(replica_, copy, question_.options);
     for (std::size_t i = 0; i < decisions.size(); ++i) {
       if (decisions[i].has_node() && !decisions[i].details) continue;
       const Status status = status_of(decisions[i].status);
@@ -123,6 +129,8 @@ class CapacityRun {
   const CapacityQuestion& question_;
   ClusterReplica& replica_;
   Undo undo_;
+  std::optional<controllers::ClaimBinder> binder_;
+  kube::Warnings warnings_;
   absl::flat_hash_map<model::Symbol, std::size_t> positions_;  // In answer.nodes.
 };
 
@@ -168,6 +176,7 @@ Capacity capacity(ClusterReplica& replica, const CapacityQuestion& question, con
   if (run.answer.ended_by == Status::rejected) return run.finish();
 
   const SetOfPods set(std::move(pods), loaded.applied_claims, run.cluster().objects());
+  if (loaded.plan != nullptr) run.bind_claims_at_once();
   run.fill(set);
   const std::optional<std::int64_t> allowed = sets_allowed(loaded.quotas, set);
   if (allowed && *allowed < run.answer.sets) run.answer.quota_allows = allowed;

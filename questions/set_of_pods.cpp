@@ -6,6 +6,7 @@
 
 #include "model/gang.h"
 #include "model/workload.h"
+#include "plugins/volumes/claims.h"
 #include "questions/asking.h"
 
 namespace stowage::questions {
@@ -27,6 +28,7 @@ bool is_from_claim_template(const model::Pod& pod, const model::Symbol& claim) {
 
 model::PersistentVolumeClaim unbound(model::PersistentVolumeClaim claim) {
   claim.uid = {};
+  claim.applied = true;
   claim.volume_name = {};
   claim.phase = model::PersistentVolumeClaim::Phase::Pending;
   std::erase_if(claim.annotations, [](const model::Label& annotation) {
@@ -113,6 +115,23 @@ model::PodRef SetOfPods::copy_of(const model::Pod& pod, engine::Cluster& cluster
   }
   move_to_own_gang(*copy, cluster, serial);
   return copy;
+}
+
+void bind_new_claims(engine::Cluster& cluster, std::span<const engine::PodId> pods,
+                     controllers::ClaimBinder& binder, kube::Warnings& warnings) {
+  for (const engine::PodId id : pods) {
+    const model::Pod& pod = *cluster.pod(id).pod;
+    for (const model::Volume& volume : pod.spec->volumes) {
+      if (!plugins::volumes::has_claim(volume)) continue;
+      const auto* claim = cluster.objects().find<model::PersistentVolumeClaim>(
+          pod.ns, plugins::volumes::claim_name(pod, volume));
+      if (claim == nullptr || claim->phase != model::PersistentVolumeClaim::Phase::Pending) continue;
+      if (!claim->applied && names_claim(volume)) continue;
+      auto bound = std::make_shared<model::PersistentVolumeClaim>(*claim);
+      binder.bind(*bound, warnings);
+      if (bound->phase != claim->phase) cluster.put(std::move(bound));
+    }
+  }
 }
 
 }  // namespace stowage::questions

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "controllers/volumes/claim_binder.h"
 #include "engine/cluster/cluster.h"
 
 namespace stowage::questions {
@@ -27,5 +28,9 @@ class SetOfPods {
   std::vector<model::PodRef> pods_;
   std::map<model::ObjectName, model::PersistentVolumeClaim> own_claims_;  // Unbound.
 };
+
+// Binds the claims that came with these pods, if they would bind at once.
+void bind_new_claims(engine::Cluster& cluster, std::span<const engine::PodId> pods,
+                     controllers::ClaimBinder& binder, kube::Warnings& warnings);
 
 }  // namespace stowage::questions

@@ -2,6 +2,7 @@
 
 #include "api/json/explanation.h"
 #include "api/json/placements.h"
+#include "api/json/workloads.h"
 
 namespace stowage::api {
 namespace {
@@ -17,6 +18,12 @@ std::string to_json(const Placements& rows) {
   return json
       .add_each(rows, [&](const Placement& row) { add_row_fields(json, row, VictimsShown::proposed_too); })
       .str();
+}
+
+std::string workloads_json(const Placements& rows) {
+  kube::JsonWriter json = sparse_writer(kube::JsonWriter::Root::map);
+  add_workload_rows(json, rows.workloads());
+  return json.add_list("warnings", rows.warnings()).str();
 }
 
 std::string to_json(const Explanation& attempt) {

@@ -11,6 +11,7 @@
 namespace stowage::api {
 
 std::string to_json(const Placements& rows);
+std::string workloads_json(const Placements& rows);
 std::string to_json(const Explanation& attempt);
 std::string to_json(const std::vector<PodInfo>& pods);
 std::string to_json(const std::optional<PodInfo>& pod);

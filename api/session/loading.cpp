@@ -65,6 +65,9 @@ class Loader {
     batch_.warnings = std::move(applied.warnings);
     std::ranges::copy(fitted.warnings, std::back_inserter(batch_.warnings));
     if (applied.plan) std::ranges::copy(fitted.rows, std::back_inserter(applied.plan->rows));
+    if (applied.plan)
+      controllers::check_unread_objects(manifests.unread, cluster_.objects(), applied.plan->rows,
+                                        batch_.warnings);
     batch_.plan = std::move(applied.plan);
     batch_.quotas = std::move(applied.quotas);
     batch_.applied_claims = std::move(applied.claims);
@@ -108,12 +111,13 @@ class Loader {
 kube::DecodeOptions decode_options(const Setup& setup, bool applied, const std::string& default_namespace) {
   kube::DecodeOptions options = {.default_namespace = default_namespace,
                                  .applied = applied,
-                                 .keep_json = !setup.configuration.extenders.empty(),
+                                 .keep_json = setup.keeps_manifests || !setup.configuration.extenders.empty(),
                                  .keep_annotations = !setup.custom_plugins.empty(),
-                                 .release = setup.configuration.release};
+                                 .release = setup.configuration.release,
+                                 .keep_manifests = setup.keeps_manifests};
   if (setup.apply.controllers) {
     options.keeps_other_kind = [&setup, applied](kube::Value object) {
-      return setup.kinds.needs(object, applied);
+      return setup.kinds.needs(object, applied) || (applied && controllers::is_unread_object(object));
     };
   }
   return options;
@@ -138,6 +142,7 @@ Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
       }
       (applied ? manifests.applied : manifests.state).push_back(std::move(manifest));
     }
+    manifests.unread = controllers::take_unread_objects(manifests.applied);
     manifests.custom = controllers::translate_custom_resources(setup.kinds, decode_options(setup, true, {}),
                                                                manifests.state, manifests.applied);
     manifests.warnings = reader.warnings();

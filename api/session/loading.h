@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/session/setup.h"
+#include "controllers/apply/unread_objects.h"
 #include "controllers/cluster/cluster_replica.h"
 #include "controllers/kinds/custom_resources.h"
 #include "kube/decode/reader.h"
@@ -18,6 +19,7 @@ struct Manifests {
   std::vector<kube::Manifest> applied;
   std::vector<std::string> warnings;
   ApplyOptions options;
+  std::vector<controllers::UnreadObject> unread;
   controllers::CustomResources custom;  // Their stand-ins are among `applied`.
 };
 

@@ -1,5 +1,6 @@
 #include "api/questions/capacity.h"
 #include "api/session/access.h"
+#include "controllers/cluster/saved_state.h"
 #include "questions/capacity.h"
 #include "questions/digest.h"
 #include "questions/usage.h"
@@ -14,7 +15,8 @@ questions::Loaded loaded_by(const Batch& batch, api::ClusterReplica& replica) {
   return {.waiting = api::Access::waiting(batch, replica),
           .rejected = data.rejected,
           .quotas = data.quotas,
-          .applied_claims = data.applied_claims};
+          .applied_claims = data.applied_claims,
+          .plan = data.plan.get()};
 }
 
 // The input that holds a node to copy, loaded into a cluster of its own.
@@ -38,6 +40,10 @@ class NodeFile {
 
 Usage usage(const Session& cluster) {
   return questions::usage_of(api::Call(cluster, api::Intent::question).cluster());
+}
+
+std::string saved_state(const Session& cluster) {
+  return controllers::saved_state(api::Call(cluster, api::Intent::question).replica());
 }
 
 Capacity capacity(const Session& cluster, const CapacityQuestion& question) {

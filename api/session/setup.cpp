@@ -36,6 +36,7 @@ controllers::KindTable kind_table_of(const Options& options) {
 }  // namespace
 
 Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
+  keeps_manifests = options.keep_manifests;
   apply = options.apply;
   if (!apply.controllers && (apply.replace || apply.hpa_max || apply.as_one_set || !options.kinds.empty() ||
                              !options.ignored_kinds.empty())) {

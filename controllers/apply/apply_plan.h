@@ -36,6 +36,10 @@ struct ApplyPlan {
   struct Expanded {
     WorkloadName name;
     std::size_t row = 0;
+    // Its controller would make no pod after one that has no node. Those are taken back afterwards, which is
+    // far quicker than a turn for each pod, and comes to the same: where one replica does not fit, the next
+    // does not.
+    bool is_ordered = false;
   };
 
   std::vector<Turn> turns;

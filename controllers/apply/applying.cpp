@@ -13,6 +13,7 @@
 #include "controllers/workloads/pod_template.h"
 #include "controllers/workloads/replica_pods.h"
 #include "kube/decode/reader.h"
+#include "model/gang.h"
 
 namespace stowage::controllers {
 namespace {
@@ -67,6 +68,7 @@ class Applier {
   struct NewPod {
     std::shared_ptr<model::Pod> pod;
     std::size_t row;
+    bool is_ordered = false;
   };
 
   // ---- What is there already.
@@ -120,7 +122,8 @@ class Applier {
     if (!applied.replaces && (applied.before || workload.paused || !existing_.of(workload).pods.empty()))
       return true;
     if (workload.kind != Kind::StatefulSet) return false;
-    return (workload.ordered_ready && replica_count(workload) > 1) ||
+    // A gang would be placed whole, where the controller makes only its first member.
+    return (workload.ordered_ready && model::gang_of(workload.pod_template)) ||
            (!workload.claim_templates.empty() && api_.quotas().covers(workload.ns));
   }
 
@@ -228,8 +231,9 @@ class Applier {
     if (!std::ranges::all_of(made.objects, [&](const NewObject& part) { return create_part(part); })) return;
     if (made.pods.empty()) return;
     row.placed = row.wanted;
-    plan_.expanded.push_back({*direct_workload(*made.pods.front()), plan_.rows.size() - 1});
-    for (auto& pod : made.pods) pods_.push_back({std::move(pod), plan_.rows.size() - 1});
+    const bool is_ordered = gives_turns_ && workload.kind == Kind::StatefulSet && workload.ordered_ready;
+    plan_.expanded.push_back({*direct_workload(*made.pods.front()), plan_.rows.size() - 1, is_ordered});
+    for (auto& pod : made.pods) pods_.push_back({std::move(pod), plan_.rows.size() - 1, is_ordered});
   }
 
   void create_pods() {
@@ -246,6 +250,10 @@ class Applier {
   }
 
   const engine::PodRecord* create_pod(NewPod made) {
+    if (made.is_ordered && plan_.rows[made.row].status == WorkloadStatus::stuck) {
+      --plan_.rows[made.row].placed;
+      return nullptr;
+    }
     made.pod->applied = true;
     remove_namesakes(*made.pod);
     ApiServer::Created created = api_.create_pod(std::move(made.pod));

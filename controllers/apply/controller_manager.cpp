@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "controllers/apply/existing.h"
+#include "controllers/apply/expanded_rows.h"
 #include "controllers/apply/pod_creator.h"
 #include "controllers/apply/replica_set_controller.h"
 #include "controllers/apply/rollout_controllers.h"
@@ -65,7 +66,8 @@ ApiServer& ControllerManager::api() {
 void ControllerManager::enqueue(std::span<const engine::PodId> waiting) {
   enqueued_.reserve(enqueued_.size() + waiting.size());
   for (const engine::PodId pod : waiting) {
-    const PodRows::Row known = rows_.find_waiting(pod);
+    // A controller may have given it a row already.
+    const PodRows::Row known = running_.empty() ? PodRows::kNoRow : rows_.find_waiting(pod);
     enqueued_.push_back(known != PodRows::kNoRow ? known : rows_.add(pod));
   }
   ++own_changes_;
@@ -78,6 +80,7 @@ bool ControllerManager::manages(const model::Pod& pod) const {
 void ControllerManager::start() {
   if (std::exchange(has_started_, true) || plan_ == nullptr || plan_->turns.empty()) return;
   api();
+  find_rows_after_turns();
   run_hooks(Hook::before);
   std::vector<const model::Workload*> workloads;
   for (const ApplyPlan::Turn& turn : plan_->turns) {
@@ -95,13 +98,22 @@ void ControllerManager::start() {
                            [](const Running& running) { return queue_position(*running.turn); });
 }
 
+void ControllerManager::find_rows_after_turns() {
+  for (const ApplyPlan::Turn& turn : plan_->turns) applied_rows_[turn.arrival] = PodRows::kNoRow;
+  for (const PodRows::Row row : enqueued_) {
+    if (!rows_.waits(row)) continue;
+    const auto found = applied_rows_.find(replica_.cluster().pod(rows_.pod(row)).arrival);
+    if (found != applied_rows_.end()) found->second = row;
+  }
+}
+
 // Helm and Argo CD wait for each of these, so room that comes free later cannot help one.
 void ControllerManager::run_hooks(Hook when) {
   if (plan_ == nullptr) return;
   for (const ApplyPlan::Turn& turn : plan_->turns) {
     if (turn.hook != when) continue;
     Running running{&turn, make_controller(*context_, turn, {})};
-    take_turn(*running.controller);
+    take_turn(running);
     place(running.controller->waiting_pods(), true);
     end_hook(running);
   }
@@ -140,7 +152,7 @@ void ControllerManager::run_pass(Rows enqueued) {
   for (Running& running : running_) {
     if (!running.controller) continue;
     place_until(queue_position(*running.turn));
-    take_turn(*running.controller);
+    take_turn(running);
     if (running.turn->hook == Hook::during && running.controller->is_done()) end_hook(running);
   }
   place_until({INT64_MAX, 0, 0});
@@ -148,7 +160,9 @@ void ControllerManager::run_pass(Rows enqueued) {
 
 // Trying every pod that waits after each step would cost their number squared. So a step tries the pods that
 // it made; if that leads nowhere, the oldest that waits; and only then all of them.
-void ControllerManager::take_turn(WorkloadController& controller) {
+void ControllerManager::take_turn(const Running& running) {
+  WorkloadController& controller = *running.controller;
+  const PodRows::Row first = rows_.size();
   for (std::uint64_t before = 0; before != changes();) {
     before = changes();
     controller.sync();
@@ -156,6 +170,7 @@ void ControllerManager::take_turn(WorkloadController& controller) {
     if (before == changes()) place(controller.waiting_pods(1), false);
     if (before == changes()) place(controller.waiting_pods(), false);
   }
+  rows_.list_before(first, applied_rows_.at(running.turn->arrival), running.turn - plan_->turns.data());
 }
 
 void ControllerManager::place(Rows rows, bool last_attempt) {
@@ -181,7 +196,7 @@ void ControllerManager::place(Rows rows, bool last_attempt) {
 }
 
 // The scheduler places a gang only if it gets all the members that wait at once.
-void ControllerManager::add_gang_members(Rows& rows) const {
+void ControllerManager::add_gang_members(Rows& rows) {
   const engine::Cluster& cluster = replica_.cluster();
   absl::flat_hash_set<engine::GangName, engine::GangName::Hash> seen;
   for (std::size_t i = 0, given = rows.size(); i < given; ++i) {
@@ -230,15 +245,18 @@ ControllerManager::Outcome ControllerManager::finish() {
     report(running);
     running.controller->write_status();
   }
+  outcome_.decisions = std::move(rows_).take();
+  if (plan_ != nullptr) {
+    for (const model::PodRef& never_made : report_expanded(*plan_, outcome_.decisions, outcome_.workloads)) {
+      const engine::PodRecord* record = replica_.cluster().find_pod(never_made->ns, never_made->name);
+      if (record != nullptr) api().delete_pod(*record);
+    }
+    outcome_.decisions.insert(outcome_.decisions.end(), plan_->bound.begin(), plan_->bound.end());
+    merge_namesakes(outcome_.workloads);
+  }
   if (api_) {
     api_->write_quota_status();
     outcome_.warnings = api_->warnings().texts();
-  }
-  outcome_.decisions = std::move(rows_).take();
-  if (plan_ != nullptr) {
-    report_expanded();
-    outcome_.decisions.insert(outcome_.decisions.end(), plan_->bound.begin(), plan_->bound.end());
-    merge_namesakes(outcome_.workloads);
   }
   return std::move(outcome_);
 }
@@ -254,22 +272,6 @@ void ControllerManager::end_hook(Running& running) {
   report(running);
   running.controller->end();
   running.controller.reset();
-}
-
-void ControllerManager::report_expanded() {
-  absl::flat_hash_map<WorkloadName, std::size_t, WorkloadNameHash> rows;
-  for (const engine::Decision& decision : outcome_.decisions) {
-    if (decision.has_node() && !(decision.details && decision.details->evicted_by)) continue;
-    const std::optional<WorkloadName> owner = direct_workload(*decision.pod);
-    if (!owner || !decision.pod->applied) continue;
-    if (rows.empty()) {
-      for (const ApplyPlan::Expanded& expanded : plan_->expanded) rows[expanded.name] = expanded.row;
-    }
-    const auto found = rows.find(*owner);
-    if (found == rows.end()) continue;
-    --outcome_.workloads[found->second].placed;
-    blame_pod(outcome_.workloads[found->second], decision);
-  }
 }
 
 }  // namespace stowage::controllers

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,7 +25,7 @@ using PlaceFunction =
 class ControllerManager {
  public:
   struct Outcome {
-    std::vector<engine::Decision> decisions;  // In the order in which the pods were enqueued or made.
+    std::vector<engine::Decision> decisions;  // As enqueued, with each workload's at its place in the input.
     std::vector<RejectedPod> rejected;
     std::vector<WorkloadResult> workloads;
     std::vector<std::string> warnings;
@@ -57,16 +58,16 @@ class ControllerManager {
 
   std::uint64_t changes() const { return own_changes_ + (context_ ? context_->changes : 0); }
   void start();
+  void find_rows_after_turns();
   void run_hooks(Hook when);
   void run_pass(Rows enqueued);
-  void take_turn(WorkloadController& controller);
+  void take_turn(const Running& running);
   void place(Rows rows, bool last_attempt);
-  void add_gang_members(Rows& rows) const;
+  void add_gang_members(Rows& rows);
   void note_victims(const engine::Decision& decision);
   void note_deletion(const engine::PodRecord& record);
   void report(Running& running);
   void end_hook(Running& running);
-  void report_expanded();
 
   ClusterReplica& replica_;
   const ApplyPlan* plan_;
@@ -77,9 +78,10 @@ class ControllerManager {
   WorkloadSet managed_;
 
   PodRows rows_;
-  Rows enqueued_;                  // It may hold some that no longer wait.
-  std::size_t first_untried_ = 0;  // In `enqueued_`.
-  std::vector<Running> running_;   // In queue order.
+  Rows enqueued_;                                       // It may hold some that no longer wait.
+  std::size_t first_untried_ = 0;                       // In `enqueued_`.
+  std::vector<Running> running_;                        // In queue order.
+  std::map<std::uint64_t, PodRows::Row> applied_rows_;  // By arrival: those that follow a turn in the input.
   Outcome outcome_;
 
   bool has_started_ = false;

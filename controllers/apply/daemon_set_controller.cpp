@@ -63,34 +63,36 @@ class DaemonSetController final : public WorkloadController {
   void sort_in(const engine::PodRecord& record) {
     if (record.pod->is_finished()) return api().delete_pod(record);
     const model::Symbol node = record.node != nullptr ? record.node->name : node_of_daemon_pod(*record.pod);
-    // A pod that cannot end, or whose node the state lacks, is out of the controller's reach.
-    if (record.pod->terminating || cluster().find_node(node) == nullptr) return;
+    if (cluster().find_node(node) == nullptr) return;
     const auto found =
         std::ranges::lower_bound(nodes_, node, {}, [](const NodeState& state) { return state.node->name; });
     const bool has_place =
         found != nodes_.end() && found->node->name == node && place_of(*found, *record.pod) == nullptr;
     ControlledPod& pod = adopt(record, has_place ? found - nodes_.begin() : kNoSlot);
-    if (!has_place) unwanted_.push_back(&pod);
+    if (!has_place && !pod.cannot_end) unwanted_.push_back(&pod);
   }
 
   ControlledPod*& place_of(NodeState& state, const model::Pod& pod) const {
-    return revisions_.is_updated(pod) ? state.new_pod : state.old_pod;
+    return !pod.terminating && revisions_.is_updated(pod) ? state.new_pod : state.old_pod;
   }
 
   // Does at once what needs no share of the budget, and notes what the node waits for.
   void review(std::size_t slot) {
     NodeState& state = nodes_[slot];
-    if (state.old_pod != nullptr && may_go_at_once(state)) delete_pod(*state.old_pod);
+    const bool is_held = state.old_pod != nullptr && state.old_pod->cannot_end;
+    if (state.old_pod != nullptr && !is_held && may_go_at_once(state)) delete_pod(*state.old_pod);
     const bool has_old = state.old_pod != nullptr;
     const bool has_new = state.new_pod != nullptr;
     if (state.is_wanted && !has_new && (!has_old || (surges() && !state.old_pod->ready)))
       to_create_.insert(slot);
-    const bool is_candidate = is_rolling() && has_old && !has_new && !to_create_.contains(slot);
+    const bool is_candidate = is_rolling() && has_old && !has_new && !is_held && !to_create_.contains(slot);
     candidates_.erase(slot);
     if (is_candidate) candidates_.insert(slot);
 
-    const bool is_underway = surges() ? has_old && (has_new || (state.old_pod->ready && !is_candidate))
-                                      : !has_old && (has_new ? !state.new_pod->ready : state.is_wanted);
+    // A node whose pod never ends counts as unavailable for good, even if it is to get no new one.
+    const bool is_surging = has_old && !is_held && (has_new || (state.old_pod->ready && !is_candidate));
+    const bool is_unavailable = has_old ? is_held : has_new ? !state.new_pod->ready : state.is_wanted;
+    const bool is_underway = surges() ? is_surging : is_unavailable;
     underway_ += int{is_underway} - int{std::exchange(state.is_underway, is_underway)};
     const ControlledPod* counted = has_new || is_rolling() ? state.new_pod : state.old_pod;
     const bool is_placed = state.is_wanted && counted != nullptr && !counted->node.empty();
@@ -165,6 +167,10 @@ class DaemonSetController final : public WorkloadController {
     const auto old =
         std::ranges::count_if(nodes_, [](const NodeState& state) { return state.old_pod != nullptr; });
     if (old == 0 || !is_rolling()) return {};
+    for (const NodeState& state : nodes_) {
+      if (!surges() && state.old_pod != nullptr && state.old_pod->cannot_end)
+        return waits_for_end(*state.old_pod->pod);
+    }
     const std::string staying = fmt::format("{} old {}", old, old == 1 ? "pod stays" : "pods stay");
     if (surges())
       return staying + ": with maxSurge, a node needs room and host ports for the new pod beside the old";

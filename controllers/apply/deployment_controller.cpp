@@ -35,7 +35,8 @@ class DeploymentController final : public ReplicaSetController {
       sets_.push_back({entry.object, replica_count(*entry.object)});
       adopt_active(entry.pods, sets_.size() - 1);
       for (const engine::PodRecord* record : entry.pods) {
-        if (record->pod->terminating && !turn.same_template) never_ending_ = record->pod;
+        const bool is_old = sets_.size() - 1 != newest_ && !record->pod->is_finished();
+        if (is_old && is_on_unreachable_node(*record)) never_ending_ = record->pod;
       }
     }
     // Upstream scales first, so with a new template and a higher count the old ReplicaSet grows.
@@ -211,10 +212,7 @@ class DeploymentController final : public ReplicaSetController {
   std::string hindrance() const override {
     if (deployment_->paused) return sets_.empty() ? "it is paused, and has rolled out no template" : "";
     if (refusal_) return "its new ReplicaSet is refused: " + *refusal_;
-    if (!is_rolling() && never_ending_) {
-      return "waits for pod " + never_ending_->full_name() +
-             " to end, which it cannot on an unreachable node";
-    }
+    if (!is_rolling() && never_ending_) return waits_for_end(*never_ending_);
     const std::int64_t old = total_of_old(&ReplicaSet::pods);
     if (old == 0) return {};
     return fmt::format("{} old {} until more new ones are ready, as maxUnavailable comes to {}", old,

@@ -12,8 +12,6 @@ PodRows::Row PodRows::add(engine::PodId waiting) {
   const auto row = static_cast<Row>(pods_.size());
   pods_.push_back(waiting);
   states_.push_back(State::waiting);
-  if (engine::raw(waiting) >= rows_by_pod_.size()) rows_by_pod_.resize(2 * engine::raw(waiting) + 1, kNoRow);
-  rows_by_pod_[engine::raw(waiting)] = row;
   return row;
 }
 
@@ -23,9 +21,12 @@ PodRows::Row PodRows::add_bound(const engine::PodRecord& record) {
   return row;
 }
 
-PodRows::Row PodRows::find_waiting(engine::PodId pod) const {
-  const Row row = engine::raw(pod) < rows_by_pod_.size() ? rows_by_pod_[engine::raw(pod)] : kNoRow;
-  return row != kNoRow && waits(row) ? row : kNoRow;
+PodRows::Row PodRows::find_waiting(engine::PodId pod) {
+  for (; first_unindexed_ < pods_.size(); ++first_unindexed_) {
+    if (waits(first_unindexed_)) rows_by_pod_[pods_[first_unindexed_]] = first_unindexed_;
+  }
+  const auto found = rows_by_pod_.find(pod);
+  return found != rows_by_pod_.end() && waits(found->second) ? found->second : kNoRow;
 }
 
 bool PodRows::waits(Row row) const { return states_[row] == State::waiting; }
@@ -61,24 +62,39 @@ void PodRows::drop(Row row) {
   states_[row] = had_victims ? State::closed : State::dropped;
 }
 
+void PodRows::list_before(Row first, Row next, std::size_t rank) {
+  for (Row row = first; row < size(); ++row) listed_before_.emplace_back(next, rank, row);
+}
+
+std::vector<PodRows::Row> PodRows::listing_order() const {
+  std::vector<std::tuple<Row, std::size_t, Row>> keys(size());
+  for (Row row = 0; row < size(); ++row) keys[row] = {row, SIZE_MAX, row};
+  for (const auto& key : listed_before_) keys[std::get<2>(key)] = key;
+  std::ranges::sort(keys);
+  std::vector<Row> rows;
+  for (const auto& [next, rank, row] : keys) {
+    if (states_[row] != State::dropped) rows.push_back(row);
+  }
+  return rows;
+}
+
 std::vector<engine::Decision> PodRows::take() && {
   decisions_.resize(pods_.size());
-  std::size_t kept = 0;
-  for (Row row = 0; row < decisions_.size(); ++row) {
-    if (states_[row] == State::dropped) continue;
+  for (Row row = 0; row < size() && !evictions_.empty(); ++row) {
     engine::Decision& decision = decisions_[row];
-    if (const auto eviction = evictions_.empty() ? evictions_.end() : evictions_.find(decision.pod);
-        eviction != evictions_.end()) {
-      using Details = engine::Decision::Details;
-      auto details = std::make_shared<Details>(decision.details ? *decision.details : Details{});
-      details->evicted_by = eviction->second;
-      decision.details = std::move(details);
-    }
-    if (kept != row) decisions_[kept] = std::move(decision);
-    ++kept;
+    const auto eviction = evictions_.find(decision.pod);
+    if (eviction == evictions_.end()) continue;
+    using Details = engine::Decision::Details;
+    auto details = std::make_shared<Details>(decision.details ? *decision.details : Details{});
+    details->evicted_by = eviction->second;
+    decision.details = std::move(details);
   }
-  decisions_.resize(kept);
-  return std::move(decisions_);
+  if (listed_before_.empty() && std::ranges::count(states_, State::dropped) == 0)
+    return std::move(decisions_);
+  std::vector<engine::Decision> listed;
+  listed.reserve(size());
+  for (const Row row : listing_order()) listed.push_back(std::move(decisions_[row]));
+  return listed;
 }
 
 }  // namespace stowage::controllers

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "engine/cluster/cluster.h"
@@ -21,7 +22,7 @@ class PodRows {
   // For a pod that came with its node.
   Row add_bound(const engine::PodRecord& record);
   // kNoRow unless the pod has a row and is still to be placed.
-  Row find_waiting(engine::PodId pod) const;
+  Row find_waiting(engine::PodId pod);
 
   bool waits(Row row) const;
   engine::PodId pod(Row row) const { return pods_[row]; }
@@ -37,18 +38,26 @@ class PodRows {
   // For a pod that ends. Its row stays as it is.
   void close(Row row) { states_[row] = State::closed; }
 
-  // In the order in which they were added.
+  Row size() const { return static_cast<Row>(pods_.size()); }
+  // Lists the rows from `first` on just before `next`, or last if that is kNoRow. `rank` orders such groups.
+  void list_before(Row first, Row next, std::size_t rank);
+  // Otherwise they are in the order in which they were added.
   std::vector<engine::Decision> take() &&;
 
  private:
   enum class State : std::uint8_t { waiting, closed, dropped };
 
+  std::vector<Row> listing_order() const;
   void record_one(Row row, engine::Decision decision);
 
   std::vector<engine::PodId> pods_;
   std::vector<engine::Decision> decisions_;  // It grows when one is recorded.
   std::vector<State> states_;
-  std::vector<Row> rows_by_pod_;
+  std::vector<std::tuple<Row, std::size_t, Row>>
+      listed_before_;  // The next row, the rank and the row itself.
+  absl::flat_hash_map<engine::PodId, Row>
+      rows_by_pod_;  // Filled when it is needed, which one batch never does.
+  Row first_unindexed_ = 0;
   absl::flat_hash_map<model::PodRef, model::PodRef> evictions_;
 };
 

@@ -104,7 +104,7 @@ class StatefulSetController final : public WorkloadController {
   }
 
   bool scale_down(ControlledPod& pod) {
-    if (pod.pod->terminating) return false;
+    if (pod.cannot_end) return false;
     delete_pod(pod);
     if (set_.deletes_claims_when_scaled) {
       for (const auto& claim : updated_pods_.claims(pod.slot))
@@ -119,7 +119,7 @@ class StatefulSetController final : public WorkloadController {
     const std::int64_t ordinal = *outdated_.rbegin();
     if (unready_.upper_bound(ordinal) != unready_.end() || missing_.upper_bound(ordinal) != missing_.end())
       return false;
-    if (pods_.at(ordinal)->pod->terminating) return false;
+    if (pods_.at(ordinal)->cannot_end) return false;
     delete_pod(*pods_.at(ordinal));
     return true;
   }
@@ -169,15 +169,14 @@ class StatefulSetController final : public WorkloadController {
     if (unready_.empty()) return {};
     const ControlledPod& pod = *pods_.at(set_.ordered_ready ? *unready_.begin() : *unready_.rbegin());
     const std::string name = pod.pod->full_name();
-    if (pod.pod->terminating)
-      return "waits for pod " + name + " to end, which it cannot on an unreachable node";
+    if (pod.pod->terminating || (pod.cannot_end && outdated_.contains(pod.slot)))
+      return waits_for_end(*pod.pod);
     if (set_.ordered_ready && outdated_.contains(pod.slot)) {
       return "under OrderedReady, " + name +
              " gets the new template only once it is ready, or someone deletes it";
     }
     if (!pod.node.empty()) return "waits for pod " + name + ", which is not ready";
-    return set_.ordered_ready && !missing_.empty() ? "under OrderedReady, the pods after it are not made"
-                                                   : "";
+    return set_.ordered_ready && !missing_.empty() ? "under OrderedReady, no pod after it is made" : "";
   }
 
   const model::Workload& set_;

@@ -12,21 +12,25 @@ namespace {
 
 bool still_waits(const ControlledPod& pod) { return !pod.gone && pod.node.empty(); }
 
-// No kubelet is there to confirm that its pods have stopped.
-bool is_unreachable_node(const engine::NodeRecord* node) {
+}  // namespace
+
+bool is_on_unreachable_node(const engine::PodRecord& record) {
   const auto says_so = [](const model::Taint& taint) {
     return taint.key == "node.kubernetes.io/unreachable";
   };
-  return node != nullptr && node->live && std::ranges::any_of(node->node->taints, says_so);
+  return record.node != nullptr && record.node->live &&
+         std::ranges::any_of(record.node->node->taints, says_so);
 }
 
-}  // namespace
+std::string waits_for_end(const model::Pod& pod) {
+  return "waits for pod " + pod.full_name() + " to end, which it cannot on an unreachable node";
+}
 
 std::vector<const engine::PodRecord*> WorkloadController::without_terminated(
     std::span<const engine::PodRecord* const> pods) {
   std::vector<const engine::PodRecord*> staying;
   for (const engine::PodRecord* record : pods) {
-    if (record->pod->terminating && !is_unreachable_node(record->node)) {
+    if (record->pod->terminating && !is_on_unreachable_node(*record)) {
       api().delete_pod(*record);
     } else {
       staying.push_back(record);
@@ -43,7 +47,8 @@ ControlledPod& WorkloadController::adopt(const engine::PodRecord& record, std::i
   if (record.node != nullptr) {
     pod.node = record.node->name;
     pod.start_time = record.start_time;
-    pod.ready = is_ready(record);
+    pod.cannot_end = is_on_unreachable_node(record);
+    pod.ready = is_ready(record) && !pod.cannot_end;
   } else {
     pod.row = context_.rows.find_waiting(record.id);
     if (pod.row == PodRows::kNoRow) pod.row = context_.rows.add(record.id);

@@ -29,8 +29,13 @@ struct ControlledPod {
   model::Time start_time = model::kNoTime;
   std::uint64_t arrival = 0;
   bool ready = false;
+  bool cannot_end = false;  // Its node is unreachable, so no kubelet would confirm that it has stopped.
   bool gone = false;
 };
+
+bool is_on_unreachable_node(const engine::PodRecord& record);
+// What a controller says that must see such a pod gone.
+std::string waits_for_end(const model::Pod& pod);
 
 // What the controllers of one ControllerManager share.
 struct ControllerContext {

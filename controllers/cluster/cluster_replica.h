@@ -27,6 +27,7 @@ struct ReplicaSetup {
   // Gives the built-in plugins and the host's, which report to the log.
   std::function<engine::Registry(ReserveLog&)> registry;
   Unreserve unreserve = nullptr;
+  bool keeps_manifests = false;  // So that saved_state() can write them.
 };
 
 // The volumes that an assumed pod took, to give back if it is forgotten.

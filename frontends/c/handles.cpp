@@ -126,4 +126,9 @@ stowage_error* stowage_placements_json(const stowage_placements* placements, cha
     return stowage::api::to_json(placements != nullptr ? placements->rows : stowage::Placements());
   });
 }
+stowage_error* stowage_placements_workloads(const stowage_placements* placements, char** json) {
+  return stowage::c::guard(json, [&] {
+    return stowage::api::workloads_json(placements != nullptr ? placements->rows : stowage::Placements());
+  });
+}
 void stowage_placements_free(stowage_placements* placements) { delete placements; }

@@ -61,12 +61,22 @@ Struct completed(const Struct* given) {
   return whole;
 }
 
+ApplyOptions apply_options_of(std::uint64_t bits) {
+  if (bits > (STOWAGE_CONTROLLERS | STOWAGE_REPLACE | STOWAGE_HPA_MAX)) {
+    refuse_argument("`applying` has a bit that is no stowage_applying");
+  }
+  return {.controllers = bits != 0,
+          .replace = (bits & STOWAGE_REPLACE) != 0,
+          .hpa_max = (bits & STOWAGE_HPA_MAX) != 0};
+}
+
 Options options_of(const stowage_options& given) {
   return {.configuration = std::string(text_or_empty(given.configuration)),
           .threads = given.threads,
           .cache = !given.no_cache,
           .seed = given.use_seed ? std::optional(given.seed) : std::nullopt,
           .adopt = list_of(given.adopt, given.adopt_count),
+          .apply = apply_options_of(given.applying),
           .kubernetes_version = std::string(text_or_empty(given.kubernetes_version)),
           .feature_gates = std::string(text_or_empty(given.feature_gates))};
 }

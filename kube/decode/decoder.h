@@ -35,6 +35,8 @@ struct DecodeOptions {
   bool versions_only = false;
   // Asked, on any thread, whether a Reader is to keep an object of a kind that the model lacks.
   std::function<bool(Value object)> keeps_other_kind = {};
+  // With `keep_json`: fill Object::json of every other kind too.
+  bool keep_manifests = false;
 };
 
 // A snapshot records the API server's version in this annotation of the namespace kube-system.

@@ -120,6 +120,9 @@ void read_metadata(DecodeContext& context, Value metadata, model::Object& object
                                     : read_name(context, Syntax::dns_label, ns);
   }
   object.labels = read_labels(context, labels);
+  if (context.options.keep_manifests && object.kind != model::Kind::Pod && object.kind != model::Kind::Node) {
+    object.json = redacted_json(context.root);
+  }
 }
 
 void read_template_metadata(DecodeContext& context, Value metadata, model::Object& object) {

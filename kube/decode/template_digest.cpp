@@ -225,7 +225,12 @@ model::TemplateDigests template_digests(model::Kind kind, Value object) {
 
 std::string template_digest_annotation(model::Kind kind, Value object) {
   if (!pod_template_of(kind, object)) return {};
+  // Without a note, the next reader can tell that values are missing, as this one did.
   const model::TemplateDigests digests = template_digests(kind, object);
+  return digests.lacks_env_values ? std::string() : digests_text(digests);
+}
+
+std::string digests_text(const model::TemplateDigests& digests) {
   return fmt::format("{:x}-{:x}-{:x}", digests.whole, digests.applied_fields, digests.outline);
 }
 

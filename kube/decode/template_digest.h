@@ -21,6 +21,7 @@ model::TemplateDigests template_digests(model::Kind kind, Value object);
 
 // The text of kTemplateDigestAnnotation for an object that is not yet redacted. Empty if it has no template.
 std::string template_digest_annotation(model::Kind kind, Value object);
+std::string digests_text(const model::TemplateDigests& digests);
 
 // Of a template as it is written, without defaults. Key order, null or empty fields and quotes around a
 // number do not count.

@@ -42,6 +42,7 @@ struct Options {
   // if the input shows another. version_of() finds the one that an input shows.
   std::string kubernetes_version = {};
   std::string feature_gates = {};  // As in Kubernetes: "A=true,B=false".
+  bool keep_manifests = false;     // For saved_state(). It costs time and memory.
   // The API server's admission plugins to turn on, such as "ExtendedResourceToleration", or with a '-' off.
   std::vector<std::string> admission_plugins = {};
   // These two need `apply.controllers`. Files that add to the table of custom kinds, each by its `path` or

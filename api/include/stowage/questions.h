@@ -35,6 +35,11 @@ struct Usage {
 };
 STOWAGE_EXPORT Usage usage(const Session& cluster);
 
+// ---- The cluster itself
+
+// A snapshot to load as state, in which assumed pods run on their nodes. It needs Options::keep_manifests.
+STOWAGE_EXPORT std::string saved_state(const Session& cluster);
+
 // What capacity and what-if questions share.
 struct QuestionOptions {
   Batch batch = {};           // What load() returned. The question places its applied pods.
@@ -43,6 +48,7 @@ struct QuestionOptions {
   bool usage = false;  // Fill in the answer's `usage`.
   // Progress counts sets, pods or scenarios. A question that is stopped throws Error.
   Control control = {};
+  bool save_state = false;  // Fill in the answer's `state`: the saved_state() that the question leads to.
 };
 
 // ---- How many more fit
@@ -69,6 +75,8 @@ struct Capacity {
   std::vector<Share> groups;                 // By value, with an empty one for the nodes that lack the label.
   std::optional<std::int64_t> quota_allows;  // Set if a ResourceQuota allows fewer sets.
   Usage usage;
+  std::string state = {};
+  std::vector<std::string> warnings = {};
 };
 
 // Places copies of the applied pods, a whole set at a time, until a set does not fit.
@@ -112,6 +120,7 @@ struct WhatIf {
   std::string stuck_message;
   std::vector<std::string> warnings;  // About `like_input`.
   Usage usage;
+  std::string state = {};
 };
 STOWAGE_EXPORT WhatIf what_if(const Session& cluster, const WhatIfQuestion& question);
 

@@ -62,10 +62,12 @@ class CapacityCommand final : public ClusterCommand {
     if (!podspec_.empty()) return stand_in();
     load();
     ask([&] { return capacity(cluster(), question_); });
+    for (const std::string& warning : answer_.warnings) warn(warning);
     std::ranges::sort(answer_.nodes, {}, &Capacity::Share::name);
     print({.fields = [&](kube::JsonWriter& json) { api::add_capacity_fields(json, answer_, question_); },
            .report = [&] { return report(); },
-           .usage_after = [&] { return answer_.usage; }});
+           .usage_after = [&] { return answer_.usage; },
+           .state_after = [&] { return answer_.state; }});
     if (answer_.ended_by == Status::unknown) return ExitCode::unknown;
     return exit_code(answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success);
   }
@@ -105,6 +107,7 @@ class CapacityCommand final : public ClusterCommand {
     load();
     ask([&] { return api::capacity_of_pod(cluster(), question_, file.pod); });
     if (answer_.ended_by == Status::rejected) warn(answer_.message);
+    save_state([&] { return answer_.state; });
     if (document_format()) {
       write_review_document(file.pod, answer_, *document_format());
     } else {

@@ -9,6 +9,8 @@
 #include <memory>
 #include <system_error>
 
+#include "frontends/cli/output/state_file.h"
+
 namespace stowage::cli {
 namespace {
 
@@ -58,6 +60,8 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
        "This custom kind, or KIND.GROUP, makes no pods; may be repeated"},
       {"--admission-plugins", &admission_plugins_, "NAMES",
        "Admission plugins to turn on, such as ExtendedResourceToleration, or with a '-' off"},
+      {"--save-state", &save_path_, "FILE",
+       "Write the cluster as it is after the answer, as a snapshot for --state"},
       {"--config", &config_path_, "FILE", "A KubeSchedulerConfiguration"},
       {"--adopt", &adopt_, "NAME", "Hand the pods of this scheduler to the first profile; may be repeated"},
       {"--seed", &seed_, "N", "Break ties at random, repeatably, and not by node name"},
@@ -89,6 +93,7 @@ Options ClusterCommand::cluster_options() const {
     for (const auto& kind : std::vector<std::string>(absl::StrSplit(list, ',')))
       options.ignored_kinds.push_back(kind);
   }
+  options.keep_manifests = !save_path_.empty();
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
   if (name_ == "what-if") options.apply = {};  // It does not yet run the controllers.
@@ -123,6 +128,7 @@ void ClusterCommand::load() {
     throw UsageError("standard input can be read only once");
   }
   check_fail_on();
+  if (save_path_ == "-") throw UsageError("--save-state needs a file, as the answer goes to standard output");
   if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
   if (namespace_ && namespace_->empty()) throw UsageError("--namespace needs a name");
 
@@ -166,7 +172,8 @@ QuestionOptions ClusterCommand::question_options(Control control) const {
           .with_pending = with_pending_,
           .preempt = preempt_,
           .usage = is_html(),
-          .control = std::move(control)};
+          .control = std::move(control),
+          .save_state = !save_path_.empty()};
 }
 
 void ClusterCommand::timed(const std::function<void()>& work) {
@@ -204,7 +211,14 @@ std::optional<kube::JsonWriter::Format> ClusterCommand::document_format() const 
   return std::nullopt;
 }
 
+void ClusterCommand::save_state(const std::function<std::string()>& state) const {
+  if (save_path_.empty()) return;
+  if (!state) throw UsageError("--save-state needs a question that has one outcome");
+  write_state_file(save_path_, state());
+}
+
 void ClusterCommand::print(const Answer& answer) {
+  save_state(answer.state_after);
   if (document_format()) {
     kube::JsonWriter json({.format = *document_format(), .sink = write_standard_output});
     answer.fields(json);

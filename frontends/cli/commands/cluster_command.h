@@ -25,7 +25,8 @@ class ClusterCommand : public Command {
   struct Answer {
     std::function<void(kube::JsonWriter&)> fields;
     std::function<Report()> report;
-    std::function<Usage()> usage_after;  // For the page, if there is one outcome.
+    std::function<Usage()> usage_after;             // For the page, if there is one outcome.
+    std::function<std::string()> state_after = {};  // For --save-state, likewise.
   };
 
   explicit ClusterCommand(std::string_view name) : name_(name) {}
@@ -46,6 +47,8 @@ class ClusterCommand : public Command {
   void warn(const std::string& warning);
   void warn_of_unknown(std::size_t pods);
   void print(const Answer& answer);
+  // print() does this first. Nothing happens without --save-state.
+  void save_state(const std::function<std::string()>& state) const;
   // Turns success into failure where --fail-on says so. Call it after the last warning.
   ExitCode exit_code(ExitCode verdict, std::size_t lost_pods = 0) const;
 
@@ -77,6 +80,7 @@ class ClusterCommand : public Command {
   std::optional<std::string> namespace_;
   std::string selector_;
   std::string hpa_;
+  std::string save_path_;
   std::vector<std::string> kinds_paths_;
   std::vector<std::string> ignored_kinds_;
   std::vector<std::string> admission_plugins_;

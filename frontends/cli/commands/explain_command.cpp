@@ -57,7 +57,8 @@ class ExplainCommand final : public ClusterCommand {
     warn_of_unknown(rows_.count(Status::unknown));
     print({.fields = [&](kube::JsonWriter& json) { add_explained_fields(json, explained); },
            .report = [&] { return explanation_report(explained, is_wide()); },
-           .usage_after = [&] { return usage(cluster()); }});
+           .usage_after = [&] { return usage(cluster()); },
+           .state_after = [&] { return saved_state(cluster()); }});
     Tally covered = tally(rows_, 0);
     if (applied_paths_.empty()) covered.add(explained.row.status);
     return exit_code(covered.exit_code());

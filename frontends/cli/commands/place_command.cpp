@@ -43,7 +43,8 @@ class PlaceCommand final : public ClusterCommand {
     };
     print({.fields = add_fields,
            .report = [&] { return report(covered); },
-           .usage_after = [&] { return usage(cluster()); }});
+           .usage_after = [&] { return usage(cluster()); },
+           .state_after = [&] { return saved_state(cluster()); }});
     return exit_code(covered.exit_code());
   }
 

@@ -58,6 +58,13 @@ void stowage_stop_free(stowage_stop* stop);
 
 // ---- Clusters and transactions
 
+// What stowage_apply() and placing its batch do. Any of the bits plays Kubernetes' controllers.
+typedef enum stowage_applying {
+  STOWAGE_CONTROLLERS = 1,  // Rollouts, autoscalers, hooks, and claims that bind at once.
+  STOWAGE_REPLACE = 2,      // Old pods vanish, and all of a workload's pods are placed afresh.
+  STOWAGE_HPA_MAX = 4,      // Autoscalers ask for their maximum.
+} stowage_applying;
+
 // Set `size` to the size of the struct, so that fields can be added. Zero is the default of all the others.
 typedef struct stowage_options {
   size_t size;
@@ -71,6 +78,7 @@ typedef struct stowage_options {
   char unused[2];                  // Never read: older callers have padding here. New fields go below.
   const char* kubernetes_version;  // From "1.31" to "1.37". NULL is 1.34.
   const char* feature_gates;       // "A=true,B=false"
+  uint64_t applying;               // Bits of stowage_applying.
 } stowage_options;
 
 stowage_error* stowage_cluster_new(const stowage_options* options, stowage_session** cluster,
@@ -141,6 +149,8 @@ const char* stowage_placements_node(const stowage_placements* placements, size_t
 const char* stowage_placements_message(const stowage_placements* placements, size_t row);
 // Every field of every row, victims included.
 stowage_error* stowage_placements_json(const stowage_placements* placements, char** json);
+// {"workloads": [...], "warnings": [...]}, if the cluster plays the controllers.
+stowage_error* stowage_placements_workloads(const stowage_placements* placements, char** json);
 void stowage_placements_free(stowage_placements* placements);
 
 // ---- Questions
