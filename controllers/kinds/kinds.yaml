@@ -431,7 +431,7 @@ kinds:
     volumes:
     - {name: pgdata, storage: $(spec.storage)}
     - {name: pg-wal, storage: $(spec.walStorage)}
-    - {$for: {space: $(entries(spec.tablespaces))}, name: tbs-$(space.key), storage: $(space.value.storage)}
+    - {$for: {space: $(entries(spec.tablespaces))}, name: tbs-$(hash(space.key)), storage: $(space.value.storage)}
   suspended: $(metadata.annotations["cnpg.io/hibernation"] == "on")
   labels:
     cnpg.io/cluster: $(name)

@@ -20,12 +20,8 @@
 namespace stowage::kube {
 namespace {
 
+using model::api_group;
 using model::Kind;
-
-std::string_view api_group(std::string_view api_version) {
-  const std::size_t slash = api_version.find('/');
-  return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
-}
 
 template <class T>
 std::shared_ptr<model::Object> decode_as(decode::DecodeContext& context, Value metadata, Kind kind) {
@@ -154,7 +150,8 @@ void check_other_kind(decode::DecodeContext& context, const ObjectHead& head) {
   const std::string cause = fmt::format("kind {}/{}", group, kind);
   if (!hint.empty()) {
     context.warn(cause, head.kind, "there is no such kind, so the object is ignored" + hint);
-  } else if (context.options.applied && has_pod_template(context.root["spec"], kDeepestTemplate)) {
+  } else if (context.options.applied && !context.options.keeps_other_kind &&
+             has_pod_template(context.root["spec"], kDeepestTemplate)) {
     context.warn(cause, head.kind, "stowage does not know which pods this kind makes, so they are left out");
   }
 }

@@ -4,6 +4,7 @@
 #include "kube/decode/redaction.h"
 #include "kube/decode/template_digest.h"
 #include "kube/decode/workloads/job_failure.h"
+#include "model/kueue.h"
 
 namespace stowage::kube::decode {
 namespace {
@@ -62,6 +63,13 @@ void read_job_spec(DecodeContext& context, Value spec, model::Workload& job) {
   job.manual_selector = spec["manualSelector"].boolean();
 }
 
+void resume_if_queued(DecodeContext& context, Value job, model::Workload& workload) {
+  const Value queue = job["metadata"]["labels"][model::kKueueQueueLabel];
+  if (queue.string().empty()) return;
+  workload.suspended = false;
+  if (context.options.applied) context.warn("Kueue", queue, model::kueue_assumption("the Job"));
+}
+
 void read_job_progress(Value status, model::Workload& job) {
   job.succeeded = read_count(status["succeeded"]).value_or(0);
   for (const Value condition : status["conditions"].items()) {
@@ -96,12 +104,14 @@ void read_object(DecodeContext& context, Value object, model::Workload& workload
     workload.failure_policy = read_job_failure_policy(context, spec, object["status"]);
   if (workload.kind == Kind::Job) {
     read_job_spec(context, spec, workload);
+    if (context.options.applied) resume_if_queued(context, object, workload);
     return read_job_progress(object["status"], workload);
   }
   if (workload.kind == Kind::CronJob) {
     const Value job =
         context.is_manifest ? spec.required("jobTemplate").required("spec") : spec["jobTemplate"]["spec"];
     read_job_spec(context, job, workload);
+    resume_if_queued(context, spec["jobTemplate"], workload);
     workload.suspended |= spec["suspend"].boolean();
     workload.schedule = context.symbol(spec["schedule"]);
     return;

@@ -8,7 +8,8 @@ from program import Object, ProgramTest, node, pod
 
 
 def namespace(annotation: str, value: str) -> Object:
-    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default", "annotations": {annotation: value}}}
+    return {"apiVersion": "v1", "kind": "Namespace",
+            "metadata": {"name": "default", "annotations": {annotation: value}}}
 
 
 def container(name: str, cpus: int, image: str = "app:1") -> Object:

@@ -82,6 +82,13 @@ class BuiltInRows(KindsTest):
                            affinity={"podAntiAffinityType": "required"})
         self.assert_row(self.place([node("a"), node("b"), STORAGE], [cluster], code=1), "stuck", 3, 2)
 
+    def test_only_kueue_lifts_a_suspension(self) -> None:
+        for suspended in (resource("batch/v1", "Job", suspend=True, template=template(8)),
+                          resource("ray.io/v1", "RayCluster", suspend=True, headGroupSpec={"template": template(8)})):
+            self.assertEqual(self.place([node("a")], [suspended])["pods"], [])
+            suspended["metadata"]["labels"] = {"kueue.x-k8s.io/queue-name": "team"}
+            self.assertIn("Kueue", self.place([node("a")], [suspended], code=1)["warnings"][0])
+
 
 class Unknown(KindsTest):
     def test_a_resource_that_shows_pods_is_unknown_unless_ignored(self) -> None:

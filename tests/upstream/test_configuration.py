@@ -25,7 +25,8 @@ class GpuPacking(unittest.TestCase):
 class MissingPlugin(unittest.TestCase):
     def test_only_its_profile_is_unknown(self) -> None:
         profiles = [{"schedulerName": "default-scheduler"},
-                    {"schedulerName": "batch", "plugins": {"multiPoint": {"enabled": [{"name": "CapacityScheduling"}]}}}]
+                    {"schedulerName": "batch",
+                     "plugins": {"multiPoint": {"enabled": [{"name": "CapacityScheduling"}]}}}]
         pods = [pod("usual", "app", {}, {}), pod("batch", "app", {}, {"schedulerName": "batch"})]
         rows = {row["pod"]: row for row in place([node("a", {}, {"pods": "9"})], pods, {"profiles": profiles})}
         self.assertEqual(rows["default/usual"]["status"], "placed")
