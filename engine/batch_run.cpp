@@ -128,7 +128,9 @@ bool BatchRun::attempt(std::size_t position, bool message) {
                                .explanation = options_.explanation_for(state_.cluster.pod(id))};
   cycle_.attempt(state_.cluster.pod(id), classes_[position], options, decision);
   has_evicted_ |= decision.details && decision.has_node() && !decision.details->victims.empty();
-  return decision.has_node() || (decision.details && !decision.details->changed_by_post_filter.empty());
+  const bool has_changed_objects = decision.details && !decision.details->changed_by_post_filter.empty() &&
+                                   options_.preemption != Preemption::nominate;
+  return decision.has_node() || has_changed_objects;
 }
 
 // Tells the pods that this batch placed and then evicted who took their room.

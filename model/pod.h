@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "model/node.h"
@@ -102,7 +101,8 @@ struct PodResourceClaim {
 struct PodClaimStatus {
   // By the name of the entry, or kExtendedResourcesClaim. An empty name says that no claim is needed.
   Labels claim_names;
-  std::string refusal;  // Unless empty, why a ResourceQuota keeps the claims from being made.
+  // stowage makes them along with the pod, and not once it has a node, because a ResourceQuota charges them.
+  bool are_made_with_pod = false;
 };
 
 enum class PreemptionPolicy : std::uint8_t { Unset, PreemptLowerPriority, Never };
@@ -168,6 +168,7 @@ struct Pod : ObjectOf<Kind::Pod> {
   PodStatus status;
 
   std::int32_t priority() const { return spec->priority.value_or(0); }
+  bool has_claims_made_with_it() const { return status.claims && status.claims->are_made_with_pod; }
   bool is_finished() const { return status.phase == PodPhase::Succeeded || status.phase == PodPhase::Failed; }
 };
 using PodRef = std::shared_ptr<const Pod>;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/devices.h"
@@ -15,6 +16,11 @@ inline constexpr std::int64_t kMostDevicesPerClaim = 32;
 inline constexpr std::size_t kMostUsersPerClaim = 256;
 // Stands for the name in `spec.resourceClaims` of the claim that the scheduler makes for extended resources.
 inline constexpr const char* kExtendedResourcesClaim = "<extended-resources>";
+
+// What a ResourceQuota calls the number of claims, and what follows a class's name for the number of its
+// devices.
+inline constexpr std::string_view kClaimCountQuota = "count/resourceclaims.resource.k8s.io";
+inline constexpr std::string_view kDeviceQuotaSuffix = ".deviceclass.resource.k8s.io/devices";
 
 // A request's `exactly`, or one entry of its `firstAvailable`.
 struct DeviceSubRequest {

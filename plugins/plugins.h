@@ -17,7 +17,7 @@ engine::PluginInfo node_ports();
 engine::PluginInfo node_resources_fit();
 engine::PluginInfo pod_topology_spread();
 engine::PluginInfo inter_pod_affinity();
-engine::PluginInfo dynamic_resources();
+engine::PluginInfo dynamic_resources(const model::Release& release);
 engine::PluginInfo node_resources_balanced_allocation();
 engine::PluginInfo image_locality();
 engine::PluginInfo node_declared_features();

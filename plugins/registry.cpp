@@ -43,7 +43,8 @@ engine::Registry built_in(const model::Release& release) {
            volume_zone(),
            pod_topology_spread(),
            inter_pod_affinity(),
-           release.dynamic_resource_allocation ? dynamic_resources() : switched_off_dynamic_resources(),
+           release.dynamic_resource_allocation ? dynamic_resources(release)
+                                               : switched_off_dynamic_resources(),
            {.name = "DefaultPreemption",
            .points = engine::kPreEnqueue | engine::kPostFilter,
            .preempts = true},

@@ -7,6 +7,8 @@ import random
 from pathlib import Path
 
 from case import Case, Object
+from device_cases import CLASSES, NVIDIA, gpu
+from device_manifests import claim_template, device_class, exactly, resource_slice, use_claims
 from manifests import HOST, PREFERRED, REQUIRED, ZONE, manifest, node, pod, within
 
 SHAPES = ["basic", "deployment", "spread", "anti-affinity", "preferred-affinity", "production", "distinct"]
@@ -87,6 +89,31 @@ def running(nodes: int, seed: int) -> Case:
         replica["metadata"]["ownerReferences"] = [
             {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": app, "uid": app, "controller": True}]
     return Case(cluster + case.pods, [])
+
+
+def devices(nodes: int, pods: int, seed: int) -> Case:
+    """Nodes with 8 GPUs of one of two models, and pods that each claim 1 or 2 from a template, shuffled.
+
+    A quarter of the pods insist on one model. Up to four pods a node, all fit in any order.
+    """
+    rng = random.Random(f"devices/{seed}")
+    memory = f"device.capacity['{NVIDIA}'].memory.compareTo(quantity('32Gi')) >= 0"
+    hopper = f"device.attributes['{NVIDIA}'].architecture == 'Hopper'"
+    requests = {"one": exactly("gpu", NVIDIA), "large": exactly("gpu", NVIDIA, memory),
+                "hopper": exactly("gpu", NVIDIA, hopper), "two": exactly("gpu", NVIDIA, count=2)}
+    cluster = [device_class(NVIDIA, CLASSES[NVIDIA])]
+    cluster += [claim_template(name, "default", {"requests": [request]}) for name, request in requests.items()]
+    for index in range(nodes):
+        name, model = f"node-{index:06}", "h100" if index % 4 else "a100"
+        cluster.append(node(name, {ZONE: f"zone-{index % 3}"}, {"cpu": "95890m", "memory": "1100Gi", "pods": "110"}))
+        gpus = [gpu(model, number, rng) for number in range(8)]
+        cluster.append(resource_slice(name, NVIDIA, name, gpus, nodeName=name))
+    pending = []
+    for index in range(pods):
+        app = rng.choice(list(requests))
+        pending.append(pod(f"pod-{index:07}", app, {"cpu": "4", "memory": "32Gi"}, {}))
+        use_claims(pending[-1], [{"name": "gpu", "resourceClaimTemplateName": app}])
+    return Case(cluster, pending)
 
 
 def openb(trace: Path, most_gpus: int = 8) -> Case:

@@ -24,6 +24,7 @@ function(stowage_test folder)
 endfunction()
 
 stowage_test(model)
+stowage_test(cel)
 stowage_test(kube stowage_kube)
 stowage_test(controllers stowage_controllers)
 stowage_test(engine)
@@ -45,7 +46,8 @@ endif()
 # fuzz_test runs the fuzz targets on seeded input. scripts/fuzz builds them with clang and libFuzzer.
 stowage_test(fuzz stowage_perf)
 if(STOWAGE_SANITIZE MATCHES "fuzzer")
-  add_executable(stowage_fuzzer fuzz/entry.cpp fuzz/reading_targets.cpp fuzz/configuration_targets.cpp)
+  add_executable(stowage_fuzzer fuzz/entry.cpp fuzz/reading_targets.cpp fuzz/configuration_targets.cpp
+                 fuzz/expression_target.cpp)
   stowage_configure(stowage_fuzzer)
   target_compile_definitions(stowage_fuzzer PRIVATE STOWAGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_options(stowage_fuzzer PRIVATE -fsanitize=fuzzer)

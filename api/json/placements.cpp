@@ -27,6 +27,14 @@ void add_row_fields(kube::JsonWriter& json, const Placement& row, VictimsShown s
   if (!row.workload_kind.empty()) {
     json.add("workload", fmt::format("{}/{}/{}", row.pod.ns, row.workload_kind, row.workload_name));
   }
+  if (row.devices.empty()) return;
+  json.add_rows("devices", row.devices, [&](const Placement::Device& it) {
+    json.add("claim", it.claim)
+        .add("request", it.request)
+        .add("driver", it.driver)
+        .add("pool", it.pool)
+        .add("device", it.device);
+  });
 }
 
 void add_pod_rows(kube::JsonWriter& json, const Placements& rows,

@@ -5,6 +5,7 @@
 #include "api/session/access.h"
 #include "controllers/workloads/ownership.h"
 #include "engine/cluster/gang_index.h"
+#include "model/resource_claim.h"
 #include "model/storage.h"
 #include "questions/asking.h"
 
@@ -45,6 +46,15 @@ Placement::Reservation reservation_of(const model::Object& taken) {
   if (taken.kind != model::Kind::PersistentVolume) return {.claim = taken.name.view()};
   const auto& volume = static_cast<const model::PersistentVolume&>(taken);
   return {.claim = volume.claim_ref ? volume.claim_ref->name.view() : "", .volume = volume.name.view()};
+}
+
+void add_devices(const model::ResourceClaim& claim, const model::Pod& pod,
+                 std::vector<Placement::Device>& devices) {
+  const auto named =
+      std::ranges::find(pod.spec->resource_claims, claim.name, &model::PodResourceClaim::claim_name);
+  const model::Symbol& entry = named != pod.spec->resource_claims.end() ? named->name : claim.pod_claim_name;
+  for (const model::AllocatedDevice& it : claim.allocation->devices)
+    devices.push_back({entry.view(), it.request.view(), it.driver.view(), it.pool.view(), it.device.view()});
 }
 
 }  // namespace
@@ -112,7 +122,13 @@ Placement row_of(const engine::Decision& decision) {
   for (const model::PodRef& victim : details.victims) row.victims.push_back(name_of(*victim));
   row.nominated_node = details.nominated_node.view();
   if (details.evicted_by) row.evicted_by = name_of(*details.evicted_by);
-  for (const auto& taken : details.reserved) row.reservations.push_back(reservation_of(*taken.after));
+  for (const auto& [before, taken] : details.reserved) {
+    if (taken->kind == model::Kind::ResourceClaim) {
+      add_devices(static_cast<const model::ResourceClaim&>(*taken), *decision.pod, row.devices);
+    } else {
+      row.reservations.push_back(reservation_of(*taken));
+    }
+  }
   return row;
 }
 

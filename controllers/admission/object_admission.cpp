@@ -1,5 +1,6 @@
 #include "controllers/admission/admission.h"
 #include "controllers/admission/limit_ranger.h"
+#include "model/resource_claim.h"
 #include "model/workload.h"
 
 namespace stowage::controllers {
@@ -53,6 +54,12 @@ void take_status(model::PodDisruptionBudget& budget, const model::PodDisruptionB
   budget.counts = is_same ? stored.counts : std::nullopt;
 }
 
+void take_status(model::ResourceClaim& claim, const model::ResourceClaim& stored) {
+  claim.allocation = stored.allocation;
+  claim.reserved_for = stored.reserved_for;
+  claim.has_delete_protection |= stored.has_delete_protection;
+}
+
 void take_status(model::ResourceQuota& quota, const model::ResourceQuota& stored) {
   quota.used = stored.used;
   quota.used_is_current = stored.used_is_current;
@@ -84,6 +91,7 @@ void admit_object(model::Object& object, Arrival arrival, const model::ObjectSto
     take_stored_status<model::PersistentVolumeClaim>(object, objects);
     take_stored_status<model::PersistentVolume>(object, objects);
     take_stored_status<model::PodDisruptionBudget>(object, objects);
+    take_stored_status<model::ResourceClaim>(object, objects);
     take_stored_status<model::ResourceQuota>(object, objects);
     take_stored_replicas(object, objects);
   }

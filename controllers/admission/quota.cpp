@@ -5,6 +5,7 @@
 
 #include "controllers/admission/messages.h"
 #include "controllers/admission/quota_usage.h"
+#include "model/resource_claim.h"
 
 namespace stowage::controllers {
 namespace {
@@ -46,6 +47,16 @@ const std::vector<QuotaLedger::Account>* QuotaLedger::accounts_in(const model::S
 std::vector<QuotaLedger::Account>* QuotaLedger::accounts_to_change(const model::Symbol& ns) {
   const auto home = shared_->find(ns);
   return home != shared_->end() ? &changed_.try_emplace(ns, home->second).first->second : nullptr;
+}
+
+bool QuotaLedger::counts_resource_claims(const model::Symbol& ns) const {
+  const std::vector<Account>* accounts = accounts_in(ns);
+  return accounts != nullptr && std::ranges::any_of(*accounts, [](const Account& account) {
+           return std::ranges::any_of(account.lines, [](const Line& line) {
+             return line.resource == model::kClaimCountQuota ||
+                    line.resource.view().ends_with(model::kDeviceQuotaSuffix);
+           });
+         });
 }
 
 bool QuotaLedger::needs_counting() const {

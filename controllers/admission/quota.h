@@ -24,6 +24,7 @@ class QuotaLedger {
   // If so, every other call does nothing.
   bool empty() const { return shared_->empty(); }
   bool covers(const model::Symbol& ns) const { return shared_->contains(ns); }
+  bool counts_resource_claims(const model::Symbol& ns) const;
   // Whether count_existing() could change anything.
   bool needs_counting() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/requests.h"
+#include "model/resource_claim.h"
 #include "model/workload.h"
 #include "plugins/volumes/claims.h"
 
@@ -92,11 +93,29 @@ model::Quantity claim_usage(const model::PersistentVolumeClaim& claim, std::stri
   return resource == "persistentvolumeclaims" ? kOneObject : model::Quantity{};
 }
 
+// A request is charged the most that it can come to.
+model::Quantity device_usage(const model::ResourceClaim& claim, std::string_view resource) {
+  model::Quantity sum;
+  if (!resource.ends_with(model::kDeviceQuotaSuffix)) return sum;
+  resource.remove_suffix(model::kDeviceQuotaSuffix.size());
+  for (const model::DeviceRequest& request : claim.spec->requests) {
+    std::int64_t most = 0;
+    for (const model::DeviceSubRequest& it : request.alternatives) {
+      if (it.class_name == resource)
+        most = std::max(most, it.wants_all ? model::kMostDevicesPerClaim : it.count);
+    }
+    sum += model::Quantity::from_units(most);
+  }
+  return sum;
+}
+
 model::Quantity object_usage(const model::Object& object, std::string_view resource) {
   if (counts_kind(resource, object.kind)) return kOneObject;
   if (object.kind == model::Kind::PersistentVolumeClaim) {
     return claim_usage(static_cast<const model::PersistentVolumeClaim&>(object), resource);
   }
+  if (object.kind == model::Kind::ResourceClaim)
+    return device_usage(static_cast<const model::ResourceClaim&>(object), resource);
   if (object.kind != model::Kind::Service) return {};
   const auto& service = static_cast<const model::Service&>(object);
   if (resource == "services.nodeports") return model::Quantity::from_units(service.node_ports);

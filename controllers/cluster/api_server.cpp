@@ -43,19 +43,29 @@ ApiServer::Created ApiServer::create_pod(std::shared_ptr<model::Pod> pod) {
     }
   }
   if (!pod->spec->volumes.empty()) create_ephemeral_claims(*pod);
-  return {.record = &cluster().pod(cluster().put_pod(std::move(pod)))};
+  const bool has_charged_claims = scope_ != Scope::pods && template_claims_.mark(*pod);
+  const engine::PodRecord& record = cluster().pod(cluster().put_pod(std::move(pod)));
+  if (has_charged_claims) template_claims_.create(record);
+  return {.record = &record};
 }
 
 void ApiServer::delete_pod(const engine::PodRecord& record) {
   for (const auto& tell : before_delete) tell(record);
   const model::PodRef pod = record.pod;
+  template_claims_.before_delete(record);
   replica_.remove(record);
-  note_evicted(*pod);
+  note_gone(*pod);
 }
 
 void ApiServer::note_evicted(const model::Pod& victim) {
-  quotas_.give_back(victim);
-  if (scope_ != Scope::pods) delete_ephemeral_claims(victim);
+  template_claims_.after_eviction(victim);
+  note_gone(victim);
+}
+
+void ApiServer::note_gone(const model::Pod& pod) {
+  quotas_.give_back(pod);
+  if (scope_ != Scope::pods) delete_ephemeral_claims(pod);
+  template_claims_.retry();
 }
 
 // A pod whose claim is refused is made all the same, and waits for it.

@@ -9,6 +9,7 @@
 #include "controllers/cluster/cluster_replica.h"
 #include "controllers/cluster/injections.h"
 #include "controllers/cluster/rejected_pod.h"
+#include "controllers/cluster/template_claims.h"
 #include "controllers/volumes/claim_binder.h"
 #include "kube/decode/warnings.h"
 
@@ -28,6 +29,8 @@ class ApiServer {
   };
   explicit ApiServer(ClusterReplica& replica) : ApiServer(replica, quotas_in_use(replica.cluster())) {}
   ApiServer(ClusterReplica& replica, QuotaLedger quotas, Scope scope = Scope::binding);
+  ApiServer(const ApiServer&) = delete;
+  ApiServer& operator=(const ApiServer&) = delete;
 
   struct Created {
     const engine::PodRecord* record = nullptr;  // Null if it is refused.
@@ -64,6 +67,7 @@ class ApiServer {
 
  private:
   Rejection admit(const model::Object& object, const model::Object* stored);
+  void note_gone(const model::Pod& pod);
   void create_ephemeral_claims(const model::Pod& pod);
   void delete_ephemeral_claims(const model::Pod& pod);
 
@@ -74,6 +78,7 @@ class ApiServer {
   Injections injections_;
   ClaimBinder binder_;
   kube::Warnings warnings_;
+  TemplateClaims template_claims_{replica_.cluster(), quotas_, warnings_};
   std::vector<model::ObjectRef> new_claims_;
 };
 

@@ -7,8 +7,19 @@
 #include <utility>
 
 #include "controllers/cluster/displacing.h"
+#include "engine/cluster/claim_controller.h"
 
 namespace stowage::controllers {
+namespace {
+
+// Whether forgetting the pod must undo what it reserved. The cluster releases resource claims by itself.
+bool must_be_given_back(const engine::Decision::Details& details, const engine::Cluster& cluster) {
+  return std::ranges::any_of(details.reserved, [&](const engine::Decision::Reservation& it) {
+    return it.after->kind != model::Kind::ResourceClaim || !cluster.runs_claim_controller();
+  });
+}
+
+}  // namespace
 
 ClusterReplica::ClusterReplica(const ReplicaSetup& setup)
     : setup_(setup),
@@ -42,7 +53,7 @@ std::vector<engine::Decision> ClusterReplica::place(std::span<const engine::PodI
   for (std::size_t i = 0; i < pods.size(); ++i) {
     const engine::Decision& decision = decisions[i];
     if (!decision.details || !decision.has_node()) continue;
-    if (!decision.details->reserved.empty() && !decision.details->evicted_by) {
+    if (must_be_given_back(*decision.details, cluster()) && !decision.details->evicted_by) {
       set_volumes({pods[i], cluster().pod(pods[i]).arrival, decision.details});
     }
     for (const model::PodRef& victim : decision.details->victims) reserves_.released(victim);
@@ -85,7 +96,9 @@ void ClusterReplica::forget(const engine::PodRecord& assumed) {
 
 void ClusterReplica::displace(const engine::PodRecord& record) {
   if (is_assumed(record)) return forget(record);
-  cluster().apply(engine::PodChange{.id = record.id, .pod = waiting_copy_of(*record.pod), .arrival = record.arrival});
+  engine::release_claims(cluster(), record);
+  cluster().apply(
+      engine::PodChange{.id = record.id, .pod = waiting_copy_of(*record.pod), .arrival = record.arrival});
   renew_ephemeral_claims(cluster(), *record.pod);
 }
 

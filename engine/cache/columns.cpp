@@ -32,13 +32,24 @@ void for_each_live_word(const Refresh& refresh, Visit visit) {
 void VerdictColumn::update(const PreparedRule& prepared, const Refresh& refresh) {
   const Cluster& cluster = refresh.cluster;
   const Filter& filter = prepared.filter();
-  const auto passes = [&](NodeIndex node) { return filter.check(NodeView(cluster.node(node))).passed(); };
+  const auto passes = [&](NodeIndex node) {
+    const Verdict verdict = filter.check(NodeView(cluster.node(node)));
+    if (verdict.is_error) {
+      errors_.insert(node);
+      has_errors_ = true;
+    }
+    return verdict.passed();
+  };
   if (refresh.changed) {
-    for (const NodeIndex node : *refresh.changed)
+    for (const NodeIndex node : *refresh.changed) {
+      if (errors() != nullptr) errors_.erase(node);
       passed_.assign(node, cluster.live().contains(node) && passes(node));
+    }
     return;
   }
   passed_ = cluster.live();
+  if (prepared.plugin->info.has_error_verdicts) errors_.reset(cluster.nodes().size());
+  has_errors_ = false;
   for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
     for (const NodeIndex node : nodes) {
       if (!passes(node)) passed_.erase(node);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -38,10 +39,14 @@ class VerdictColumn final : public RuleColumn {
  public:
   void update(const PreparedRule& prepared, const Refresh& refresh);
   const NodeSet& passed() const { return passed_; }
-  std::size_t memory_bytes() const override { return passed_.memory_bytes(); }
+  // Those whose verdict is an error. Null if there has been none since the column was filled.
+  const NodeSet* errors() const { return has_errors_ ? &errors_ : nullptr; }
+  std::size_t memory_bytes() const override { return passed_.memory_bytes() + errors_.memory_bytes(); }
 
  private:
   NodeSet passed_;
+  NodeSet errors_;  // Only under PluginInfo::has_error_verdicts.
+  std::atomic<bool> has_errors_ = false;
 };
 
 // One rule's raw score for each live node, with the nodes grouped by score.

@@ -29,6 +29,9 @@ class UnpreparedRule final : public RuleWith<Filter, Scorer> {
   std::vector<std::string> describe(Verdict verdict, const Node& node) const override {
     return rule_->as_filter()->describe(verdict, node);
   }
+  void raise_error(const PodRecord& pod, const NodeView& node) const override {
+    rule_->as_filter()->raise_error(pod, node);
+  }
   Version remote_version() const override {
     return plugin_.filter_fails() ? 0 : rule_->as_filter()->remote_version();
   }
@@ -99,15 +102,16 @@ void sort_by_turn(PreparedRules& rules, ActivePlugin::Turn ActivePlugin::*turn) 
   if (!std::is_sorted(rules.begin(), rules.end(), earlier)) std::sort(rules.begin(), rules.end(), earlier);
 }
 
-// Which of two refusals is reported: a gate, since that pod is never tried; then `unknown`, since what is not
-// modelled might have refused first; then the earlier PreFilter.
+// Which of two refusals is reported: one at PreEnqueue, since that pod is never tried; then `unknown`, since
+// what is not modelled might have refused first; then the earlier PreFilter.
 bool refuses_before(const PreparedRule& a, const PreparedRule& b) {
   const auto rank = [](const PreparedRule& prepared) {
     const Refusal::Kind kind = prepared.rule->refusal->kind;
-    return std::pair(kind == Refusal::Kind::gated     ? 0
-                     : kind == Refusal::Kind::unknown ? 1
-                                                      : 2,
-                     prepared.plugin->pre_filter);
+    const int order = kind == Refusal::Kind::gated       ? 0
+                      : kind == Refusal::Kind::held_back ? 1
+                      : kind == Refusal::Kind::unknown   ? 2
+                                                         : 3;
+    return std::pair(order, prepared.plugin->pre_filter);
   };
   return rank(a) < rank(b);
 }
@@ -116,6 +120,8 @@ bool refusal_applies(const PreparedRule& prepared) {
   switch (prepared.rule->refusal->kind) {
     case Refusal::Kind::gated:
       return prepared.plugin->pre_enqueue;
+    case Refusal::Kind::held_back:  // Without PreEnqueue, PreFilter finds the same.
+      return prepared.plugin->pre_enqueue || prepared.plugin->pre_filter.has_value();
     case Refusal::Kind::unschedulable:
       return prepared.plugin->pre_filter.has_value();
     case Refusal::Kind::unknown:

@@ -31,6 +31,11 @@ class Cluster {
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
+  // Whether resource claims are made and released as pods come and go; see claim_controller.h. A cluster that
+  // follows a real one leaves that to the real controller.
+  bool runs_claim_controller() const { return runs_claim_controller_; }
+  void set_runs_claim_controller(bool runs) { runs_claim_controller_ = runs; }
+
   // ---- Changes. Objects come defaulted and admitted.
 
   // Adds or replaces an object of any kind.
@@ -172,6 +177,7 @@ class Cluster {
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 
   const model::Release kubernetes_;
+  bool runs_claim_controller_ = true;
   model::ObjectStore objects_;
   std::unique_ptr<Tables> tables_;
   std::unique_ptr<PodTable> pods_;

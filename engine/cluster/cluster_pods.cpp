@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <cassert>
+#include "engine/cluster/claim_controller.h"
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/counters.h"
 #include "engine/cluster/gang_index.h"
@@ -27,8 +28,12 @@ PodId Cluster::put_pod(PodRef pod) {
       old->node->name == change.node) {
     change.start_time = old->start_time;
   }
+  const bool leaves_node = old != nullptr && old->node != nullptr && old->node->name != change.node;
+  if (leaves_node) release_claims(*this, *old);
   change.pod = std::move(pod);
   set(change);
+  if (const PodRecord& record = pods_->at(change.id); (record.features & kResourceClaims) != 0)
+    update_claim_users(*this, record);
   return change.id;
 }
 
@@ -48,7 +53,10 @@ void Cluster::sweep_ownerless_terms() {
 
 void Cluster::expect_pods(std::size_t count) { pods_->reserve(pods_->size() + count); }
 
-void Cluster::remove_pod(PodId id) { set(PodChange{.id = id}); }
+void Cluster::remove_pod(PodId id) {
+  release_claims(*this, pods_->at(id));
+  set(PodChange{.id = id});
+}
 
 void Cluster::bind(PodId id, NodeIndex node) {
   assert(is_numbered_);
@@ -66,7 +74,10 @@ void Cluster::bind_to(PodRecord& record, NodeRecord* node) {
   if (feed_ != nullptr) feed_->emplace_back(state_of(record));
 }
 
-void Cluster::unbind(PodId id) { bind_to(pods_->at(id), nullptr); }
+void Cluster::unbind(PodId id) {
+  release_claims(*this, pods_->at(id), /*will_wait=*/true);
+  bind_to(pods_->at(id), nullptr);
+}
 
 void Cluster::nominate(PodId id, const Symbol& node_name) {
   PodChange change = state_of(pods_->at(id));

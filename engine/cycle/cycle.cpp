@@ -33,6 +33,9 @@ bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
   const Refusal* refusal = plan->refused_by != nullptr ? &*plan->refused_by->rule->refusal : nullptr;
   if (refusal != nullptr && refusal->kind == Refusal::Kind::gated) {
     conclude(decision, Status::gated, refusal->message);
+  } else if (refusal != nullptr && refusal->kind == Refusal::Kind::held_back &&
+             plan->refused_by->plugin->pre_enqueue) {
+    conclude(decision, Status::unschedulable, refusal->message);
   } else if (!plan->profile->missing.empty()) {
     conclude(decision, Status::unknown, missing_plugins_message(*plan->profile));
   } else if (refusal != nullptr && refusal->kind == Refusal::Kind::unknown) {
@@ -75,7 +78,13 @@ void Cycle::attempt(const PodRecord& pod, PodClass* pod_class, const Options& op
       run(options.domain_filter != nullptr ? options.domain_filter->confine(*plan) : *plan, pod, options,
           decision);
     }
+  } catch (const AttemptUnknown& gap) {
+    decision.evaluated_nodes = decision.feasible_nodes = 0;
+    conclude(decision, Status::unknown, gap.what());
   } catch (const AttemptError& error) {
+    const auto* late = dynamic_cast<const PreBindError*>(&error);
+    if (late != nullptr && options.preemption != Preemption::nominate)
+      store_objects(state_.cluster, late->kept);
     conclude(decision, Status::unschedulable, error.what(), true);
     if (acts_on_failure(options.preemption)) state_.cluster.nominate(pod.id, {});
   }
@@ -162,7 +171,10 @@ void Cycle::fail(const Plan& plan, const PodRecord& pod, const FilterResult& fil
   if (outcome.changes.empty() || !may_change || decision.has_node()) return;
   auto details =
       std::make_shared<Decision::Details>(decision.details ? *decision.details : Decision::Details{});
-  details->changed_by_post_filter = store_objects(state_.cluster, std::move(outcome.changes));
+  // A live cluster holds the old versions until its API server has taken the new ones.
+  details->changed_by_post_filter = options.preemption == Preemption::nominate
+                                        ? pair_with_stored(state_.cluster, std::move(outcome.changes))
+                                        : store_objects(state_.cluster, std::move(outcome.changes));
   decision.details = std::move(details);
 }
 
@@ -224,6 +236,8 @@ FeasibleNodes Cycle::feasible_nodes(const PodRecord& pod, PodClass* pod_class) {
         fit.nodes.push_back(state_.cluster.node(node).name);
       });
     }
+  } catch (const AttemptUnknown& gap) {
+    conclude(refusal, Status::unknown, gap.what());
   } catch (const AttemptError& error) {
     conclude(refusal, Status::unschedulable, error.what(), true);
   }

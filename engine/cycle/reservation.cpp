@@ -65,14 +65,20 @@ void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod
   details->reserved = store_objects(cluster, std::move(claimed));
 }
 
-std::vector<Decision::Reservation> store_objects(Cluster& cluster, std::vector<ObjectRef> objects) {
+std::vector<Decision::Reservation> pair_with_stored(const Cluster& cluster, std::vector<ObjectRef> objects) {
   std::vector<Decision::Reservation> changes;
+  changes.reserve(objects.size());
   for (ObjectRef& object : objects) {
     const model::ObjectStore::Table& table = cluster.objects().all(object->kind);
     const auto before = table.find({object->ns, object->name});
-    changes.push_back({before != table.end() ? before->second : nullptr, object});
-    cluster.put(std::move(object));
+    changes.push_back({before != table.end() ? before->second : nullptr, std::move(object)});
   }
+  return changes;
+}
+
+std::vector<Decision::Reservation> store_objects(Cluster& cluster, std::vector<ObjectRef> objects) {
+  std::vector<Decision::Reservation> changes = pair_with_stored(cluster, std::move(objects));
+  for (const Decision::Reservation& change : changes) cluster.put(change.after);
   return changes;
 }
 

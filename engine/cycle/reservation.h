@@ -15,4 +15,7 @@ void reserve_and_permit(Cluster& cluster, const Plan& plan, const PodRecord& pod
 // Puts objects into the cluster, and says what each replaced.
 std::vector<Decision::Reservation> store_objects(Cluster& cluster, std::vector<ObjectRef> objects);
 
+// The same pairs, but nothing is stored.
+std::vector<Decision::Reservation> pair_with_stored(const Cluster& cluster, std::vector<ObjectRef> objects);
+
 }  // namespace stowage::engine

@@ -28,6 +28,8 @@ class DiagnosedAttempt final : public FailedAttempt {
           Candidates found = find_candidates(state_, plan_, pod_, *diagnosis_, request.all_candidates);
           if (found.removed_by_extenders) return {"preemption: no candidate node for preemption"};
           outcome.candidates = std::move(found.best);
+        } catch (const AttemptUnknown&) {
+          throw;
         } catch (const AttemptError& error) {
           return {std::string("preemption: ") + error.what(), true};
         }
@@ -115,7 +117,7 @@ PostFilter::Outcome PostFilter::run(const Plan& plan, const PodRecord& pod, cons
     }
   }
   Outcome outcome = work_out(plan, pod, filtered, request);
-  if (outcome.candidates.empty() && outcome.changes.empty()) {
+  if (outcome.candidates.empty() && outcome.changes.empty() && !outcome.is_error) {
     now.details = outcome.details;
     repeats_.insert_or_assign(&plan, std::move(now));
   }
@@ -136,6 +138,7 @@ PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod,
     if (result.is_error || !outcome.candidates.empty()) {
       suffix = result.text;
       outcome.clears_nomination = false;
+      outcome.is_error = result.is_error;
       break;
     }
     if (!result.text.empty()) suffix += (suffix.empty() ? "" : ", ") + result.text;

@@ -19,6 +19,7 @@ class PostFilter {
   };
   struct Outcome {
     std::vector<Candidate> candidates;  // The chosen one first.
+    bool is_error = false;              // The message may then name the pod, so others cannot share it.
     bool clears_nomination = false;
     std::vector<ObjectRef> changes;                    // What the plugins want stored.
     std::shared_ptr<const Decision::Details> details;  // With the message, if one was wanted.

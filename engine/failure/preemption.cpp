@@ -1,5 +1,7 @@
 #include "engine/failure/preemption.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -37,15 +39,20 @@ std::vector<std::uint32_t> candidate_positions(const Profile& profile, const Dia
   return positions;
 }
 
-// A trial that needed no victim is an error upstream, which it reports only if there is no candidate.
-void throw_trial_errors(const Cluster& cluster, const Diagnosis& diagnosis) {
+// Upstream reports the errors of trials, each text once, only if there is no candidate. It takes a trial that
+// needed no victim for one.
+void throw_trial_errors(const Cluster& cluster, const Diagnosis& diagnosis, VictimSearch& search) {
+  absl::flat_hash_set<std::string> seen;
   std::string errors;
-  std::size_t count = 0;
   for (std::size_t i = 0; i < diagnosis.nodes.size(); ++i) {
-    if (diagnosis.results[i] != TrialResult::all_reprieved) continue;
-    errors += (count++ == 0 ? "" : ", ") + no_victim_error(cluster.node(diagnosis.nodes[i]).name);
+    const TrialResult result = diagnosis.results[i];
+    if (result != TrialResult::all_reprieved && result != TrialResult::error) continue;
+    const NodeRecord& record = cluster.node(diagnosis.nodes[i]);
+    if (result == TrialResult::error) search.run(record);
+    const std::string text = result == TrialResult::error ? search.error() : no_victim_error(record.name);
+    if (seen.insert(text).second) errors += (errors.empty() ? "" : ", ") + text;
   }
-  if (count > 0) throw AttemptError(count == 1 ? errors : '[' + errors + ']');
+  if (!seen.empty()) throw AttemptError(seen.size() == 1 ? errors : '[' + errors + ']');
 }
 
 bool vets_victims(const Extender& extender, const Pod& pod) {
@@ -117,8 +124,10 @@ Candidates find_candidates(SchedulerState& state, const Plan& plan, const PodRec
   const std::uint32_t cheapest =
       std::accumulate(diagnosis.cheapest.begin(), diagnosis.cheapest.end(), Diagnosis::kNone,
                       [&](std::uint32_t a, std::uint32_t b) { return diagnosis.better(a, b); });
+  NodeFilter filter(plan, pod, state.profiles);
+  VictimSearch search(filter, pod, cluster, BudgetIndex::current(state.cluster));
   if (cheapest == Diagnosis::kNone) {
-    throw_trial_errors(cluster, diagnosis);
+    throw_trial_errors(cluster, diagnosis, search);
     return {};
   }
   const bool wants_one = !all && std::none_of(extenders.begin(), extenders.end(), [&](const auto& extender) {
@@ -142,8 +151,6 @@ Candidates find_candidates(SchedulerState& state, const Plan& plan, const PodRec
 
   // A diagnosis keeps costs but no victims, so these few trials run again.
   Candidates found;
-  NodeFilter filter(plan, pod, state.profiles);
-  VictimSearch search(filter, pod, cluster, BudgetIndex::current(state.cluster));
   for (const std::uint32_t i : positions) {
     if (search.run(cluster.node(diagnosis.nodes[i])) != TrialResult::candidate) continue;
     found.best.push_back({diagnosis.nodes[i], search.victims(), diagnosis.costs[i]});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/framework/attempt_error.h"
+
 namespace stowage::engine {
 namespace {
 
@@ -39,7 +41,12 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   if (removed_.empty()) return TrialResult::no_victims;
   node_.copy(NodeView(record));
   std::for_each(removed_.rbegin(), removed_.rend(), [&](const PodRecord* pod) { node_.remove(*pod); });
-  remaining_ = filter_.check(node_.view());
+  try {
+    remaining_ = filter_.check(node_.view());
+  } catch (const FilterError& error) {
+    error_ = error.what();
+    return TrialResult::error;
+  }
   if (remaining_.failed()) return TrialResult::still_fails;
 
   std::sort(removed_.begin(), removed_.end(), is_more_important);

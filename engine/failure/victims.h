@@ -33,7 +33,14 @@ struct Candidate {
 };
 
 // What became of preemption on one node.
-enum class TrialResult : std::uint8_t { not_helpful, no_victims, still_fails, all_reprieved, candidate };
+enum class TrialResult : std::uint8_t {
+  not_helpful,
+  no_victims,
+  still_fails,
+  all_reprieved,
+  error,
+  candidate
+};
 
 // Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
 class VictimSearch {
@@ -45,6 +52,8 @@ class VictimSearch {
 
   // After still_fails: the filter that fails even with every pod of lower priority removed.
   const Failure& remaining() const { return remaining_; }
+  // After error: its text.
+  const std::string& error() const { return error_; }
   // After candidate. Most important first.
   const std::vector<const PodRecord*>& victims() const { return victims_; }
   std::int64_t budget_violations() const { return budget_violations_; }
@@ -60,6 +69,7 @@ class VictimSearch {
   const BudgetIndex& budgets_;
   PrivateNode node_;
   Failure remaining_;
+  std::string error_;
   std::vector<const PodRecord*> removed_;
   std::vector<const PodRecord*> victims_;
   std::vector<const model::PodDisruptionBudget*> charges_;

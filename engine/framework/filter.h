@@ -17,10 +17,14 @@ struct Verdict {
   bool unresolvable = false;  // Upstream's UnschedulableAndUnresolvable: evicting pods cannot help.
   // Its words depend on the node. Otherwise describe() is asked once for all nodes with equal reasons.
   bool worded_by_node = false;
+  // The filter fails with an error here. A column keeps that, and raise_error() is called only if
+  // kube-scheduler would have run the filter on this node.
+  bool is_error = false;
 
   static Verdict pass() { return {}; }
   static Verdict unschedulable(std::uint64_t reasons = 1) { return {reasons, false}; }
   static Verdict never(std::uint64_t reasons = 1) { return {reasons, true}; }
+  static Verdict error(std::uint64_t reasons = 1) { return {reasons, true, false, true}; }
   bool passed() const { return reasons == 0; }
   bool operator==(const Verdict&) const = default;
 };
@@ -38,6 +42,9 @@ class Filter {
   virtual Verdict check(const NodeView& node) const = 0;
   // kube-scheduler's words for a verdict that did not pass. `node` is one that got it.
   virtual std::vector<std::string> describe(Verdict verdict, const Node& node) const = 0;
+
+  // For a verdict that is an error: throws FilterError or AttemptUnknown. The words may name the pod.
+  virtual void raise_error(const PodRecord& /*pod*/, const NodeView& /*node*/) const {}
 
   // A faster check() for a filter that has no column: removes the nodes that fail, by whole sets.
   virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;

@@ -97,6 +97,7 @@ struct PluginInfo {
   bool preempts = false;
   // Its score may fail or be watched, so it is asked only about feasible nodes, even to fill a column.
   bool scores_only_feasible_nodes = false;
+  bool has_error_verdicts = false;  // Its filter may answer Verdict::error().
   // Upstream's error if Filter runs without PreFilter, or Score without PreScore. Empty if it copes.
   std::string error_without_pre_filter;
   std::string error_without_pre_score;

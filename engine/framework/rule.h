@@ -20,6 +20,7 @@ class PrefetchList;
 struct Refusal {
   enum class Kind : std::uint8_t {
     gated,          // At PreEnqueue.
+    held_back,      // At PreEnqueue too, but the pod is unschedulable, with the reason as its whole message.
     unschedulable,  // At PreFilter.
     unknown,        // The pod uses something that stowage does not model.
   };

@@ -58,6 +58,7 @@ Failure NodeFilter::run(const NodeView& node, std::size_t begin, std::size_t end
   for (std::size_t i = begin; i < end; ++i) {
     if (is_eligible && plan_.filters[i]->is_spec_filter) continue;
     const Verdict verdict = plan_.filters[i]->filter().check(node);
+    if (verdict.is_error) plan_.filters[i]->filter().raise_error(pod_, node);
     if (!verdict.passed())
       return {verdict.reasons, static_cast<std::uint32_t>(i), verdict.unresolvable, verdict.worded_by_node};
   }

@@ -72,8 +72,13 @@ FilterResult Search::run_everywhere(const Plan& plan, const PodRecord& pod) {
 bool Search::try_nominated_node(const Plan& plan, const PodRecord& pod, FilterResult& filtered) {
   const NodeRecord& record = *pod.nominated;
   filtered.is_whole = false;
-  if (const Failure failure = NodeFilter(plan, pod, state_.profiles).check(NodeView(record));
-      failure.failed()) {
+  Failure failure;
+  try {
+    failure = NodeFilter(plan, pod, state_.profiles).check(NodeView(record));
+  } catch (const FilterError&) {
+    return false;  // Upstream goes on to the full search.
+  }
+  if (failure.failed()) {
     filtered.failed = {record.index};
     filtered.nominated_node_is_hopeless = failure.unresolvable;
     return false;
@@ -97,13 +102,23 @@ void Search::scan(const Plan& plan, const PodRecord& pod, bool sampled, FilterRe
   const auto wanted = [&](std::size_t listed) {
     return sampled ? nodes_to_find(*plan.profile, listed) : listed;
   };
-  if (!plan.naming_nodes.empty() || plan.filters_in_order) {
+  if (!plan.naming_nodes.empty() || plan.filters_in_order || may_meet_error(plan)) {
     const std::vector<NodeIndex> confined =
         plan.naming_nodes.empty() ? std::vector<NodeIndex>() : named_by_all(plan, cluster);
     const std::span<const NodeIndex> list = plan.naming_nodes.empty() ? scan_order() : confined;
     NodeFilter filter(plan, pod, state_.profiles);
-    const auto passes = [&](NodeIndex node) { return !filter.check(NodeView(cluster.node(node))).failed(); };
-    walk(list, wanted(list.size()), passes, filtered);
+    std::size_t done = 0;
+    const auto passes = [&](NodeIndex node) {
+      const bool passed = !filter.check(NodeView(cluster.node(node))).failed();
+      ++done;
+      return passed;
+    };
+    try {
+      walk(list, wanted(list.size()), passes, filtered);
+    } catch (const FilterError&) {
+      if (sampled) state_.cursor = (state_.cursor + done) % cluster.node_count();
+      throw;
+    }
     return;
   }
   filter_by_sets(plan, pod, filtered);
@@ -113,6 +128,26 @@ void Search::scan(const Plan& plan, const PodRecord& pod, bool sampled, FilterRe
     walk(
         scan_order(), limit, [&](NodeIndex node) { return passing.contains(node); }, filtered);
   }
+}
+
+// Whether some node has an error for a verdict, and may pass the filters before that one.
+bool Search::may_meet_error(const Plan& plan) {
+  for (const PreparedRule* prepared : plan.other_filters) {
+    if (!prepared->plugin->info.has_error_verdicts) continue;
+    if (prepared->verdicts == nullptr) return true;
+    const auto column = state_.verdicts(*prepared);
+    if (column->errors() == nullptr) continue;
+    narrowed_ = *column->errors();
+    const auto runs_later = [&](const PreparedRule* other) {
+      return other->plugin->filter > prepared->plugin->filter;
+    };
+    if (std::none_of(plan.spec_filters.begin(), plan.spec_filters.end(), runs_later) &&
+        std::none_of(plan.rank_filters.begin(), plan.rank_filters.end(), runs_later)) {
+      narrowed_.intersect(state_.ranks(plan)->passed());
+    }
+    if (narrowed_.count() > 0) return true;
+  }
+  return false;
 }
 
 void Search::filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult& filtered) {

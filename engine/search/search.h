@@ -47,6 +47,7 @@ class Search {
  private:
   bool try_nominated_node(const Plan& plan, const PodRecord& pod, FilterResult& filtered);
   void scan(const Plan& plan, const PodRecord& pod, bool sampled, FilterResult& filtered);
+  bool may_meet_error(const Plan& plan);
   void filter_by_sets(const Plan& plan, const PodRecord& pod, FilterResult& filtered);
   void yield_to_nominees(const Plan& plan, const PodRecord& pod);
   // Upstream's findNodesThatPassFilters: tries the nodes of `list` from the cursor on, and stops at the first

@@ -28,6 +28,16 @@ type Placement struct {
 	EvictedBy      string // A later pod of the same call.
 	Reservations   []Reservation
 	Gang           string // Its name, if the pod is in one.
+	Devices        []Device
+}
+
+// Device is a device that one of a pod's resource claims holds.
+type Device struct {
+	Claim   string // Its name in the pod's spec.resourceClaims, or "<extended-resources>".
+	Request string
+	Driver  string
+	Pool    string
+	Device  string
 }
 
 // Reservation is a claim that a placement took a volume for.

@@ -34,6 +34,7 @@ struct Demand {
   std::int64_t amount;
   std::int64_t weight;
   Slot slot;
+  bool is_device_class = false;  // A node without a device plugin for it is left to DynamicResources.
   model::Symbol name;
   mutable const ResourceFloats* floats = nullptr;  // Set by Ranker::before_fill().
 };

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "model/requests.h"
+#include "plugins/devices/extended_resources.h"
 #include "plugins/node_resources/demand.h"
 #include "plugins/node_resources/shortages.h"
 #include "plugins/plugins.h"
@@ -46,10 +47,18 @@ bool is_ignored_resource(const FitArgs& args, const model::Symbol& name) {
           lists(args.ignored_resource_groups, text.substr(0, text.find('/'))));
 }
 
+// Whether DynamicResources provides the resource on the nodes that have no device plugin for it.
+bool is_device_class(const model::Symbol& resource, const engine::Cluster& cluster) {
+  return cluster.kubernetes().device_extended_resources &&
+         devices::class_for_resource(resource, cluster.objects(), cluster.kubernetes()) != nullptr;
+}
+
 class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
  public:
-  FitRule(const FitArgs& args, const FitRequests& requests, const model::Release& release)
-      : args_(args), excess_is_unresolvable_(release.request_above_allocatable_is_unresolvable) {
+  FitRule(const FitArgs& args, const FitRequests& requests, const engine::Cluster& cluster)
+      : args_(args),
+        release_(cluster.kubernetes()),
+        excess_is_unresolvable_(release_.request_above_allocatable_is_unresolvable) {
     const auto need = [&](const model::Symbol& name, std::int64_t amount) {
       if (amount > 0) needed_.emplace_back(name, amount);
     };
@@ -62,6 +71,7 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     for (const auto& [name, weight] : args.resources) add_scored(scored_, name, weight, requests.scored);
     has_default_score_ = args.strategy == FitArgs::Strategy::LeastAllocated && is_cpu_and_memory(scored_) &&
                          scored_[0].weight == scored_[1].weight;
+    if (!requests.filtered.scalars.empty()) find_device_classes(cluster);
     if (needed_.size() >= ShortageCodes::kMostInBits) codes_ = std::make_shared<ShortageCodes>();
   }
 
@@ -138,6 +148,7 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   }
 
   bool before_fill(engine::Cluster& cluster, const parallel::Workers& workers) const override {
+    if (has_device_class_) return false;
     auto& index = cluster.shared_index<ResourceFloatsIndex>();
     // A resource that few nodes offer gets no floats: those few are checked exactly.
     constexpr std::size_t kRareShare = 16;
@@ -182,7 +193,7 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     for (const Demand& demand : needed_) {
       ++shortage;
       const auto [allocatable, requested] = demand.on(node.usage);
-      if (demand.amount <= allocatable - requested) continue;
+      if (demand.amount <= allocatable - requested || is_left_to_devices(demand, node)) continue;
       visit(shortage);
       exceeds_allocatable |= demand.amount > allocatable;
     }
@@ -193,6 +204,20 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     std::vector<std::size_t> shortages;
     const bool unresolvable = for_each_shortage(node, [&](std::size_t i) { shortages.push_back(i); });
     return {codes_->code_of(std::move(shortages)), unresolvable};
+  }
+
+  void find_device_classes(const engine::Cluster& cluster) {
+    for (Demand& demand : needed_)
+      has_device_class_ |= demand.is_device_class = is_device_class(demand.name, cluster);
+    for (const Demand& demand : scored_) {
+      if (!release_.device_classes_are_resources || !is_device_class(demand.name, cluster)) continue;
+      refusal = {engine::Refusal::Kind::unknown,
+                 "NodeResourcesFit scores " + demand.name.str() +
+                     ", and stowage does not model how it counts the devices of a class"};
+    }
+  }
+  bool is_left_to_devices(const Demand& demand, const engine::NodeView& node) const {
+    return demand.is_device_class && !devices::has_device_plugin_for(node.node(), demand.name, release_);
   }
 
   // The default strategy, written out. score_node() says what it computes.
@@ -261,9 +286,11 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   }
 
   const FitArgs& args_;
+  const model::Release& release_;
   Demands needed_;
   Demands scored_;
   bool has_default_score_ = false;
+  bool has_device_class_ = false;
   bool excess_is_unresolvable_;
   std::shared_ptr<ShortageCodes> codes_;  // Null while the shortages fit in the bits of a verdict.
   // Set by before_fill().
@@ -277,7 +304,10 @@ class NodeResourcesFit final : public engine::Plugin {
 
   void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
-    key.write(pod.has_plain_requests);
+    const bool reads_classes =
+        !pod.requests.scalars.empty() && cluster.kubernetes().device_extended_resources;
+    key.write(pod.has_plain_requests, reads_classes);
+    if (reads_classes) key.write(cluster.objects().version(model::Kind::DeviceClass));
     if (pod.has_plain_requests) {
       write_requests(pod.requests, key);
       key.write(pod.non_zero_cpu_milli, pod.non_zero_memory_bytes);
@@ -289,7 +319,7 @@ class NodeResourcesFit final : public engine::Plugin {
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
-    return std::make_unique<FitRule>(args_, FitRequests(pod, cluster.kubernetes()), cluster.kubernetes());
+    return std::make_unique<FitRule>(args_, FitRequests(pod, cluster.kubernetes()), cluster);
   }
 
  private:

@@ -13,16 +13,18 @@ void selectors(std::string_view bytes);
 void objects(std::string_view bytes);
 void configuration(std::string_view bytes);
 void templates(std::string_view bytes);
+void expressions(std::string_view bytes);
 
 struct Target {
   std::string_view name;  // Also that of its folder under seeds/.
   void (*run)(std::string_view bytes);
 };
-inline constexpr std::array<Target, 5> kTargets = {{{"quantities", quantities},
+inline constexpr std::array<Target, 6> kTargets = {{{"quantities", quantities},
                                                     {"selectors", selectors},
                                                     {"objects", objects},
                                                     {"configuration", configuration},
-                                                    {"templates", templates}}};
+                                                    {"templates", templates},
+                                                    {"expressions", expressions}}};
 
 // Returns whether the target accepted the bytes.
 bool run(const Target& target, std::string_view bytes);

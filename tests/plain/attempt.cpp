@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tests/plain/devices.h"
+
 namespace stowage::plain {
 
 std::string summary(std::size_t nodes, const std::map<std::string, std::size_t>& reasons) {
@@ -20,16 +22,24 @@ Attempt::Attempt(const World& world, const model::Profile& profile, const PodSta
       nodes_(snapshot(world)) {
   const Context context{*incoming.pod, profile.args, nodes_, world.objects};
   for (const auto add : {add_node_plugins, add_resource_plugins, add_topology_spread, add_pod_affinity,
-                         add_volume_plugins, add_volume_binding}) {
+                         add_volume_plugins, add_volume_binding, add_dynamic_resources}) {
     add(plugins_, context);
   }
-  // Neither has anything to say of a waiting pod without resource claims.
-  for (const char* name : {"NodeName", "DynamicResources"})
-    plugins_[name] = std::make_unique<Plugin>(context);
+  plugins_["NodeName"] = std::make_unique<Plugin>(context);  // A waiting pod names no node.
   finding_.cursor = world.cursor;
 }
 
 Finding Attempt::run() {
+  const std::string held_back = claims_of(*incoming_.pod, world_.objects).why_held_back;
+  if (!held_back.empty()) return {.cursor = world_.cursor, .message = held_back};
+  try {
+    return try_nodes();
+  } catch (const FilterError& error) {
+    return {.cursor = finding_.cursor, .message = error.message, .loses_nomination = true};
+  }
+}
+
+Finding Attempt::try_nodes() {
   if (nodes_.empty()) {
     return {
         .cursor = world_.cursor, .message = "no nodes available to schedule pods", .loses_nomination = true};
@@ -50,10 +60,14 @@ Finding Attempt::run() {
 
 std::vector<Symbol> Attempt::feasible_nodes() {
   std::vector<Symbol> names;
-  if (!pre_filter().empty()) return names;
-  for (const NodeInfo& info : nodes_) {
-    if ((!only_nodes_ || only_nodes_->contains(info.node->name)) && passes(info))
-      names.push_back(info.node->name);
+  if (!claims_of(*incoming_.pod, world_.objects).why_held_back.empty() || !pre_filter().empty()) return names;
+  try {
+    for (const NodeInfo& info : nodes_) {
+      if ((!only_nodes_ || only_nodes_->contains(info.node->name)) && passes(info))
+        names.push_back(info.node->name);
+    }
+  } catch (const FilterError&) {
+    return {};
   }
   return names;
 }
@@ -62,6 +76,7 @@ std::string Attempt::pre_filter() {
   std::set<std::string> skipped;
   for (const std::string& name : profile_.pre_filter) {
     const PreFilter result = plugins_.at(name)->pre_filter();
+    claims_were_checked_ |= name == "DynamicResources";
     if (!result.rejection.empty()) return result.rejection;
     if (result.skip) skipped.insert(name);
     if (result.only_nodes) only_nodes_ = result.only_nodes;
@@ -143,12 +158,16 @@ std::size_t Attempt::nodes_to_find(std::size_t scanned) const {
 }
 
 NodeList Attempt::search() {
-  if (const NodeInfo* nominated = nominated_node(); nominated != nullptr && passes(*nominated))
-    return {nominated};
+  try {
+    if (const NodeInfo* nominated = nominated_node(); nominated != nullptr && passes(*nominated))
+      return {nominated};
+  } catch (const FilterError&) {  // Upstream only logs it.
+  }
   const NodeList order = scan_order();
   NodeList found;
   for (std::size_t i = 0; i < order.size(); ++i) {
     const NodeInfo* info = order[(world_.cursor + i) % order.size()];
+    finding_.cursor = (world_.cursor + i) % nodes_.size();  // In case this node has an error.
     if (!passes(*info)) continue;
     if (found.size() == nodes_to_find(order.size())) break;
     found.push_back(info);
@@ -193,10 +212,14 @@ void Attempt::fail(const std::string& rejection) {
 
   std::string suffix;
   if (std::ranges::count(profile_.post_filter, "DynamicResources") > 0) {
-    suffix = rejection.empty() ? "no new claims to deallocate" : "not found";
+    const PostFilter result =
+        claims_were_checked_ ? plugins_.at("DynamicResources")->post_filter() : PostFilter{"not found"};
+    suffix = result.words;
+    finding_.deallocated = result.changed;
   }
   if (suffix != "not found" && std::ranges::count(profile_.post_filter, "DefaultPreemption") > 0) {
     const std::string words = preempt();
+    if (words.find("filter plugin: ") != std::string::npos) suffix.clear();  // An error stands alone.
     suffix = words.empty() ? "" : suffix + (suffix.empty() ? "" : ", ") + "preemption: " + words;
   }
   if (!suffix.empty()) finding_.message += " " + suffix;

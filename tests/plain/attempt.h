@@ -22,6 +22,7 @@ struct Finding {
   Symbol preemption_node;
   std::vector<PodRef> victims;
   bool loses_nomination = false;
+  ObjectRef deallocated;
   std::vector<ObjectRef> reserved;  // On `node`, or else on `preemption_node`.
 };
 
@@ -44,6 +45,7 @@ class Attempt {
     std::int64_t violations = 0;
   };
 
+  Finding try_nodes();
   std::string pre_filter();
   Verdict filter_once(const NodeInfo& node) const;
   Verdict filter(const NodeInfo& node) const;
@@ -71,6 +73,7 @@ class Attempt {
   Plugins plugins_;
   std::vector<const Plugin*> filters_;
   std::optional<std::set<Symbol>> only_nodes_;
+  bool claims_were_checked_ = false;
   Finding finding_;
 };
 

@@ -19,7 +19,7 @@ constexpr const char* kGpu = "example.com/gpu";
 
 Generator::Generator(std::uint64_t seed, int node_count) : random(seed), node_count_(node_count) {
   on_ = {random.percent(50), random.percent(50), random.percent(60), random.percent(50),
-         random.percent(50), random.percent(35), random.percent(50)};
+         random.percent(50), random.percent(35), random.percent(50), node_count < 100 && random.percent(35)};
   rack_count_ = random.pick({4, node_count});
   for (int i = 0; i < kApps; ++i) apps_.push_back(app(Symbol("app" + std::to_string(i))));
 }
@@ -174,6 +174,7 @@ TestPod Generator::app(const Symbol& name) {
   add_node_rules(pod);
   add_counting_rules(pod, name);
   if (sometimes(on_.volumes, 60)) add_volumes(pod);
+  if (sometimes(on_.devices, 70)) pod.spec().resource_claims = devices_.entries();
   return pod;
 }
 
@@ -208,6 +209,10 @@ PodRef Generator::edited(const PodState& running) {
 }
 
 ObjectRef Generator::object() {
+  if (sometimes(on_.devices, 50)) {
+    const Symbol ns = any_namespace();
+    return devices_.object(ns, node_name());
+  }
   if (sometimes(on_.volumes, 60)) return storage_object();
   const Pod& app = random.pick(apps_).pod;
   if (sometimes(on_.priorities, 50)) {
@@ -228,6 +233,13 @@ ObjectRef Generator::object() {
 std::vector<ObjectRef> Generator::cluster() {
   std::vector<ObjectRef> objects = on_.volumes ? storage() : std::vector<ObjectRef>{};
   for (int i = 0; i < node_count_; ++i) objects.push_back(node(Symbol("n" + std::to_string(i))));
+  if (on_.devices) {
+    for (const ObjectRef& object : devices_.setup({"default", "ml", "shop"})) objects.push_back(object);
+    for (int i = 0; i < node_count_; ++i) {
+      for (const char* driver : {"gpu", "nic"})
+        objects.push_back(devices_.slice(Symbol("n" + std::to_string(i)), driver, 4));
+    }
+  }
   for (int i = 0; i < 12; ++i) objects.push_back(object());
   const int pods = node_count_ * random.between(on_.priorities ? 2 : 0, node_count_ < 100 ? 4 : 2);
   for (int i = 0; i < pods; ++i) objects.push_back(running_pod());

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/configuration.h"
+#include "tests/plain/device_generator.h"
 #include "tests/plain/world.h"
 #include "tests/support/builders.h"
 #include "tests/support/seeds.h"
@@ -24,7 +25,7 @@ class Generator {
   NodeRef edited(const Node& node);
   PodRef running_pod();
   PodRef edited(const PodState& running);
-  // A Namespace, Service, controller, budget or storage object.
+  // A Namespace, Service, controller, budget, storage or device object.
   ObjectRef object();
   // Waiting pods, after the objects that they need.
   std::vector<ObjectRef> burst();
@@ -34,7 +35,7 @@ class Generator {
 
  private:
   struct Features {
-    bool resources, nodes, spread, affinity, priorities, volumes, configuration;
+    bool resources, nodes, spread, affinity, priorities, volumes, configuration, devices;
   };
 
   bool sometimes(bool feature, int percent) { return feature && random.percent(percent); }
@@ -65,6 +66,7 @@ class Generator {
   ObjectRef csi_node(const Symbol& name);
 
   const int node_count_;
+  DeviceGenerator devices_{random};
   Features on_{};
   int rack_count_ = 0;
   int serial_ = 0;

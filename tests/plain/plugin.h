@@ -33,6 +33,11 @@ struct PreFilter {
   std::optional<std::set<Symbol>> only_nodes;
 };
 
+struct PostFilter {
+  std::string words;
+  ObjectRef changed;
+};
+
 struct Context {
   const Pod& pod;
   const model::PluginArgs& args;
@@ -51,6 +56,7 @@ class Plugin : protected Context {
 
   virtual PreFilter pre_filter() { return {}; }
   virtual Verdict filter(const NodeInfo& /*node*/) const { return {}; }
+  virtual PostFilter post_filter() const { return {}; }
   // Normalised. Empty if the plugin skips the pod.
   virtual Scores score(const NodeList& /*scored*/) const { return {}; }
   // New versions of the objects that a placement takes.
@@ -64,6 +70,7 @@ void add_topology_spread(Plugins& plugins, const Context& context);
 void add_pod_affinity(Plugins& plugins, const Context& context);
 void add_volume_plugins(Plugins& plugins, const Context& context);
 void add_volume_binding(Plugins& plugins, const Context& context);
+void add_dynamic_resources(Plugins& plugins, const Context& context);
 
 bool matches_required_node_affinity(const Pod& pod, const Node& node);
 // The claim behind a volume, generic ephemeral ones included. Empty if it has none.

@@ -2,6 +2,7 @@
 
 #include "model/policy.h"
 #include "tests/plain/attempt.h"
+#include "tests/plain/devices.h"
 
 namespace stowage::plain {
 namespace {
@@ -95,9 +96,12 @@ std::string Attempt::preempt() {
   for (const NodeInfo& node : nodes_) {
     if (!clean.empty() && std::ssize(clean) + std::ssize(violating) >= wanted) break;
     Candidate candidate{&node};
-    const Verdict verdict = could_be_helped(node)
-                                ? select_victims(candidate)
-                                : Verdict::never("Preemption is not helpful for scheduling");
+    Verdict verdict = Verdict::never("Preemption is not helpful for scheduling");
+    try {
+      if (could_be_helped(node)) verdict = select_victims(candidate);
+    } catch (const FilterError& error) {
+      if (std::ranges::count(errors, error.message) == 0) errors.push_back(error.message);
+    }
     for (const std::string& reason : verdict.reasons) ++reasons[reason];
     if (verdict.passed() && candidate.victims.empty()) {
       errors.push_back("expected at least one victim pod on node \"" + node.node->name.str() + "\"");
@@ -106,7 +110,11 @@ std::string Attempt::preempt() {
     if (!candidate.victims.empty() && std::ssize(list) < wanted) list.push_back(candidate);
   }
   const std::vector<Candidate>& candidates = clean.empty() ? violating : clean;
-  if (candidates.empty() && !errors.empty()) return errors.front();
+  if (candidates.empty() && !errors.empty()) {
+    std::string all;
+    for (const std::string& error : errors) all += (all.empty() ? "" : ", ") + error;
+    return errors.size() == 1 ? all : "[" + all + "]";
+  }
   if (candidates.empty()) {
     finding_.loses_nomination = true;
     return summary(nodes_.size(), reasons);

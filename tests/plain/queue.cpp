@@ -4,6 +4,7 @@
 
 #include "model/policy.h"
 #include "model/workload.h"
+#include "tests/plain/devices.h"
 
 namespace stowage::plain {
 namespace {
@@ -45,17 +46,44 @@ struct Batch {
     finding.node = finding.preemption_node;
   }
 
+  // Devices are chosen once the victims' are free. If that fails, nobody is evicted.
+  void check_devices_after_eviction(const PodState& state, Finding& finding) const {
+    if (state.pod->spec->resource_claims.empty()) return;
+    model::ObjectStore objects = world.objects;
+    for (const PodRef& victim : finding.victims) release_claims(*victim, objects);
+    std::string message = "0/1 nodes are available: 1 cannot allocate all claims.";
+    try {
+      if (reserve_claims(*state.pod, *world.nodes.at(finding.preemption_node), objects)) return;
+    } catch (const FilterError& error) {
+      message = error.message;
+    }
+    finding = {.cursor = finding.cursor,
+               .failures = finding.failures,
+               .message = message,
+               .loses_nomination = true,
+               .deallocated = finding.deallocated};
+  }
+
   bool attempt(const ObjectName& name, Preemption preemption, const Domain& domain = {}) {
     PodState& state = world.pods.at(name);
     Finding& finding = results[name].finding;
     finding = Attempt(world, *profile_for(*configuration, *state.pod), state, domain).run();
     world.cursor = finding.cursor;
+    if (preemption == Preemption::evict && !finding.victims.empty())
+      check_devices_after_eviction(state, finding);
     if (preemption != Preemption::report) {
       if (finding.loses_nomination) state.nominated_node = {};
       if (!finding.victims.empty()) make_room(state, finding, preemption);
     }
     results[name].status = finding.node.empty() ? Status::unschedulable : Status::placed;
-    if (finding.node.empty()) return false;
+    if (finding.node.empty()) {
+      if (finding.deallocated && preemption == Preemption::evict) {
+        world.put(finding.deallocated);
+        has_deallocated = true;
+      }
+      return false;
+    }
+    reserve_claims(*state.pod, *world.nodes.at(finding.node), world.objects);
     for (const ObjectRef& object : finding.reserved) world.put(object);
     world.bind(name, finding.node);
     return true;
@@ -207,6 +235,7 @@ struct Batch {
   World world;
   const model::Configuration* configuration;
   Results results;
+  bool has_deallocated = false;  // In this pass. It counts as progress.
 };
 
 }  // namespace
@@ -262,7 +291,7 @@ Results place(World& world, const model::Configuration& configuration, Names pod
   drop_decided();
   do {
     batch.pass(pods, options.preemption);
-  } while (drop_decided() > 0 && options.retry);
+  } while (drop_decided() + std::exchange(batch.has_deallocated, false) > 0 && options.retry);
   world = batch.world;
   return batch.results;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/policy.h"
+#include "model/resource_claim.h"
 #include "plugins/registry.h"
 
 namespace stowage::plain {
@@ -90,6 +91,13 @@ void note_objects(Facts& facts, const model::ObjectStore& objects) {
   });
   objects.for_each<model::PersistentVolume>([&](const model::PersistentVolume& volume) {
     if (volume.claim_ref) facts["volume " + volume.name.str()] = volume.claim_ref->name.str();
+  });
+  objects.for_each<model::ResourceClaim>([&](const model::ResourceClaim& claim) {
+    std::string& fact =
+        facts["devices of " + (claim.controller ? claim.controller->name.str() : claim.full_name())];
+    for (const model::AllocatedDevice& it : claim.allocation.value_or(model::Allocation()).devices)
+      fact += it.request.str() + "=" + it.driver.str() + "/" + it.pool.str() + "/" + it.device.str() + " ";
+    for (const model::ClaimUser& user : claim.reserved_for) fact += "for " + user.name.str() + " ";
   });
   objects.for_each<model::PersistentVolumeClaim>([&](const model::PersistentVolumeClaim& claim) {
     if (const Symbol* node = model::find(claim.annotations, kSelectedNode)) {

@@ -1,6 +1,7 @@
 #include "tests/plain/world.h"
 
 #include "model/requests.h"
+#include "tests/plain/devices.h"
 
 namespace stowage::plain {
 
@@ -37,7 +38,10 @@ void World::put(const ObjectRef& object) {
   const PodRef pod = std::static_pointer_cast<const Pod>(object);
   const ObjectName name{pod->ns, pod->name};
   const std::uint64_t arrival = pods.contains(name) ? pods[name].arrival : ++clock;
-  remove(Kind::Pod, name);
+  const bool leaves_node =
+      pods.contains(name) && pods[name].is_running() && pods[name].node != pod->node_name;
+  if (leaves_node || pod->is_finished()) release_claims(*pod, objects);
+  if (pods.contains(name)) take_off_node(name);
   PodState& state = pods[name];
   state = {.pod = pod,
            .node = pod->node_name,
@@ -49,6 +53,7 @@ void World::put(const ObjectRef& object) {
     state.nominated_node = pod->status.nominated_node_name;
   }
   if (!state.is_running()) return;
+  join_claims(*pod, objects);
   for (const HostPort& port : ports_of(*pod)) ports[state.node].insert(port);
 }
 
@@ -72,6 +77,11 @@ void World::bind(const ObjectName& name, const Symbol& node) {
 }
 
 void World::unbind(const ObjectName& name) {
+  release_claims(*pods.at(name).pod, objects);
+  take_off_node(name);
+}
+
+void World::take_off_node(const ObjectName& name) {
   PodState& state = pods.at(name);
   if (state.is_running()) {
     for (const HostPort& port : ports_of(*state.pod)) ports[state.node].erase(port);

@@ -9,7 +9,7 @@
 #include "model/object_store.h"
 #include "model/pod.h"
 
-// kube-scheduler's cycle with no cache, index or shortcut. It shares model/ with the engine and nothing else.
+// kube-scheduler's cycle with no cache, index or shortcut. It shares only model/ and cel/ with the engine.
 namespace stowage::plain {
 
 using model::Kind;
@@ -55,6 +55,8 @@ struct World {
   void remove(Kind kind, const ObjectName& name);
   void bind(const ObjectName& name, const Symbol& node);
   void unbind(const ObjectName& name);
+  // The same, but the pod keeps its claims.
+  void take_off_node(const ObjectName& name);
 
   std::set<Symbol> scheduler_names;  // The pods of other schedulers hold no room as nominees.
   std::map<Symbol, NodeRef> nodes;

@@ -65,6 +65,15 @@ struct Placement {
     std::string_view volume;  // Empty if one is to be provisioned for the node.
   };
 
+  // A device that one of the pod's resource claims holds.
+  struct Device {
+    std::string_view claim;  // Its name in the pod's `spec.resourceClaims`, or "<extended-resources>".
+    std::string_view request;
+    std::string_view driver;
+    std::string_view pool;
+    std::string_view device;
+  };
+
   PodName pod;
   Status status = Status::untried;
   std::string_view node;
@@ -80,6 +89,7 @@ struct Placement {
   std::string_view workload_kind;  // Both are empty for a pod without a controller.
   std::string_view workload_name;
   std::string_view gang;  // The name of its pod group, if it is in one.
+  std::vector<Device> devices;
 };
 
 enum class WorkloadStatus {

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kMostSinglePods = 10;  // Of a namespace's pods without a controller; more share a row.
 constexpr std::size_t kMostWorkloads = 30;
 constexpr std::size_t kMostEvictions = 20;
+constexpr std::size_t kMostDeviceRows = 10;
 
 template <class Key>
 using Positions = absl::flat_hash_map<Key, std::size_t>;
@@ -143,6 +144,30 @@ Report::Section eviction_table(const Placements& rows, bool wide) {
   return table;
 }
 
+Report::Section device_table(const Placements& rows, bool wide) {
+  Report::Section table = {.title = "Devices",
+                           .columns = {{"POD"}, {"NODE"}, {"CLAIM"}, {"DRIVER"}, {"DEVICES"}}};
+  std::size_t left_out = 0;
+  for (const Placement& row : rows) {
+    if (row.devices.empty()) continue;
+    if (!wide && table.rows.size() >= kMostDeviceRows) {
+      ++left_out;
+      continue;
+    }
+    for (auto first = row.devices.begin(), next = first; first != row.devices.end(); first = next) {
+      std::vector<std::string> names;
+      for (; next != row.devices.end() && next->claim == first->claim && next->driver == first->driver;
+           ++next)
+        names.push_back(next->pool == row.node ? std::string(next->device)
+                                               : fmt::format("{}/{}", next->pool, next->device));
+      table.rows.push_back({row.pod.str(), std::string(row.node), std::string(first->claim),
+                            std::string(first->driver), abridged(names, wide ? names.size() : 4)});
+    }
+  }
+  if (left_out > 0) table.footer = fmt::format("And {}. -o wide lists each.", counted(left_out, "more pod"));
+  return table;
+}
+
 }  // namespace
 
 std::string workload_title(const Placement& row) {
@@ -206,6 +231,7 @@ Colour colour_of(Status status) {
 void add_placement_sections(Report& report, const Placements& rows, bool wide, Origins origins) {
   const Grouping grouping(rows);
   report.sections.push_back(wide ? pod_table(rows, origins) : workload_table(grouping));
+  report.sections.push_back(device_table(rows, wide));
   report.sections.push_back(eviction_table(rows, wide));
   report.sections.push_back(stuck_notes(rows, wide));
   report.sections.push_back(leftover_notes(rows, wide));

@@ -1,0 +1,1 @@
+device.capacity.gpu.memory.add(quantity('1e3')).compareTo(quantity('1536Mi')) > 0 && device.attributes.gpu.version.isLessThan(semver('v1.3', true)) && int(device.attributes.gpu.name.substring(6)) == 80
