@@ -28,11 +28,26 @@ bool refuses_sidecars(const model::Pod& pod) {
   return std::ranges::any_of(pod.labels, refuses) || std::ranges::any_of(pod.annotations, refuses);
 }
 
+// As a DaemonSet's pod is, by its controller.
+bool is_pinned(const model::Affinity& affinity) {
+  return affinity.node.required &&
+         std::ranges::any_of(affinity.node.required->terms,
+                             [](const model::NodeSelectorTerm& term) { return !term.match_fields.empty(); });
+}
+
 }  // namespace
 
 Injection::Injection(const model::PodSpec& running, const model::PodSpec& expected) {
   compare(running.containers, expected.containers, containers_);
   compare(running.init_containers, expected.init_containers, init_containers_);
+  init_containers_lead_ =
+      !init_containers_.empty() && init_containers_[0].name == running.init_containers[0].name;
+  // With such keys, a rule holds labels of this one pod.
+  if (model::merged_label_keys(running).empty()) {
+    if (running.affinity && !expected.affinity && !is_pinned(*running.affinity)) affinity_ = running.affinity;
+    if (expected.topology_spread_constraints.empty())
+      spread_constraints_ = running.topology_spread_constraints;
+  }
   for (const model::Toleration& toleration : running.tolerations) {
     // Kubernetes' own taints are tolerated by its own controllers and plugins, which stowage models.
     if (toleration.key.view().starts_with("node.kubernetes.io/")) continue;
@@ -79,6 +94,8 @@ std::string Injection::describe() const {
   for (const model::Label& added : node_selector_) {
     parts.push_back(fmt::format("the node selector {}={}", added.key.view(), added.value.view()));
   }
+  if (affinity_) parts.emplace_back("an affinity");
+  if (!spread_constraints_.empty()) parts.emplace_back("topology spread constraints");
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -112,8 +129,14 @@ void Injection::add_to(model::Pod& pod) const {
   for (model::Container& container : spec.init_containers) add_requests(container);
   if (!refuses_sidecars(pod)) {
     add_missing(containers_, spec.containers);
+    const std::ptrdiff_t own = std::ssize(spec.init_containers);
     add_missing(init_containers_, spec.init_containers);
+    if (init_containers_lead_)
+      std::rotate(spec.init_containers.begin(), spec.init_containers.begin() + own,
+                  spec.init_containers.end());
   }
+  if (!spec.affinity) spec.affinity = affinity_;
+  if (spec.topology_spread_constraints.empty()) spec.topology_spread_constraints = spread_constraints_;
   for (const model::Toleration& toleration : tolerations_) {
     if (!has_toleration(spec.tolerations, toleration)) spec.tolerations.push_back(toleration);
   }

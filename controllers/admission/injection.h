@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,9 @@ class Injection {
   std::vector<Request> requests_;
   std::vector<model::Toleration> tolerations_;
   model::Labels node_selector_;
+  std::shared_ptr<const model::Affinity> affinity_;
+  std::vector<model::TopologySpreadConstraint> spread_constraints_;
+  bool init_containers_lead_ = false;  // They run before the template's own, which changes the pod's peak.
 };
 
 }  // namespace stowage::controllers

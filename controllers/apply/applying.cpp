@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "controllers/apply/autoscalers.h"
 #include "controllers/apply/existing.h"
 #include "controllers/apply/pod_rows.h"
 #include "controllers/apply/updates.h"
@@ -301,6 +302,12 @@ Injections learn_injections(ClusterReplica& replica, const std::vector<NewObject
   for (const NewObject& object : objects) {
     if (model::is_workload(object->kind))
       workloads.push_back(static_cast<const model::Workload*>(object.get()));
+    if (object->kind != Kind::HorizontalPodAutoscaler) continue;
+    const std::optional<WorkloadName> target =
+        autoscaler_target(static_cast<const model::HorizontalPodAutoscaler&>(*object));
+    const model::Object* scaled =
+        target ? cluster.objects().find(target->kind, target->ns, target->name) : nullptr;
+    if (scaled != nullptr) workloads.push_back(static_cast<const model::Workload*>(scaled));
   }
   const ExistingObjects existing(cluster, workloads);
   PodAdmission admission(cluster.objects(), replica.setup().admission);

@@ -104,6 +104,7 @@ const Data::Map& Data::members() const {
 }
 
 Data Data::operator[](std::string_view key) const {
+  if (!is_null() && !is_map()) fail_as("a map with the field " + kube::quote(key));
   for (const auto& [name, value] : members()) {
     if (name == key) return value;
   }

@@ -1,5 +1,7 @@
 #include "controllers/kinds/kind_table.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -108,14 +110,17 @@ std::vector<Data> row_variables(const Data& resource, const std::string& ns, con
 
 void KindTable::extend(std::string_view yaml, const std::string& file) { read_rows(yaml, file, own_rows_); }
 
-void KindTable::ignore(const std::string& kind) {
-  const std::size_t dot = kind.find('.');
-  if (kind.empty() || dot == 0 || kind.find_first_of("/ ") != std::string::npos) {
-    throw std::invalid_argument(kube::quote(kind) +
-                                " is not a kind to ignore; write Workflow or Workflow.argoproj.io");
+void KindTable::ignore(const std::string& kinds) {
+  for (const absl::string_view part : absl::StrSplit(kinds, ',')) {
+    const std::string kind(absl::StripAsciiWhitespace(part));
+    const std::size_t dot = kind.find('.');
+    if (kind.empty() || dot == 0 || kind.find_first_of("/ ") != std::string::npos) {
+      throw std::invalid_argument(kube::quote(kind) +
+                                  " is not a kind to ignore; write Workflow or Workflow.argoproj.io");
+    }
+    ignored_.push_back(
+        {.groups = {dot == std::string::npos ? "*" : kind.substr(dot + 1)}, .kinds = {kind.substr(0, dot)}});
   }
-  ignored_.push_back(
-      {.groups = {dot == std::string::npos ? "*" : kind.substr(dot + 1)}, .kinds = {kind.substr(0, dot)}});
 }
 
 const Row* KindTable::find(std::string_view api_version, std::string_view kind) const {

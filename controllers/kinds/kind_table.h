@@ -30,8 +30,9 @@ class KindTable {
 
   // Adds the rows of a file. Throws InputError.
   void extend(std::string_view yaml, const std::string& file);
-  // "Kind" or "Kind.group", in any case. Such resources make no pods. Throws std::invalid_argument.
-  void ignore(const std::string& kind);
+  // "Kind" or "Kind.group", in any case, or several with commas. Such resources make no pods. Throws
+  // std::invalid_argument.
+  void ignore(const std::string& kinds);
 
   // Null if no row has the kind.
   const Row* find(std::string_view api_version, std::string_view kind) const;

@@ -5,7 +5,8 @@ kinds:
 # ---- Definitions and policies
 
 - group: "*"
-  kind: ["*Policy", "*Template", "*Definition", "*Class", "*Runtime", "*Constraint", "*Quota", "*Report"]
+  kind: ["*Policy", "*Template", "*Definition", "*Class", "*Constraint", "*Quota", "*Report"]
+- {group: "*", kind: ["*ServingRuntime", "*TrainingRuntime"]}
 - group:
   - kyverno.io
   - "*.kyverno.io"

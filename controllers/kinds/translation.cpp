@@ -83,8 +83,8 @@ class Translator {
   Data stand_in_spec(const Data& set, const std::string& kind, const Data& name) const {
     Data pod = merge_all(set["template"]);
     if (set["templateOf"]["name"].is_true()) {
-      // The decoder wants a container. The whole template is replaced later.
-      pod = map_of("spec", map_of("containers", Data(Data::List{map_of("name", Data("main"))})));
+      // The decoder wants a container. All but the labels is replaced later.
+      pod = merge(pod, map_of("spec", map_of("containers", Data(Data::List{map_of("name", Data("main"))}))));
     }
     // Kubernetes wants a selector for every workload, which the operator's labels give if there are any.
     Data selected = merge(row_["labels"], set["labels"]);

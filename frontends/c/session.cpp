@@ -71,14 +71,18 @@ ApplyOptions apply_options_of(std::uint64_t bits) {
 }
 
 Options options_of(const stowage_options& given) {
-  return {.configuration = std::string(text_or_empty(given.configuration)),
-          .threads = given.threads,
-          .cache = !given.no_cache,
-          .seed = given.use_seed ? std::optional(given.seed) : std::nullopt,
-          .adopt = list_of(given.adopt, given.adopt_count),
-          .apply = apply_options_of(given.applying),
-          .kubernetes_version = std::string(text_or_empty(given.kubernetes_version)),
-          .feature_gates = std::string(text_or_empty(given.feature_gates))};
+  Options options = {.configuration = std::string(text_or_empty(given.configuration)),
+                     .threads = given.threads,
+                     .cache = !given.no_cache,
+                     .seed = given.use_seed ? std::optional(given.seed) : std::nullopt,
+                     .adopt = list_of(given.adopt, given.adopt_count),
+                     .apply = apply_options_of(given.applying),
+                     .kubernetes_version = std::string(text_or_empty(given.kubernetes_version)),
+                     .feature_gates = std::string(text_or_empty(given.feature_gates))};
+  if (given.admission_plugins != nullptr) options.admission_plugins.emplace_back(given.admission_plugins);
+  if (given.kinds != nullptr) options.kinds.push_back({.bytes = given.kinds});
+  if (given.ignored_kinds != nullptr) options.ignored_kinds.emplace_back(given.ignored_kinds);
+  return options;
 }
 
 PlaceOptions options_of(const stowage_place_options& given) {

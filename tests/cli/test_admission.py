@@ -82,6 +82,22 @@ class Injected(ProgramTest):
         self.assertEqual(self.placed(state, web(9, container("main", 1, "app:2"))), 3)
         self.assertEqual(self.placed(state, web(9, container("main", 3))), 2)
 
+    def test_a_native_sidecar_runs_beside_the_init_containers_after_it(self) -> None:
+        def with_setup(replicas: int) -> Object:
+            deployment = web(replicas, container("main", 1))
+            deployment["spec"]["template"]["spec"]["initContainers"] = [container("setup", 2)]
+            return deployment
+
+        sidecar = container("proxy", 1) | {"restartPolicy": "Always"}
+        state = running(with_setup(1), container("main", 1), initContainers=[sidecar, container("setup", 2)])
+        self.assertEqual(self.placed(state, with_setup(9)), 2)
+
+    def test_an_added_rule_holds_for_new_pods(self) -> None:
+        apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+            {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}}]}}
+        state = running(web(1, container("main", 1)), container("main", 1), affinity=apart)
+        self.assertEqual(self.placed(state, web(2, container("main", 1, "app:2"))), 1)
+
     def test_a_container_that_the_release_drops_is_not_put_back(self) -> None:
         both = container("main", 1), container("proxy", 1)
         state = self.file(node("a", 6), *running(web(1, *both), *both))

@@ -204,3 +204,12 @@ class AlreadyRunning(KindsTest):
         self.assertEqual([row["pod"] for row in self.place(state, [cluster(2, 1)])["pods"]], ["default/x-4"])
         self.assertEqual([row["node"] for row in self.place(state, [cluster(1, 2)])["pods"]], ["a"])
         self.assert_row(self.place(state, [cluster(1, 3)], code=1), "stuck", 1, 0)
+
+    def test_applying_a_resource_again_changes_nothing(self) -> None:
+        saved = str(self.folder / "saved")
+        for case in CASES:
+            with self.subTest(case["name"]):
+                applied = self.file(*({"metadata": {"name": "x"}} | each for each in case["apply"]))
+                flags = "-f", applied, "--adopt", "volcano"
+                self.answer("place", "--state", self.file(node("a", 64), STORAGE), *flags, "--save-state", saved)
+                self.assertEqual(self.answer("place", "--state", saved, *flags)["pods"], [])

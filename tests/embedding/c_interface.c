@@ -187,6 +187,32 @@ static void test_releases(void) {
   stowage_session_free(cluster);
 }
 
+static void test_custom_kinds(void) {
+  static const char release[] =
+      "{apiVersion: example.com/v1, kind: Cache, metadata: {name: a}}\n---\n"
+      "{apiVersion: example.com/v1, kind: Search, metadata: {name: b}, spec: {containers: [{name: c}]}}";
+  stowage_options options = {.size = sizeof options,
+                             .applying = STOWAGE_CONTROLLERS,
+                             .admission_plugins = "NoSuchPlugin",
+                             .kinds = "kinds: [{group: example.com, kind: Cache, unknown: it is new}]",
+                             .ignored_kinds = "Other,Search"};
+  stowage_session* cluster = NULL;
+  FAILS(STOWAGE_INVALID_INPUT, stowage_cluster_new(&options, &cluster, NULL));
+  options.admission_plugins = "ExtendedResourceToleration";
+  OK(stowage_cluster_new(&options, &cluster, NULL));
+  stowage_batch* batch = NULL;
+  stowage_placements* placements = NULL;
+  char* json = NULL;
+  OK(stowage_apply(cluster, release, sizeof release - 1, NULL, &batch));
+  OK(stowage_place(cluster, batch, NULL, &placements));
+  OK(stowage_placements_workloads(placements, &json));
+  assert(strstr(json, "Search") == NULL);
+  expect_json(json, "it is new");
+  stowage_placements_free(placements);
+  stowage_batch_free(batch);
+  stowage_session_free(cluster);
+}
+
 int main(void) {
   assert(strchr(stowage_version(), '.') != NULL);
   test_placing();
@@ -195,5 +221,6 @@ int main(void) {
   test_stopping();
   test_misuse();
   test_releases();
+  test_custom_kinds();
   return 0;
 }

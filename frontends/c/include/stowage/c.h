@@ -79,6 +79,12 @@ typedef struct stowage_options {
   const char* kubernetes_version;  // From "1.31" to "1.37". NULL is 1.34.
   const char* feature_gates;       // "A=true,B=false"
   uint64_t applying;               // Bits of stowage_applying.
+  const char*
+      admission_plugins;  // To turn on, or with a '-' off: "ExtendedResourceToleration,-PodNodeSelector"
+  // These two need `applying`. More rows for the table of custom kinds, as JSON or YAML; and the kinds that
+  // make no pods, as "Kind,Kind.group".
+  const char* kinds;
+  const char* ignored_kinds;
 } stowage_options;
 
 stowage_error* stowage_cluster_new(const stowage_options* options, stowage_session** cluster,
