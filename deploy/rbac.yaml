@@ -26,6 +26,9 @@ rules:
   - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh, scheduling.sigs.k8s.io, scheduling.run.ai]
     resources: [podgroups]
     verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceslices, resourceclaims, devicetaintrules]
+    verbs: [list, watch]
   # Binding, and learning what became of a binding that was refused.
   - apiGroups: [""]
     resources: [pods/binding]
@@ -47,6 +50,10 @@ rules:
   # Delayed volume binding.
   - apiGroups: [""]
     resources: [persistentvolumes, persistentvolumeclaims]
+    verbs: [patch]
+  # Devices: a claim's finalizer, and its allocation and users.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaims/status]
     verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

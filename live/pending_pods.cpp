@@ -32,6 +32,8 @@ QueuedPod& PendingPods::put(PodFacts facts, bool edited) {
   if (!pod.facts.gang.empty()) gangs_[pod.facts.gang].emplace(pod.arrival, &pod);
   if (edited && pod.state == State::gated) queue_.move(pod, State::active);
   if (edited) queue_.wake(pod);
+  // As upstream, this is no attempt: it would cost every such pod an event and a backoff.
+  if (pod.facts.awaits_claims && pod.state == State::active) queue_.move(pod, State::gated);
   return pod;
 }
 

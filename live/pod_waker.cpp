@@ -1,5 +1,6 @@
 #include "live/pod_waker.h"
 
+#include <optional>
 #include <vector>
 
 #include "api/session/call.h"
@@ -11,11 +12,12 @@ namespace {
 using controllers::QueueingHints;
 using model::Kind;
 
-// A node, or a pod and where it holds room, as the engine has it. Empty for any other kind.
+// A node, a resource claim, or a pod and where it holds room, as the engine has it. Empty for any other kind.
 struct EngineVersion {
   enum class Hold : std::uint8_t { none, nominated, assumed, bound };
 
   model::NodeRef node;
+  std::optional<model::ResourceClaim> claim;
   model::PodRef pod;
   Hold hold = Hold::none;
   model::Symbol host;
@@ -26,6 +28,10 @@ EngineVersion engine_version(const engine::Cluster& cluster, const PodWaker::Cha
   if (change.kind == Kind::Node) {
     const engine::NodeRecord* record = cluster.find_node(change.name);
     return {.node = record != nullptr ? record->node : nullptr};
+  }
+  if (change.kind == Kind::ResourceClaim) {
+    const auto* claim = cluster.objects().find<model::ResourceClaim>(change.ns, change.name);
+    return {.claim = claim != nullptr ? std::optional(*claim) : std::nullopt};
   }
   const engine::PodRecord* record = change.kind == Kind::Pod ? cluster.find_pod_by_uid(change.uid) : nullptr;
   if (record == nullptr) return {};
@@ -75,6 +81,8 @@ void PodWaker::follow(const Cluster& cluster, std::span<const Change> changes,
     const EngineVersion after = engine_version(call.cluster(), change);
     if (change.kind == Kind::Pod) {
       tell_of_pod(hints, versions[i], after);
+    } else if (const auto& before = versions[i].claim; before || after.claim) {
+      hints.resource_claim_changed(before ? &*before : nullptr, after.claim ? &*after.claim : nullptr);
     } else if (change.kind != Kind::Node) {
       hints.object_changed(change.kind, change.ns, change.name);
     } else if (after.node) {

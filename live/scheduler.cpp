@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "api/session/access.h"
 #include "kube/client/paths.h"
 #include "live/observe/log.h"
 
@@ -39,13 +40,18 @@ Scheduler::Scheduler(const Settings& settings, kube::ApiClient& client, Metrics&
               std::bind_front(&Scheduler::binding_failed, this)),
       volumes_(
           parts_, [this](const QueuedPod& pod) { binder_.bind(pod); },
-          std::bind_front(&Scheduler::forget, this)) {}
+          std::bind_front(&Scheduler::forget, this)),
+      devices_(parts_, std::bind_front(&Scheduler::start_binding, this),
+               std::bind_front(&Scheduler::forget, this), std::bind_front(&Scheduler::binding_failed, this)) {
+}
 
 // ---- What the watches tell
 
 void Scheduler::object_changed(model::Kind kind, const Record* before, const Record* after,
                                kube::Value object) {
   storage_changed_ |= concerns_volume_binding(kind, after);
+  if (kind == model::Kind::ResourceClaim)
+    devices_.claims().claim_changed((after != nullptr ? after : before)->uid);
   if (kind != model::Kind::Pod) return;
 
   if (after != nullptr && !after->node.empty()) ++pods_on_nodes_;
@@ -101,6 +107,8 @@ void Scheduler::pod_stopped_waiting(QueuedPod& pod, const Record* after) {
   binder_.drop(uid);
   statuses_.drop(uid);
   events_.forget(uid);
+  devices_.conclude(uid, after != nullptr && !after->node.empty());
+  devices_.recall(uid);
   if (!was_assumed || is_bound_as_assumed) return;
   volumes_.recall(uid);
   mirror_.forget(uid);  // The engine keeps the room of one that is being deleted without a node.
@@ -119,6 +127,7 @@ void Scheduler::pod_left(const model::Symbol& node) {
 void Scheduler::begin_term(Elector::Term term) {
   parts_.fence.term = term;
   binder_.clear();
+  devices_.clear();
   volumes_.recall_all();
   evictor_.clear();
   statuses_.clear();
@@ -180,6 +189,7 @@ void Scheduler::decide() {
   parts_.metrics.batch_decided(rows.size() - rows.count(Status::untried) - rows.count(Status::gated),
                                Clock::now() - start);
 
+  const std::vector<engine::Decision>& decisions = api::Access::data(rows).decisions;
   Groups gangs;
   std::vector<std::size_t> preemptors;
   for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -188,13 +198,14 @@ void Scheduler::decide() {
     if (row.status == Status::gated || row.status == Status::untried) continue;
     pending_.begin_attempt(*batch[i], start);
     if (row.status == Status::placed) {
-      accept(*batch[i], row, gangs);
+      accept(*batch[i], decisions[i], gangs);
     } else {
       refuse(*batch[i], row);
+      free_idle_claims(*batch[i], decisions[i]);
       if (!row.victims.empty()) preemptors.push_back(i);
     }
   }
-  for (const auto& [gang, members] : gangs) start_binding(members);
+  for (auto& [gang, members] : gangs) start_writing(std::move(members));
   follow_nominations();
   // Only now are the pods that failed in this batch parked, where the freed room can wake them too.
   for (const auto& [uid, node] : std::exchange(dropped_nominations_, {}))
@@ -202,26 +213,44 @@ void Scheduler::decide() {
   for (const std::size_t i : preemptors) preempt(*batch[i], rows[i]);
 }
 
-void Scheduler::accept(QueuedPod& pod, const Placement& row, Groups& gangs) {
-  pod.node = row.node;
+void Scheduler::accept(QueuedPod& pod, const engine::Decision& decision, Groups& gangs) {
+  pod.node = decision.node.str();
   if (pod.nominated_node == pod.node) pending_.nominate(pod, {});
   set_nomination(pod, {});
   pending_.move(pod, State::assumed);
   statuses_.drop(pod.uid());
-  if (pod.facts.gang.empty() && !volumes_.is_needed_by(pod)) return binder_.bind(pod);
-
-  VolumeBinder::Member member{.pod = pod.facts.pod};
-  for (const Placement::Reservation& each : row.reservations)
-    member.reservations.emplace_back(each.claim, each.volume);
-  if (pod.facts.gang.empty()) return start_binding({std::move(member)});
-  gangs[pod.facts.gang].push_back(std::move(member));
+  if (pod.facts.gang.empty() && !decision.details && !volumes_.is_needed_by(pod)) return binder_.bind(pod);
+  // A pod outside any gang is a group of its own. No gang's key is a UID, as each holds a slash.
+  gangs[pod.facts.gang.empty() ? pod.uid() : pod.facts.gang].push_back(
+      placed_pod(pod.facts.pod, decision, parts_.settings.configuration.release, mirror_.cluster()));
 }
 
-void Scheduler::start_binding(const std::vector<VolumeBinder::Member>& group) {
+void Scheduler::free_idle_claims(const QueuedPod& pod, const engine::Decision& decision) {
+  if (!decision.details) return;
+  for (const auto& [before, after] : decision.details->changed_by_post_filter) {
+    if (before && before->kind == model::Kind::ResourceClaim)
+      devices_.claims().deallocate(static_cast<const model::ResourceClaim&>(*before), pod.uid());
+  }
+}
+
+// Devices are written first, then volumes, and then the bindings.
+void Scheduler::start_writing(std::vector<PlacedPod> group) {
+  const auto unsupported =
+      std::ranges::find_if(group, [](const PlacedPod& each) { return !each.unsupported.empty(); });
+  if (unsupported == group.end()) return devices_.start(std::move(group));
+  for (const PlacedPod& member : group) {
+    QueuedPod& pod = *pending_.find(member.pod.uid);
+    forget(pod, {});
+    pending_.move(pod, State::unschedulable);
+    fail(pod, Metrics::Result::error, "Unsupported", unsupported->unsupported);
+  }
+}
+
+void Scheduler::start_binding(const std::vector<PlacedPod>& group) {
   if (std::ranges::any_of(
           group, [&](const auto& each) { return volumes_.is_needed_by(*pending_.find(each.pod.uid)); }))
     return volumes_.start(group);
-  for (const VolumeBinder::Member& member : group) binder_.bind(*pending_.find(member.pod.uid));
+  for (const PlacedPod& member : group) binder_.bind(*pending_.find(member.pod.uid));
 }
 
 void Scheduler::refuse(QueuedPod& pod, const Placement& row) {
@@ -260,7 +289,8 @@ void Scheduler::preempt(QueuedPod& pod, const Placement& row) {
     // One whose binding was never sent only goes back to the queue.
     const std::string uid(victim.uid);
     const QueuedPod* queued = pending_.find(uid);
-    if (queued != nullptr && (queued->state != State::assumed || binder_.recall(uid) || volumes_.recall(uid)))
+    if (queued != nullptr && (queued->state != State::assumed || binder_.recall(uid) ||
+                              volumes_.recall(uid) || devices_.recall(uid)))
       continue;
     victims.push_back({std::string(victim.ns), std::string(victim.name), uid});
   }
@@ -290,6 +320,7 @@ void Scheduler::binding_failed(QueuedPod& pod, const std::string& message, bool 
 }
 
 void Scheduler::forget(QueuedPod& pod, const std::string& message) {
+  devices_.conclude(pod.uid(), false);
   mirror_.forget(pod.uid());
   pod.node.clear();
   pending_.move(pod, message.empty() ? State::active : State::backoff);
@@ -303,6 +334,7 @@ void Scheduler::carry_out(bool has_every_list) {
     // They would be stale by the time we lead again.
     binder_.recall_if([](const QueuedPod&) { return true; });
   } else if (has_every_list) {
+    devices_.claims().send();
     volumes_.advance(std::exchange(storage_changed_, false));
     binder_.send();
   }
@@ -324,6 +356,7 @@ void Scheduler::send_reports() {
 }
 
 void Scheduler::wind_down() {
+  devices_.recall_all();
   volumes_.recall_all();
   binder_.recall_if([](const QueuedPod& pod) { return pod.facts.gang.empty(); });
 }

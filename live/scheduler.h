@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/framework/decision.h"
 #include "live/pod_waker.h"
 #include "live/scheduler_parts.h"
 #include "live/write/binder.h"
+#include "live/write/device_binder.h"
 #include "live/write/event_writer.h"
 #include "live/write/evictor.h"
 #include "live/write/status_writer.h"
@@ -34,7 +36,7 @@ class Scheduler final : private Mirror::Observer {
 
   // Gives up the placements whose bindings were not sent yet, except where that would leave a gang split.
   void wind_down();
-  bool has_open_bindings() const { return !binder_.is_idle(); }
+  bool has_open_bindings() const { return !binder_.is_idle() || !devices_.claims().is_idle(); }
   // Every binding has shown on the watch, and every condition and event is written.
   bool is_idle() const;
   // Requests wait for their turn, so there is no hurry to handle each answer.
@@ -43,7 +45,7 @@ class Scheduler final : private Mirror::Observer {
   bool has_new_gang() { return std::exchange(has_new_gang_, false); }
 
  private:
-  using Groups = std::map<std::string, std::vector<VolumeBinder::Member>>;
+  using Groups = std::map<std::string, std::vector<PlacedPod>>;  // By gang.
 
   void object_changed(model::Kind kind, const Record* before, const Record* after,
                       kube::Value object) override;
@@ -54,9 +56,11 @@ class Scheduler final : private Mirror::Observer {
 
   std::vector<QueuedPod*> take_batch();
   void restore_nominations();
-  void accept(QueuedPod& pod, const Placement& row, Groups& gangs);
+  void accept(QueuedPod& pod, const engine::Decision& decision, Groups& gangs);
+  void free_idle_claims(const QueuedPod& pod, const engine::Decision& decision);
   void refuse(QueuedPod& pod, const Placement& row);
-  void start_binding(const std::vector<VolumeBinder::Member>& group);
+  void start_writing(std::vector<PlacedPod> group);
+  void start_binding(const std::vector<PlacedPod>& group);
   void preempt(QueuedPod& pod, const Placement& row);
   void follow_nominations();
   void set_nomination(QueuedPod& pod, const std::string& node);
@@ -75,6 +79,7 @@ class Scheduler final : private Mirror::Observer {
   Evictor evictor_{parts_, events_};
   Binder binder_;
   VolumeBinder volumes_;
+  DeviceBinder devices_;
 
   bool storage_changed_ = false;  // Since the volume binder last looked.
   bool has_new_gang_ = false;

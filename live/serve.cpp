@@ -72,7 +72,7 @@ class Replica {
                                    const auto& reply) { metrics_.request_ended(request, reply); }}),
         elector_(settings, credentials, [this] { loop_.wake(); }),
         scheduler_(settings, client_, metrics_, elector_),
-        watches_(client_, parts().mirror, metrics_) {}
+        watches_(client_, parts().mirror, metrics_, settings.configuration.release) {}
 
   const SchedulerParts& parts() const { return scheduler_.parts(); }
 

@@ -33,7 +33,11 @@ PodNeeds::PodNeeds(const engine::PodRecord& record, const model::Configuration& 
   const model::Profile& profile = profile_serving(*pod_, configuration);
   if (record.has_plain_requests) requests_ = record.requests;
   const model::NodeResourcesFitArgs& fit = profile.args.fit;
-  if (!fit.ignored_resources.empty() || !fit.ignored_resource_groups.empty()) requests_.scalars.clear();
+  const bool devices_may_serve =
+      configuration.release.device_extended_resources && !record.requests.scalars.empty();
+  uses_devices_ = devices_may_serve || !spec.resource_claims.empty();
+  if (devices_may_serve || !fit.ignored_resources.empty() || !fit.ignored_resource_groups.empty())
+    requests_.scalars.clear();
 
   // Without nodes no filter has run, so the first node changes the pod's message even if it is of no help.
   is_unpredictable_ = !has_nodes || !configuration.extenders.empty() || !runs_the_node_filters(profile);

@@ -19,6 +19,7 @@ class PodNeeds {
   // Whether its profile gives it a hard spread constraint, whose selector comes from Services and
   // controllers.
   bool spreads_by_default() const { return spreads_by_default_; }
+  bool uses_devices() const { return uses_devices_; }
   bool may_preempt() const { return pod_->spec->preemption_policy != model::PreemptionPolicy::Never; }
 
   // Whether the node's taints and labels admit the pod, whatever runs there.
@@ -35,6 +36,7 @@ class PodNeeds {
   bool is_unpredictable_ = false;
   bool depends_on_other_pods_ = false;
   bool spreads_by_default_ = false;
+  bool uses_devices_ = false;
 };
 
 }  // namespace stowage::controllers

@@ -12,9 +12,9 @@
 namespace stowage::controllers {
 namespace {
 
-bool scales_down(const model::Pod& before, const model::Pod& after) {
-  const model::ResourceList now = model::pod_requests(after, {.use_status = true});
-  return std::ranges::any_of(model::pod_requests(before, {.use_status = true}),
+bool scales_down(const model::Pod& before, const model::Pod& after, const model::Release& release) {
+  const model::ResourceList now = model::pod_requests(after, {.use_status = true}, release);
+  return std::ranges::any_of(model::pod_requests(before, {.use_status = true}, release),
                              [&](const model::Resource& was) {
                                const model::Quantity* amount = model::find(now, was.name);
                                return amount == nullptr || *amount < was.amount;
@@ -88,6 +88,12 @@ bool uses_volume_claim(const model::Pod& pod, const model::Symbol& ns, const mod
          });
 }
 
+bool uses_resource_claim(const model::Pod& pod, const model::ResourceClaim& claim) {
+  return pod.ns == claim.ns && ((claim.controller && claim.controller->name == pod.name) ||
+                                std::ranges::count(pod.spec->resource_claims, claim.name,
+                                                   &model::PodResourceClaim::claim_name) > 0);
+}
+
 engine::NodeUsage usage_without_pods_below(const engine::NodeRecord& node, std::int32_t priority) {
   engine::NodeUsage usage = node.usage;
   for (const engine::PodRecord* pod : node.pods) {
@@ -127,11 +133,15 @@ void QueueingHints::pod_changed(const model::Pod* before, const model::Pod* afte
                                 const model::Symbol& node) {
   assert(before != nullptr || after != nullptr);
   if (queue_.count(QueueEntry::State::unschedulable) == 0) return;
-  if (after == nullptr || (before != nullptr && scales_down(*before, *after))) {
+  if (after == nullptr || (before != nullptr && scales_down(*before, *after, configuration_.release))) {
     if (const engine::NodeRecord* record = cluster_.find_node(node)) wake_for_room_on(*record);
   }
   if (after == nullptr && may_exclude_any(*before))
     wake_concerned([&](const PodNeeds& needs) { return may_exclude(*before, needs.pod()); });
+  // Where the cluster plays the claim controller, the pod's devices have gone with it.
+  if (after == nullptr &&
+      (!before->spec->resource_claims.empty() || configuration_.release.device_extended_resources))
+    wake_concerned(&PodNeeds::uses_devices);
   if (!queue_.has_dependent_pods()) return;
   const Concern is_concerned = [&](const PodNeeds& needs) {
     return counts_differently(needs, before, after);
@@ -143,8 +153,23 @@ void QueueingHints::reservations_released(const model::Pod& pod) {
   if (!pod.spec->volumes.empty()) object_changed(model::Kind::PersistentVolume, {}, {});
 }
 
+void QueueingHints::resource_claim_changed(const model::ResourceClaim* before,
+                                           const model::ResourceClaim* after) {
+  wake_named([&](const PodNeeds& needs) {
+    return uses_resource_claim(needs.pod(), after != nullptr ? *after : *before);
+  });
+  const auto is_same_device = [](const model::AllocatedDevice& one, const model::AllocatedDevice& other) {
+    return one.driver == other.driver && one.pool == other.pool && one.device == other.device;
+  };
+  if (before == nullptr || !before->allocation) return;
+  if (after == nullptr || !after->allocation ||
+      !std::ranges::equal(before->allocation->devices, after->allocation->devices, is_same_device))
+    wake_concerned(&PodNeeds::uses_devices);
+}
+
 void QueueingHints::object_changed(model::Kind kind, const model::Symbol& ns, const model::Symbol& name) {
   using model::Kind;
+  if (model::is_device_kind(kind)) return wake_concerned(&PodNeeds::uses_devices);
   if (model::is_pod_group(kind)) {
     return wake_named([&](const PodNeeds& needs) {
       const auto gang = model::gang_of(needs.pod());

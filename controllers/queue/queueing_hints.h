@@ -5,6 +5,7 @@
 #include "controllers/queue/scheduling_queue.h"
 #include "engine/cluster/cluster.h"
 #include "model/configuration.h"
+#include "model/resource_claim.h"
 
 namespace stowage::controllers {
 
@@ -31,6 +32,8 @@ class QueueingHints {
   }
   // A pod that was assumed on a node gave back the volumes that it had taken.
   void reservations_released(const model::Pod& pod);
+  // Either version may be null.
+  void resource_claim_changed(const model::ResourceClaim* before, const model::ResourceClaim* after);
   // An object of any other kind came, changed or went.
   void object_changed(model::Kind kind, const model::Symbol& ns, const model::Symbol& name);
 

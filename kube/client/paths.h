@@ -20,6 +20,8 @@ std::string resource_name(model::Kind kind);
 std::string group_suffix(model::Kind kind);
 
 // Whether a CustomResourceDefinition or a feature gate adds the kind, so that a cluster may well lack it.
-inline bool is_custom(model::Kind kind) { return model::is_pod_group(kind) || model::is_device_kind(kind); }
+inline bool may_be_absent(model::Kind kind) {
+  return model::is_pod_group(kind) || model::is_device_kind(kind);
+}
 
 }  // namespace stowage::kube

@@ -61,7 +61,7 @@ void Reflector::listed(const ListResult& result, Clock::time_point asked_at) {
     state_ = State::watching;
     return watch();
   }
-  if (is_custom(kind_) && (result.status == 404 || result.status == 403)) {
+  if (may_be_absent(kind_) && (result.status == 404 || result.status == 403)) {
     if (result.status == 403 && state_ != State::absent) store_.trouble(kind_, result.error);
     store_.list_begins(kind_);
     store_.list_ends(kind_, asked_at);

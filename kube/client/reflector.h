@@ -41,7 +41,7 @@ class Reflector {
   bool has_listed() const { return state_ != State::listing; }
   // Whether the store is also getting changes as they happen.
   bool is_current() const { return state_ == State::watching; }
-  // Whether this is a custom kind that the server lacks, or does not let us read. It then counts as empty.
+  // Whether this is an optional kind that the server lacks, or does not let us read. It then counts as empty.
   bool is_absent() const { return state_ == State::absent; }
 
   // How long the server has said nothing about this kind. A healthy watch is renewed before it is stale.

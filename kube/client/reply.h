@@ -6,6 +6,9 @@
 
 namespace stowage::kube {
 
+// The API server's own limit on a request, after which it does no more work on it.
+inline constexpr std::chrono::seconds kServerRequestLimit{60};
+
 // How a request ended.
 struct Reply {
   enum class Delivery : std::uint8_t {

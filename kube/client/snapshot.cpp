@@ -22,10 +22,10 @@ Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedact
   std::string failure;
   const auto conclude = [&](model::Kind kind, const ListResult& result) {
     --unfinished;
-    if (result.error.empty() || (is_custom(kind) && result.status == 404)) return;
+    if (result.error.empty() || (may_be_absent(kind) && result.status == 404)) return;
     const std::string problem = "cannot list " + resource_name(kind) + " at " + host + ": " + result.error;
     // A role that was written for an earlier release does not cover these.
-    const bool is_optional = is_custom(kind) || kind == model::Kind::HorizontalPodAutoscaler ||
+    const bool is_optional = may_be_absent(kind) || kind == model::Kind::HorizontalPodAutoscaler ||
                              kind == model::Kind::ControllerRevision;
     if (is_optional && result.status == 403) return snapshot.warnings.push_back(problem);
     failure = problem;

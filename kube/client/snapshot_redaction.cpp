@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
-#include "kube/client/paths.h"
 #include "kube/decode/parts.h"
 #include "kube/decode/template_digest.h"
 #include "kube/json/writer.h"
+#include "model/workload.h"
 
 namespace stowage::kube {
 namespace {
@@ -42,7 +43,7 @@ class RedactingWriter {
   std::string write(Value object) {
     out_.add("apiVersion", model::info(kind_).api_version).add("kind", model::info(kind_).name);
     write_own_metadata(object);
-    is_custom_ = is_custom(kind_);
+    is_custom_ = model::is_pod_group(kind_);
     write_members(object, {}, {"apiVersion", "kind", "metadata"});
     return out_.str();
   }
@@ -66,7 +67,11 @@ class RedactingWriter {
     for (const auto [key, member] : object.members()) {
       if (std::ranges::find(except, key) != except.end() || !keeps_member(name, key, member)) continue;
       out_.key(key);
+      // What a claim or class tells a device's driver has no schema, like a custom resource.
+      const bool was_custom =
+          std::exchange(is_custom_, is_custom_ || (name == "opaque" && key == "parameters"));
       write_value(member, key);
+      is_custom_ = was_custom;
     }
   }
 

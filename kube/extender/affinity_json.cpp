@@ -39,12 +39,14 @@ JsonWriter pod_term_json(const model::PodAffinityTerm& term) {
 
 }  // namespace
 
+JsonWriter node_selector_json(const model::NodeSelector& selector) {
+  return JsonWriter().add_list("nodeSelectorTerms", selector.terms, node_term_json);
+}
+
 JsonWriter node_affinity_json(const model::NodeAffinity& affinity) {
   JsonWriter json;
   if (affinity.required) {
-    json.add_unless_empty(
-        kRequiredTermsField,
-        JsonWriter().add_list("nodeSelectorTerms", affinity.required->terms, node_term_json));
+    json.add_unless_empty(kRequiredTermsField, node_selector_json(*affinity.required));
   }
   return json.add_list_unless_empty(
       kPreferredTermsField, affinity.preferred, [](const model::PreferredSchedulingTerm& term) {

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <utility>
 
+#include "api/session/call.h"
 #include "kube/client/paths.h"
 #include "live/observe/log.h"
 
@@ -14,6 +15,12 @@ constexpr std::size_t kMostHeldUpdates = 128;
 constexpr std::size_t kMostRememberedWarnings = 1000;
 
 }  // namespace
+
+Mirror::Mirror(const Options& options, Observer& observer, PodWaker& waker)
+    : cluster_(options), observer_(observer), waker_(waker) {
+  // A device is free only once the cluster's own controller has said so.
+  api::Call(cluster_, api::Intent::change).cluster().set_runs_claim_controller(false);
+}
 
 Mirror::Name Mirror::name_of(kube::Value object) {
   const kube::Value metadata = object["metadata"];
@@ -52,13 +59,41 @@ void Mirror::put(model::Kind kind, kube::Value object) {
 
   table(kind)[name].record = after;
   unreadable_.erase(after.uid);
-  if (updates_.size() >= kMostHeldUpdates) cluster();
-  auto held = before ? std::ranges::find(updates_, after.uid, &Update::uid) : updates_.end();
-  if (held == updates_.end()) held = updates_.insert(held, {.uid = after.uid});
-  held->manifest = kube::manifest_of(kind, object);
-  if (!before || before->digest != after.digest)
-    changes_.push_back({kind, name.first, name.second, after.uid});
+  std::string manifest = kube::manifest_of(kind, object);
+  if (kind == model::Kind::ResourceClaim) claims_[name].manifest = manifest;
+  if (kind != model::Kind::ResourceClaim || !claims_[name].is_pinned) {
+    hold_update({kind, name.first, name.second, after.uid}, !before,
+                !before || before->digest != after.digest, std::move(manifest));
+  }
   observer_.object_changed(kind, before ? &*before : nullptr, &after, object);
+}
+
+void Mirror::hold_update(const PodWaker::Change& change, bool is_new, bool bears_on_fit,
+                         std::string manifest) {
+  if (updates_.size() >= kMostHeldUpdates) cluster();
+  auto held = is_new ? updates_.end() : std::ranges::find(updates_, change.uid, &Update::uid);
+  if (held == updates_.end()) held = updates_.insert(held, {.uid = change.uid});
+  held->manifest = std::move(manifest);
+  if (bears_on_fit) changes_.push_back(change);
+}
+
+kube::Document Mirror::stored_claim(std::string_view ns, std::string_view name) const {
+  return kube::Document::parse_json(claims_.at({model::Symbol(ns), model::Symbol(name)}).manifest, "a claim");
+}
+
+void Mirror::pin_claim(std::string_view ns, std::string_view name, std::string manifest) {
+  const Name key{model::Symbol(ns), model::Symbol(name)};
+  claims_.at(key).is_pinned = true;
+  const model::Symbol uid = find(model::Kind::ResourceClaim, ns, name)->uid;
+  hold_update({model::Kind::ResourceClaim, key.first, key.second, uid}, false, false, std::move(manifest));
+}
+
+void Mirror::unpin_claim(std::string_view ns, std::string_view name) {
+  const Name key{model::Symbol(ns), model::Symbol(name)};
+  const auto claim = claims_.find(key);
+  if (claim == claims_.end() || !std::exchange(claim->second.is_pinned, false)) return;
+  const model::Symbol uid = find(model::Kind::ResourceClaim, ns, name)->uid;
+  hold_update({model::Kind::ResourceClaim, key.first, key.second, uid}, false, true, claim->second.manifest);
 }
 
 void Mirror::remove(model::Kind kind, kube::Value object) { erase(kind, name_of(object)); }
@@ -66,7 +101,8 @@ void Mirror::remove(model::Kind kind, kube::Value object) { erase(kind, name_of(
 void Mirror::erase(model::Kind kind, const Name& name) {
   const auto entry = table(kind).extract(name);
   if (!entry) return;
-  const std::string group = kube::is_custom(kind) ? kube::group_suffix(kind) : "";
+  if (kind == model::Kind::ResourceClaim) claims_.erase(name);
+  const std::string group = model::is_pod_group(kind) ? kube::group_suffix(kind) : "";
   const PodWaker::Change change{kind, name.first, name.second, entry.mapped().record.uid, true};
   waker_.follow(cluster(), {&change, 1}, [&] {
     cluster_.remove(std::string(model::info(kind).name) + group, name.first.view(), name.second.view());

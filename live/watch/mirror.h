@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kube/client/reflector.h"
+#include "kube/input/document.h"
 #include "live/pod_waker.h"
 #include "live/watch/record.h"
 #include "stowage/cluster.h"
@@ -27,8 +28,7 @@ class Mirror final : public kube::Reflector::Store {
     virtual void kind_listed(model::Kind kind, kube::Clock::time_point asked_at) = 0;
   };
 
-  Mirror(const Options& options, Observer& observer, PodWaker& waker)
-      : cluster_(options), observer_(observer), waker_(waker) {}
+  Mirror(const Options& options, Observer& observer, PodWaker& waker);
 
   void list_begins(model::Kind kind) override;
   void list_ends(model::Kind kind, kube::Clock::time_point asked_at) override;
@@ -40,6 +40,12 @@ class Mirror final : public kube::Reflector::Store {
   Cluster& cluster();
   // Frees the room of an assumed pod.
   void forget(const std::string& uid);
+
+  // A ResourceClaim that is in the mirror, as the API server has it.
+  kube::Document stored_claim(std::string_view ns, std::string_view name) const;
+  // Shows the engine this manifest in place of the server's versions, until the claim is unpinned or gone.
+  void pin_claim(std::string_view ns, std::string_view name, std::string manifest);
+  void unpin_claim(std::string_view ns, std::string_view name);
 
   const Record* find(model::Kind kind, std::string_view ns, std::string_view name) const;
   const Record* find_node(std::string_view name) const { return find(model::Kind::Node, {}, name); }
@@ -61,10 +67,16 @@ class Mirror final : public kube::Reflector::Store {
     std::string manifest;
   };
 
+  struct StoredClaim {
+    std::string manifest;
+    bool is_pinned = false;
+  };
+
   static Name name_of(kube::Value object);
   Table& table(model::Kind kind) { return tables_[static_cast<std::size_t>(kind)]; }
   const Table& table(model::Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
   void erase(model::Kind kind, const Name& name);
+  void hold_update(const PodWaker::Change& change, bool is_new, bool bears_on_fit, std::string manifest);
   void apply_updates();
   void hand_over(const std::string& manifests);
 
@@ -72,6 +84,7 @@ class Mirror final : public kube::Reflector::Store {
   Observer& observer_;
   PodWaker& waker_;
   std::array<Table, model::kKindCount> tables_;
+  absl::flat_hash_map<Name, StoredClaim> claims_;
   std::vector<Update> updates_;            // Not yet in the cluster, which takes many at once more cheaply.
   std::vector<PodWaker::Change> changes_;  // Those of the updates that can decide whether a pod fits.
   absl::flat_hash_map<model::Symbol, std::string> unreadable_;

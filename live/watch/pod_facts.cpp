@@ -58,6 +58,8 @@ PodFacts read_pod_facts(Value pod, const Settings& settings) {
     if (volume["ephemeral"])
       facts.claims.push_back(facts.pod.name + '-' + std::string(volume["name"].string()));
   }
+  for (const Value entry : spec["resourceClaims"].items())
+    facts.awaits_claims |= entry["resourceClaimTemplateName"] && status["resourceClaimStatuses"].size() == 0;
   const model::ExtenderConfig* extender = settings.binding_extender();
   facts.bound_by_extender = extender != nullptr && is_managed_by(*extender, spec);
   for (const Value condition : status["conditions"].items()) {

@@ -31,8 +31,9 @@ struct PodFacts {
   std::int64_t generation = 0;
   std::int32_t priority = 0;
   std::string nominated_node;
-  std::string gang;  // Equal for the members of one gang. Empty for any other pod.
-  std::vector<std::string> claims;
+  std::string gang;                 // Equal for the members of one gang. Empty for any other pod.
+  std::vector<std::string> claims;  // For volumes.
+  bool awaits_claims = false;       // The claim controller has yet to make claims from its templates.
   bool bound_by_extender = false;
   bool is_unscheduled = false;  // Its PodScheduled condition is False.
   Condition condition;          // What that condition says.

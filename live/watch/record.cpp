@@ -50,7 +50,7 @@ std::uint64_t digest_of(Kind kind, Value object, bool has_node) {
     case Kind::Node:
       return digest.add(spec["taints"]).add(spec["unschedulable"]).add(status["allocatable"]).get();
     case Kind::Pod:
-      if (!has_node) digest.add(metadata["annotations"]);
+      if (!has_node) digest.add(metadata["annotations"]).add(status["resourceClaimStatuses"]);
       // A resize frees room only when the status shows it. A pod that was never edited has had none.
       if (metadata["generation"].integer() > 1) add_granted_resources(digest, status);
       if (has_finished(object)) digest.add(status["phase"]);

@@ -29,13 +29,18 @@ constexpr std::array kWatchedKinds = {Kind::Node,
                                       Kind::PodGroup,
                                       Kind::VolcanoPodGroup,
                                       Kind::OlderPodGroup,
-                                      Kind::KaiPodGroup};
+                                      Kind::KaiPodGroup,
+                                      Kind::DeviceClass,
+                                      Kind::ResourceSlice,
+                                      Kind::ResourceClaim};
 
 }  // namespace
 
-Watches::Watches(kube::ApiClient& client, kube::Reflector::Store& store, Metrics& metrics)
+Watches::Watches(kube::ApiClient& client, kube::Reflector::Store& store, Metrics& metrics,
+                 const model::Release& release)
     : metrics_(metrics) {
   for (const model::Kind kind : kWatchedKinds) reflectors_.emplace_back(client, kind, store);
+  if (release.device_taint_rules) reflectors_.emplace_back(client, Kind::DeviceTaintRule, store);
   list_again();
 }
 

@@ -11,7 +11,8 @@ namespace stowage::live {
 class Watches {
  public:
   // Starts to list every kind.
-  Watches(kube::ApiClient& client, kube::Reflector::Store& store, Metrics& metrics);
+  Watches(kube::ApiClient& client, kube::Reflector::Store& store, Metrics& metrics,
+          const model::Release& release);
 
   void list_again();
   // Lists the optional kinds that the server lacked when it was last asked.

@@ -10,8 +10,6 @@ namespace stowage::live {
 namespace {
 
 constexpr std::size_t kMostBindingsInFlight = 64;
-// The API server's own limit on a request, after which it does no more work on it.
-constexpr std::chrono::seconds kServerRequestLimit{60};
 
 // Empty if the extender has bound the pod.
 std::string extender_bind_error(const kube::Reply& reply) {
@@ -138,7 +136,7 @@ void Binder::conclude(const JobRef& job, const kube::Reply& reply, const std::st
   // An extender that has answered has finished, whatever its status.
   const bool is_in_doubt =
       job->by_extender ? reply.delivery == kube::Reply::Delivery::unknown : reply.is_in_doubt();
-  if (is_in_doubt) job->in_doubt_until = Clock::now() + kServerRequestLimit;
+  if (is_in_doubt) job->in_doubt_until = Clock::now() + kube::kServerRequestLimit;
   if (!reply.withdrawn) {
     log(reply.status == 409 || reply.status == 404 ? Level::debug : Level::warning,
         is_in_doubt ? "a binding's outcome is not known" : "a binding failed",

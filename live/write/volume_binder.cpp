@@ -27,11 +27,11 @@ bool VolumeBinder::is_needed_by(const QueuedPod& pod) const {
          std::ranges::find(plugins, "VolumeBinding") != plugins.end();
 }
 
-void VolumeBinder::start(const std::vector<Member>& members) {
+void VolumeBinder::start(const std::vector<PlacedPod>& members) {
   const GroupRef group = groups_.emplace_back(std::make_shared<Group>());
   const std::chrono::seconds timeout = parts_.settings.profile().args.bind_timeout;
   group->deadline = timeout.count() > 0 ? Clock::now() + timeout : Clock::time_point::max();
-  for (const Member& member : members) {
+  for (const PlacedPod& member : members) {
     const QueuedPod& pod = *parts_.pending.find(member.pod.uid);
     group->uids.push_back(pod.uid());
     for (const std::string& claim : pod.facts.claims) {
@@ -39,8 +39,8 @@ void VolumeBinder::start(const std::vector<Member>& members) {
       group->waits.push_back({.ns = member.pod.ns, .claim = claim, .node = pod.node});
       // Without a reservation, another pod has already asked for this claim.
       const auto reserved =
-          std::ranges::find(member.reservations, claim, [](const auto& each) { return each.first; });
-      if (reserved == member.reservations.end()) continue;
+          std::ranges::find(member.volumes, claim, [](const auto& each) { return each.first; });
+      if (reserved == member.volumes.end()) continue;
       group->waits.back().volume = reserved->second;
       write(group, group->waits.size() - 1);
     }

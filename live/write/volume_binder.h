@@ -8,6 +8,7 @@
 
 #include "live/scheduler_parts.h"
 #include "live/write/binder.h"
+#include "live/write/placed_pod.h"
 
 namespace stowage::live {
 
@@ -15,17 +16,12 @@ namespace stowage::live {
 // controller or a provisioner has bound every claim of a pod.
 class VolumeBinder {
  public:
-  struct Member {
-    PodReference pod;
-    std::vector<std::pair<std::string, std::string>> reservations;  // A claim, and its volume if one exists.
-  };
-
   VolumeBinder(const SchedulerParts& parts, std::function<void(QueuedPod&)> ready, OnUnbound unbound)
       : parts_(parts), ready_(std::move(ready)), unbound_(std::move(unbound)) {}
 
   bool is_needed_by(const QueuedPod& pod) const;
   // These assumed pods, one or a whole gang, go on together or not at all.
-  void start(const std::vector<Member>& members);
+  void start(const std::vector<PlacedPod>& members);
   // Ends the wait of a pod and of those that wait with it. False if it does not wait.
   bool recall(const std::string& uid);
   void recall_all();

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <random>
+
 #include "kube/input/limits.h"
 #include "model/policy.h"
+#include "perf/scheduler_perf/device_ops.h"
 #include "perf/scheduler_perf/failure.h"
 #include "plugins/registry.h"
 
@@ -51,7 +54,7 @@ AttemptResult result_of(const engine::Decision& decision) {
 
 ControlPlane::ControlPlane(const model::Configuration& configuration, engine::SchedulerOptions options)
     : configuration_(configuration),
-      registry_(plugins::built_in()),
+      registry_(plugins::built_in(configuration.release)),
       scheduler_(configuration, registry_, std::move(options)),
       queue_(configuration.pod_initial_backoff, configuration.pod_max_backoff),
       hints_(queue_, configuration_, cluster()) {}
@@ -114,6 +117,20 @@ void ControlPlane::remove(const ObjectKey& key, Grace grace) {
   } else {
     admission_.reset();
     if (cluster().remove(key.kind, key.ns, key.name)) hints_.object_changed(key.kind, key.ns, key.name);
+  }
+}
+
+void ControlPlane::allocate_claims(const Symbol& ns) {
+  std::vector<model::ResourceClaim> open_claims;
+  cluster().objects().for_each_in<model::ResourceClaim>(ns, [&](const model::ResourceClaim& claim) {
+    if (!claim.allocation) open_claims.push_back(claim);
+  });
+  std::mt19937_64 random;  // With its default seed, so that runs repeat.
+  for (const model::ResourceClaim& claim : open_claims) {
+    const model::ResourceClaimRef allocated =
+        allocated_for_nobody(scheduler_, claim, configuration_.profiles.front().scheduler_name, random());
+    if (!allocated) throw WorkloadFailure(kube::describe(claim) + ": no node has devices for it");
+    cluster().put(allocated);
   }
 }
 

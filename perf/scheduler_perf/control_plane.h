@@ -35,6 +35,9 @@ class ControlPlane {
   // Does nothing if the object is gone.
   void remove(const ObjectKey& key, Grace grace = Grace::as_specified);
 
+  // Allocates the open claims of a namespace, each on a random node that can serve it.
+  void allocate_claims(const Symbol& ns);
+
   // Gives the object a name from its `generateName`, if it has none.
   void name(Draft& draft);
   void ensure_namespace(const Symbol& ns);
@@ -45,6 +48,7 @@ class ControlPlane {
   // Why a waiting pod has no node.
   std::string diagnose(const engine::PodRecord& pod);
 
+  const model::Release& release() const { return configuration_.release; }
   engine::Cluster& cluster() { return scheduler_.cluster(); }
   // When a pod that is not ready next becomes so by itself.
   Duration next_due() const { return queue_.next_due().time_since_epoch(); }

@@ -1,9 +1,11 @@
 #include "perf/scheduler_perf/executor.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
+#include "perf/scheduler_perf/device_ops.h"
 #include "perf/scheduler_perf/failure.h"
 
 namespace stowage::perf {
@@ -34,7 +36,10 @@ void bind_together(model::PersistentVolumeClaim& claim, model::PersistentVolume&
 class ChurnLane {
  public:
   ChurnLane(ControlPlane& plane, const op::Churn& churn, TemplateRef source)
-      : plane_(plane), ns_(churn.ns), recreate_(churn.recreate), drafter_(std::move(source), 1) {}
+      : plane_(plane),
+        ns_(churn.ns),
+        recreate_(churn.recreate),
+        drafter_(std::move(source), 1, {}, plane.release()) {}
 
   void create() {
     const std::optional<ObjectKey> key = plane_.create(drafter_.make(0), ns_);
@@ -69,7 +74,7 @@ void Executor::run(const Op& op) {
 
 void Executor::execute(const op::CreateNodes& op) {
   const Symbol host_label = "kubernetes.io/hostname";
-  Drafter drafter(op.node, op.count, model::Kind::Node);
+  Drafter drafter = drafter_for(op.node, op.count, model::Kind::Node);
   for (std::int64_t index = 0; index < op.count; ++index) {
     Draft draft = drafter.make(index);
     plane_.name(draft);
@@ -113,7 +118,7 @@ void Executor::prepare_nodes(const op::CreateNodes& op) {
 }
 
 void Executor::execute(const op::CreateNamespaces& op) {
-  Drafter drafter(op.source, op.count, model::Kind::Namespace);
+  Drafter drafter = drafter_for(op.source, op.count, model::Kind::Namespace);
   for (std::int64_t index = 0; index < op.count; ++index) {
     Draft draft = drafter.make(index);
     draft.object->name = Symbol(fmt::format("{}-{}", op.prefix, index));
@@ -140,7 +145,7 @@ void Executor::execute(const op::CreatePods& op) {
 
 void Executor::create_pods(const op::CreatePods& op) {
   if (op.claim) create_volumes(op);
-  Drafter drafter(op.pod, op.count, model::Kind::Pod);
+  Drafter drafter = drafter_for(op.pod, op.count, model::Kind::Pod);
   for (std::int64_t index = 0; index < op.count; ++index) {
     Draft draft = drafter.make(index);
     if (op.claim) {
@@ -154,9 +159,9 @@ void Executor::create_pods(const op::CreatePods& op) {
 }
 
 void Executor::create_volumes(const op::CreatePods& op) {
-  Drafter claims(op.claim, op.count, model::Kind::PersistentVolumeClaim);
+  Drafter claims = drafter_for(op.claim, op.count, model::Kind::PersistentVolumeClaim);
   std::optional<Drafter> volumes;
-  if (op.volume) volumes.emplace(op.volume, op.count, model::Kind::PersistentVolume);
+  if (op.volume) volumes.emplace(drafter_for(op.volume, op.count, model::Kind::PersistentVolume));
   for (std::int64_t index = 0; index < op.count; ++index) {
     const Symbol name = claim_name(index);
     // An earlier op in this namespace made it, and the pods then share it.
@@ -177,10 +182,12 @@ void Executor::create_volumes(const op::CreatePods& op) {
 
 void Executor::hold_steady_state(const op::CreatePods& op) {
   const Duration end = simulation_.now() + *op.steady_state;
-  while (simulation_.now() < end) {
+  for (bool is_first_round = true; simulation_.now() < end; is_first_round = false) {
     const Duration round_began = simulation_.now();
     create_pods(op);
     wait_for({.ns = op.ns}, op.count, end);
+    if (is_first_round && op.count > 0 && plane_.pods().watched_count() == 0)
+      time_out({.ns = op.ns}, op.count, "in the whole steady state");
     for (const engine::PodRecord* pod : plane_.pods().select(op.ns, {})) {
       plane_.remove(key_of(*pod), ControlPlane::Grace::none);
     }
@@ -228,13 +235,14 @@ void Executor::execute(const op::Churn& op) {
 
 void Executor::execute(const op::CreateAny& op) {
   plane_.ensure_namespace(op.ns);
-  Drafter drafter(op.source, op.count);
+  Drafter drafter = drafter_for(op.source, op.count);
   pace(op.count, {}, true, [&](std::int64_t index) { plane_.create(drafter.make(index), op.ns); });
 }
 
 void Executor::execute(const op::UpdateAny& op) {
   plane_.ensure_namespace(op.ns);
-  Drafter drafter(op.source, op.count, op.resize ? std::optional(model::Kind::Pod) : std::nullopt);
+  Drafter drafter =
+      drafter_for(op.source, op.count, op.resize ? std::optional(model::Kind::Pod) : std::nullopt);
   pace(op.count, op.interval, true, [&](std::int64_t index) {
     op.resize ? plane_.resize(drafter.make(index), op.ns) : plane_.update(drafter.make(index), op.ns);
   });
@@ -250,6 +258,18 @@ void Executor::execute(const op::StopCollectingMetrics&) {
 }
 
 void Executor::execute(const op::Sleep& op) { simulation_.run_for(op.duration); }
+
+void Executor::execute(const op::CreateResourceDriver& op) {
+  cluster().renumber();
+  std::vector<Symbol> nodes;
+  for (const engine::NodeRecord* record : cluster().nodes()) {
+    if (record->live && fnmatch(op.nodes.c_str(), record->name.str().c_str(), 0) == 0)
+      nodes.push_back(record->name);
+  }
+  for (const Symbol& node : nodes) plane_.create(test_driver_slice(op, node), {});
+}
+
+void Executor::execute(const op::AllocResourceClaims& op) { plane_.allocate_claims(op.ns); }
 
 void Executor::pace(std::int64_t count, Duration interval, bool wait, std::function<void(std::int64_t)> act) {
   if (count == 0 || interval == Duration::zero()) {
@@ -276,16 +296,16 @@ void Executor::wait_for(const PodsByNamespace::Watch& watch, std::int64_t count,
       most_seen = pods.watched_count();
       deadline = simulation_.now() + kPatience;
     }
-    if (simulation_.now() >= deadline) time_out(watch, count);
+    if (simulation_.now() >= deadline)
+      time_out(watch, count, fmt::format("and no more in {} simulated minutes", kPatience.count()));
     simulation_.step(std::min(deadline, until));
   }
 }
 
-void Executor::time_out(const PodsByNamespace::Watch& watch, std::int64_t count) {
-  std::string message = fmt::format(
-      "{} of {} pods in {} were {}, and no more in {} simulated minutes", plane_.pods().watched_count(),
-      count, watch.ns.view(), watch.stage == PodsByNamespace::Stage::scheduled ? "scheduled" : "attempted",
-      kPatience.count());
+void Executor::time_out(const PodsByNamespace::Watch& watch, std::int64_t count, const std::string& ending) {
+  std::string message =
+      fmt::format("{} of {} pods in {} were {}, {}", plane_.pods().watched_count(), count, watch.ns.view(),
+                  watch.stage == PodsByNamespace::Stage::scheduled ? "scheduled" : "attempted", ending);
   for (const engine::PodRecord* pod : plane_.pods().select(watch.ns, watch.selector)) {
     if (pod->node != nullptr) continue;
     message += fmt::format("; {}: {}", pod->pod->name.view(), plane_.diagnose(*pod));

@@ -39,6 +39,8 @@ class Executor {
   void execute(const op::StartCollectingMetrics& op);
   void execute(const op::StopCollectingMetrics& op);
   void execute(const op::Sleep& op);
+  void execute(const op::CreateResourceDriver& op);
+  void execute(const op::AllocResourceClaims& op);
 
   void prepare_nodes(const op::CreateNodes& op);
   void create_pods(const op::CreatePods& op);
@@ -48,7 +50,12 @@ class Executor {
   void pace(std::int64_t count, Duration interval, bool wait, std::function<void(std::int64_t)> act);
   // Runs until that many watched pods are there, or the clock reaches `until`.
   void wait_for(const PodsByNamespace::Watch& watch, std::int64_t count, Duration until = Duration::max());
-  [[noreturn]] void time_out(const PodsByNamespace::Watch& watch, std::int64_t count);
+  // `ending` says what ended the wait.
+  [[noreturn]] void time_out(const PodsByNamespace::Watch& watch, std::int64_t count,
+                             const std::string& ending);
+  Drafter drafter_for(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind = {}) const {
+    return {std::move(source), count, kind, plane_.release()};
+  }
   void beat_at(std::int64_t index) const;
 
   std::function<void()> heartbeat_;

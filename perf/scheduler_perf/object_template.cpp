@@ -107,11 +107,12 @@ kube::Document ObjectTemplate::document(std::int64_t index, std::int64_t count) 
   return rewritten ? kube::Document::parse_json(*rewritten, file_) : std::move(parsed);
 }
 
-Drafter::Drafter(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind)
+Drafter::Drafter(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind,
+                 const model::Release& release)
     : source_(std::move(source)),
       count_(count),
       kind_(kind),
-      decoder_({.applied = true, .allow_unnamed = true}) {}
+      decoder_({.applied = true, .allow_unnamed = true, .release = release}) {}
 
 Draft Drafter::make(std::int64_t index) {
   if (!fixed_document_) {

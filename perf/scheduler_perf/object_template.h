@@ -47,7 +47,8 @@ using TemplateRef = std::shared_ptr<const ObjectTemplate>;
 class Drafter {
  public:
   // `kind` is what the template must hold, if the op asks for one.
-  Drafter(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind = {});
+  Drafter(TemplateRef source, std::int64_t count, std::optional<model::Kind> kind = {},
+          const model::Release& release = model::default_release());
 
   Draft make(std::int64_t index);
 

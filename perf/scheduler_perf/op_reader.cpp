@@ -94,8 +94,8 @@ op::CreateNodes::AddCsiNode read_allocatable_strategy(Value strategy) {
 
 class OpReader {
  public:
-  OpReader(Value test_case, Params& params, TemplateFiles& files)
-      : case_(test_case), params_(params), files_(files) {}
+  OpReader(Value test_case, Params& params, TemplateFiles& files, const model::Release& release)
+      : case_(test_case), params_(params), files_(files), release_(release) {}
 
   std::vector<Op> read_all() {
     const Value list = case_.required("workloadTemplate");
@@ -121,6 +121,9 @@ class OpReader {
     if (opcode == "startCollectingMetrics") return add(start_collecting(value));
     if (opcode == "stopCollectingMetrics") return add(stop_collecting(value));
     if (opcode == "sleep") return add(sleep(value));
+    if (opcode == "createResourceDriver") return add(create_resource_driver(value));
+    if (opcode == "createResourceClaims") return add(create_resource_claims(value));
+    if (opcode == "allocResourceClaims") return add(alloc_resource_claims(value));
     value["opcode"].fail("unknown opcode " + kube::quote(opcode));
   }
 
@@ -283,6 +286,25 @@ class OpReader {
     return {read_duration(params_.resolve(value, "duration"))};
   }
 
+  op::CreateResourceDriver create_resource_driver(Value value) {
+    constexpr std::int64_t kMostDevicesInSlice = 128;
+    allow_only(value, {"opcode", "driverName", "nodes", "maxClaimsPerNode", "maxClaimsPerNodeParam"});
+    return {read_name(value.required("driverName")), std::string(value.required("nodes").string()),
+            natural(params_.resolve(value, "maxClaimsPerNode"), kMostDevicesInSlice)};
+  }
+
+  op::CreateAny create_resource_claims(Value value) {
+    allow_only(value, {"opcode", "count", "countParam", "namespace", "templatePath"});
+    const std::int64_t claims = count(value);
+    return {claims, read_name(value.required("namespace")),
+            load(value.required("templatePath"), Syntax::literal, claims, Kind::ResourceClaim)};
+  }
+
+  static op::AllocResourceClaims alloc_resource_claims(Value value) {
+    allow_only(value, {"opcode", "namespace"});
+    return {read_name(value.required("namespace"))};
+  }
+
   std::int64_t count(Value value, std::int64_t fallback = 0) {
     return natural(params_.resolve(value, "count"), kMaxPods, fallback);
   }
@@ -299,13 +321,14 @@ class OpReader {
   }
   TemplateRef load(Value path, Syntax syntax, std::int64_t objects, std::optional<Kind> kind = {}) {
     TemplateRef source = files_.load(path, syntax);
-    if (objects > 0) Drafter(source, objects, kind).make(0);
+    if (objects > 0) Drafter(source, objects, kind, release_).make(0);
     return source;
   }
 
   Value case_;
   Params& params_;
   TemplateFiles& files_;
+  const model::Release& release_;
   std::vector<Op> ops_;
   std::int64_t nodes_ = 0;
   std::int64_t pods_ = 0;
@@ -315,25 +338,9 @@ class OpReader {
 
 }  // namespace
 
-std::optional<std::string> find_use_of_dra(Value test_case, TemplateFiles& files) {
-  for (const Value value : test_case["workloadTemplate"].items()) {
-    const std::string_view opcode = value["opcode"].string();
-    if (opcode == "createResourceDriver" || opcode == "createResourceClaims" ||
-        opcode == "allocResourceClaims") {
-      return std::string(opcode);
-    }
-    if (opcode != "createAny") continue;
-    const kube::Document object =
-        files.load(value.required("templatePath"), Syntax::go_template)->document(0, 1);
-    if (object.root()["apiVersion"].string().starts_with("resource.k8s.io/")) {
-      return std::string(object.root()["kind"].string());
-    }
-  }
-  return std::nullopt;
-}
-
-std::vector<Op> read_ops(Value test_case, Params& params, TemplateFiles& files) {
-  return OpReader(test_case, params, files).read_all();
+std::vector<Op> read_ops(Value test_case, Params& params, TemplateFiles& files,
+                         const model::Release& release) {
+  return OpReader(test_case, params, files, release).read_all();
 }
 
 }  // namespace stowage::perf

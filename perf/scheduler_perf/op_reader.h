@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "kube/input/value.h"
@@ -10,11 +8,9 @@
 
 namespace stowage::perf {
 
-// What a test case has of Dynamic Resource Allocation, such as "createResourceDriver", if anything.
-std::optional<std::string> find_use_of_dra(kube::Value test_case, TemplateFiles& files);
-
 // The `workloadTemplate` of a test case for one set of parameters, with `createPodSets` unrolled.
 // It makes the first object of each template, so that most mistakes show before anything runs.
-std::vector<Op> read_ops(kube::Value test_case, Params& params, TemplateFiles& files);
+std::vector<Op> read_ops(kube::Value test_case, Params& params, TemplateFiles& files,
+                         const model::Release& release);
 
 }  // namespace stowage::perf

@@ -14,7 +14,7 @@ class PodsByNamespace {
  public:
   enum class Stage : std::uint8_t { created, attempted, scheduled };
 
-  // The pods that a wait counts.
+  // The pods that an op waits for: those that match and have reached the stage.
   struct Watch {
     Symbol ns;
     Labels selector;
@@ -30,7 +30,7 @@ class PodsByNamespace {
   // In order of creation.
   std::vector<const engine::PodRecord*> select(const Symbol& ns, const Labels& selector) const;
 
-  // Replaces the watch, at the cost of one pass over its namespace.
+  // Starts to count these pods in place of the last ones, at the cost of one pass over their namespace.
   void watch(Watch watch);
   std::int64_t watched_count() const { return watched_count_; }
 

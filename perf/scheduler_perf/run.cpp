@@ -49,8 +49,6 @@ std::vector<DataItem> Outcome::data_items() const {
 
 Outcome run_workload(const Workload& workload, const RunOptions& options) {
   Outcome outcome{.name = workload.name, .threshold = workload.threshold};
-  if (!workload.skip_reason.empty()) return ended_early(outcome, Verdict::skipped, workload.skip_reason);
-
   Progress progress;
   std::optional<Executor> executor;
   const auto report_progress = [&] {
@@ -106,7 +104,7 @@ std::vector<std::string> notes_on(const std::vector<Workload>& workloads) {
       "Upstream's figures and thresholds include an API server and etcd. These figures do not, so this is "
       "no like-for-like comparison."};
   if (std::ranges::any_of(workloads, &Workload::has_feature_gates)) {
-    notes.emplace_back("featureGates are accepted but have no effect.");
+    notes.emplace_back("featureGates are accepted but have no effect, except those that bear on placement.");
   }
   if (std::ranges::any_of(workloads, &Workload::has_collector_config)) {
     notes.emplace_back("metricsCollectorConfig is accepted but has no effect.");

@@ -45,7 +45,7 @@ Selection::Selection(std::string_view labels, const std::string& pattern)
     const std::vector<std::string> parts = absl::StrSplit(pattern, '/');
     for (const std::string& part : parts) parts_.push_back(std::make_shared<const Pattern>(part));
   } catch (const std::invalid_argument&) {
-    parts_.clear();  // A slash stands within brackets, so the pattern only works whole.
+    parts_.clear();  // A slash was inside brackets, so match only against the whole name.
   }
 }
 

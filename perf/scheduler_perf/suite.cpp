@@ -1,6 +1,8 @@
 #include "perf/scheduler_perf/suite.h"
 
+#include <map>
 #include <set>
+#include <stdexcept>
 
 #include "kube/config/configuration.h"
 #include "kube/input/document.h"
@@ -40,8 +42,27 @@ Threshold read_threshold(kube::Value test_case, kube::Value workload) {
   return threshold;
 }
 
-model::Configuration read_scheduler_configuration(kube::Value path, const TemplateFiles& files) {
-  const engine::Registry registry = plugins::built_in();
+// The workload's gates win over the test case's. Upstream's files also set gates that stowage does not know.
+model::Release read_release(kube::Value test_case, kube::Value workload) {
+  std::map<std::string_view, std::string_view> gates;
+  for (const kube::Value owner : {test_case, workload}) {
+    for (const auto [gate, is_on] : owner["featureGates"].members()) {
+      if (model::default_release().knows_gate(gate)) gates[gate] = is_on.boolean() ? "true" : "false";
+    }
+  }
+  std::string text;
+  for (const auto& [gate, is_on] : gates)
+    text.append(text.empty() ? "" : ",").append(gate).append("=").append(is_on);
+  try {
+    return model::Release("", text);
+  } catch (const std::invalid_argument& error) {
+    workload.fail_at("featureGates", error.what());
+  }
+}
+
+model::Configuration read_scheduler_configuration(kube::Value path, const TemplateFiles& files,
+                                                  const model::Release& release) {
+  const engine::Registry registry = plugins::built_in(release);
   if (path.string().empty()) return registry.default_configuration();
   const TemplateFiles::File file = files.read(path);
   return kube::read_configuration(file.text, file.path, registry);
@@ -49,14 +70,11 @@ model::Configuration read_scheduler_configuration(kube::Value path, const Templa
 
 Workload read_workload(std::string name, kube::Value test_case, kube::Value value, TemplateFiles& files) {
   Workload workload{.name = std::move(name), .threshold = read_threshold(test_case, value)};
-  if (const std::optional<std::string> use = find_use_of_dra(test_case, files)) {
-    workload.skip_reason = "stowage does not model Dynamic Resource Allocation (" + *use + ")";
-    return workload;
-  }
+  const model::Release release = read_release(test_case, value);
   Params params(value["params"]);
-  workload.ops = read_ops(test_case, params, files);
+  workload.ops = read_ops(test_case, params, files, release);
   params.fail_if_any_unused();
-  workload.configuration = read_scheduler_configuration(test_case["schedulerConfigPath"], files);
+  workload.configuration = read_scheduler_configuration(test_case["schedulerConfigPath"], files, release);
   workload.has_feature_gates = test_case["featureGates"].size() + value["featureGates"].size() > 0;
   workload.has_collector_config = !test_case["metricsCollectorConfig"].is_null();
   return workload;

@@ -163,7 +163,7 @@ std::int64_t divide(std::string_view function, std::span<const Scalar> values) {
   const std::int64_t dividend = integer_for(function, values[0]);
   const std::int64_t divisor = integer_for(function, values[1]);
   if (divisor == 0) throw ExpressionError("division by zero");
-  // The processor traps on the smallest integer over -1, where Go wraps.
+  // Dividing the smallest integer by -1 traps in C++, and wraps in Go.
   if (divisor == -1)
     return function == "div" ? static_cast<std::int64_t>(-static_cast<std::uint64_t>(dividend)) : 0;
   return function == "div" ? dividend / divisor : dividend % divisor;
@@ -244,7 +244,7 @@ Scalar Expression::evaluate(std::int64_t index, std::int64_t count) const {
   std::vector<Scalar> values;
   for (const Expression& argument : arguments) {
     values.push_back(argument.evaluate(index, count));
-    // These two stop at the first argument that decides, and yield it.
+    // `and` and `or` stop at the first argument that decides, and yield it.
     if (function == (is_true(values.back()) ? "or" : "and")) break;
   }
   if (function == "and" || function == "or") return values.back();

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
 
-// Conditions become jumps, so that nesting needs no recursion.
+// A template is a flat list of steps, in which `if` and `else` jump, so that nesting needs no recursion.
 struct Instruction {
   enum class Action : std::uint8_t { copy, print, jump, jump_unless };
   Action action;

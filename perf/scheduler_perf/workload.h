@@ -102,6 +102,16 @@ struct StartCollectingMetrics {
 
 struct StopCollectingMetrics {};
 
+struct CreateResourceDriver {
+  Symbol driver;
+  std::string nodes;  // A glob.
+  std::int64_t devices_per_node = 0;
+};
+
+struct AllocResourceClaims {
+  Symbol ns;
+};
+
 struct Sleep {
   Duration duration{};
 };
@@ -111,7 +121,8 @@ struct Sleep {
 struct Op {
   std::string opcode;
   std::variant<op::CreateNodes, op::CreateNamespaces, op::CreatePods, op::Barrier, op::DeletePods, op::Churn,
-               op::CreateAny, op::UpdateAny, op::StartCollectingMetrics, op::StopCollectingMetrics, op::Sleep>
+               op::CreateAny, op::UpdateAny, op::StartCollectingMetrics, op::StopCollectingMetrics, op::Sleep,
+               op::CreateResourceDriver, op::AllocResourceClaims>
       action;
 };
 
@@ -135,7 +146,6 @@ struct Workload {
   Threshold threshold;
   bool has_feature_gates = false;
   bool has_collector_config = false;
-  std::string skip_reason;  // Why it cannot run, if so. Then it has no ops.
 };
 
 }  // namespace stowage::perf

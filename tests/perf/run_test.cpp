@@ -84,10 +84,34 @@ TEST_CASE("a workload runs with its scheduler configuration") {
   CHECK(text_of(outcome.reason) == doctest::Contains("no profile has its schedulerName"));
 }
 
-TEST_CASE("a pod with a resource claim skips its workload") {
-  const Outcome outcome =
-      run_workload(read_test_case(kFivePods, "", "defaultPodTemplatePath: claiming-pod.yaml"));
-  CHECK(outcome.verdict == Verdict::skipped);
+TEST_CASE("pods get the devices that earlier claims leave, and give them back") {
+  const auto run = [](int pods, const std::string& mode) {
+    return run_workload(read_test_case(R"(
+        {opcode: createNodes, count: 3, nodeTemplatePath: node.yaml},
+        {opcode: createResourceDriver, driverName: gpu.example.com, nodes: 'node-[01]', maxClaimsPerNode: 2},
+        {opcode: createAny, templatePath: device-class.yaml},
+        {opcode: createResourceClaims, count: 1, namespace: init, templatePath: device-claim.yaml},
+        {opcode: allocResourceClaims, namespace: init},
+        {opcode: createAny, namespace: test, templatePath: device-claim-template.yaml},
+        {opcode: createPods, namespace: test, podTemplatePath: claiming-pod.yaml, collectMetrics: true, count: )" +
+                                       std::to_string(pods) + mode + "}"));
+  };
+  const Outcome steady = run(3, ", steadyState: true, duration: 1s");
+  REQUIRE_MESSAGE(steady.verdict == Verdict::ran, steady.reason);
+  CHECK(steady.measurements.at(0).attempts[0].count > 300);
+  const Outcome too_many = run(4, "");
+  CHECK(text_of(too_many.reason) == doctest::Contains("3 of 4 pods"));
+  CHECK(text_of(too_many.reason) == doctest::Contains("cannot allocate all claims"));
+}
+
+TEST_CASE("a steady state in which no pod gets a node fails, and says why") {
+  const Outcome outcome = run_workload(read_test_case(R"(
+      {opcode: createNodes, count: 1},
+      {opcode: createAny, namespace: test, templatePath: device-claim-template.yaml},
+      {opcode: createPods, namespace: test, podTemplatePath: claiming-pod.yaml, collectMetrics: true, count: 2,
+       steadyState: true, duration: 1s})"));
+  CHECK(outcome.verdict == Verdict::failed);
+  CHECK(text_of(outcome.reason) == doctest::Contains("device class gpu does not exist"));
 }
 
 TEST_CASE("equal nodes fill evenly, so that pods can join those that came before") {

@@ -92,12 +92,12 @@ TEST_CASE("a mistake in a configuration is refused before anything runs") {
                     doctest::Contains("a list of test cases"));
 }
 
-TEST_CASE("a test case with DRA is skipped, by its opcodes or by its objects") {
-  CHECK(text_of(read_test_case("{opcode: allocResourceClaims}").skip_reason) ==
-        doctest::Contains("allocResourceClaims"));
-  CHECK(text_of(read_test_case("{opcode: createAny, templatePath: device-class.yaml}").skip_reason) ==
-        doctest::Contains("DeviceClass"));
-  CHECK(read_test_case(kMeasuredOp).skip_reason.empty());
+TEST_CASE("a workload's gates win over its test case's, and one that is not known is passed over") {
+  const Workload workload =
+      read_test_case(kMeasuredOp, "featureGates: {DRADeviceTaints: false}",
+                     "featureGates: {DRADeviceTaints: true, DRAConsumableCapacity: true, Any: true}");
+  CHECK_FALSE(workload.configuration.release.device_taints);
+  CHECK(workload.configuration.release.consumable_capacity);
 }
 
 TEST_CASE("a template is read as leniently as upstream reads it") {

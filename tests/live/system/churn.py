@@ -11,7 +11,8 @@ from case import Object
 from control_plane import collection
 from live_case import PODS, node, node_of, pod
 from manifests import HOST, REQUIRED
-from objects import claim, member, storage_class, volume
+from objects import (DEVICE_CLAIMS, RESOURCE_API, assert_no_device_is_given_twice, claim, claimant, device_class,
+                     device_slice, devices_of, member, resource_claim, storage_class, volume)
 from plane import Plane
 
 NODES = 6
@@ -42,12 +43,13 @@ class Churn:
         self.preempted: set[str] = set()
         self._serial = 0
         plane.create(storage_class("soak", "kubernetes.io/no-provisioner"))
+        plane.create(device_class())
         for _ in range(NODES):
             self._add_node()
 
     def step(self) -> None:
         make = self.rng.choice([self._plain, self._plain, self._apart, self._urgent, self._gang, self._with_volume,
-                                self._too_large])
+                                self._with_device, self._with_device, self._too_large])
         objects = make(self._name(make.__name__.strip("_").replace("_", "-")))
         for obj in objects:
             self.plane.create(obj)
@@ -72,10 +74,22 @@ class Churn:
                 self.preempted.add(each["metadata"]["uid"])
             if "deletionTimestamp" in each["metadata"] or host in self.inventory.deleted_nodes:
                 self.plane.delete(f"{PODS}/{each['metadata']['name']}")
+        assert_no_device_is_given_twice(self.plane.call("GET", DEVICE_CLAIMS)["items"])
         for host, pods in residents.items():
             assert host in self.inventory.nodes or host in self.inventory.deleted_nodes, f"{host} was lost in a restore"
             assert sum(map(millicores, pods)) <= NODE_MILLICORES, f"{host} is overfull"
             assert sum(each["metadata"]["labels"]["app"] == "apart" for each in pods) <= 1, f"{host}: anti-affinity"
+
+    def has_devices_only_where_they_are_used(self) -> bool:
+        """Whether each bound pod's claim has a device of its node, and no claim keeps one for a pod that is gone."""
+        pods = self.plane.call("GET", PODS)["items"]
+        claims = {each["metadata"]["name"]: each for each in self.plane.call("GET", DEVICE_CLAIMS)["items"]}
+        uids = {each["metadata"]["uid"] for each in pods}
+        users = [{user["uid"] for user in each["status"].get("reservedFor", [])}
+                 for each in claims.values() if devices_of(each)]
+        return all(each and each <= uids for each in users) and all(
+            devices_of(claims[entry["resourceClaimName"]]) == [(node_of(each), "gpu-0")]
+            for each in pods if node_of(each) for entry in each["spec"].get("resourceClaims", []))
 
     def back_up(self) -> None:
         self.plane.back_up()
@@ -100,11 +114,13 @@ class Churn:
     def _add_node(self) -> None:
         self.inventory.nodes.append(name := self._name("node"))
         self.plane.create(node(name, f"{NODE_MILLICORES}m"))
+        self.plane.create(device_slice(name, 1))
         self.made["Node"] += 1
 
     def _delete_oldest_node(self) -> None:
         self.inventory.deleted_nodes.add(name := self.inventory.nodes.popleft())
         self.plane.delete(f"/api/v1/nodes/{name}")
+        self.plane.delete(f"/apis/{RESOURCE_API}/resourceslices/{name}")
 
     def _delete_oldest_workload(self) -> None:
         for path in reversed(self.inventory.workloads.popleft()):
@@ -128,6 +144,10 @@ class Churn:
         asked["spec"]["storageClassName"] = "soak"
         return [volume(name, self.rng.choice(self.inventory.nodes), storageClassName="soak"), asked,
                 pod(name, "200m", volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": name}}])]
+
+    def _with_device(self, name: str) -> list[Object]:
+        users = range(self.rng.randint(1, 2))
+        return [resource_claim(name), *(claimant(f"{name}-{index}", name, "200m") for index in users)]
 
     def _too_large(self, name: str) -> list[Object]:
         return [pod(name, "64")]

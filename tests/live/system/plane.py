@@ -113,4 +113,10 @@ class Plane(ControlPlane):
         for kind in ("pods", "services", "events"):
             self.delete(f"/api/v1/namespaces/default/{kind}")
         self.delete("/api/v1/nodes")
+        resources = "/apis/resource.k8s.io/v1"
+        claims = f"{resources}/namespaces/default/resourceclaims"
+        for claim in self.call("GET", claims)["items"]:
+            self._send("PATCH", f"{claims}/{claim['metadata']['name']}", {"metadata": {"finalizers": None}})
+        for path in (claims, f"{resources}/resourceslices", f"{resources}/deviceclasses"):
+            self.delete(path)
         self.delete(LEASE)

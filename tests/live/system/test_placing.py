@@ -54,8 +54,7 @@ class Placing(LiveCase):
 
     def test_conditions_events_and_metrics(self) -> None:
         self.create(node("a"), pod("other", schedulerName="default-scheduler"), pod("big", cpu="2"),
-                    pod("gated", schedulingGates=[{"name": "example.com/wait"}]),
-                    pod("device", resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}]))
+                    pod("gated", schedulingGates=[{"name": "example.com/wait"}]))
         replica = self.serve()
         message = self.await_reason("big")
         self.assertEqual(message, "0/1 nodes are available: 1 Insufficient cpu. no new claims to deallocate, "
@@ -63,7 +62,6 @@ class Placing(LiveCase):
         event = self.await_event("FailedScheduling", "big")
         self.assertEqual((event["type"], event["action"], event["note"], event["reportingController"]),
                          ("Warning", "Scheduling", message, "stowage"))
-        self.assertIn("claim", self.await_reason("device", "Unsupported").lower())
         self.assertEqual(replica.metric('scheduler_pending_pods{queue="gated"}'), 1)
 
         self.plane.call("PATCH", f"{PODS}/big", {"metadata": {"labels": {"new": "label"}}})
@@ -75,7 +73,6 @@ class Placing(LiveCase):
         self.assertEqual(self.await_event("Scheduled", "big")["note"], "Successfully assigned default/big to b")
         self.assertEqual(replica.metric('scheduler_schedule_attempts_total{profile="stowage",result="scheduled"}'), 2)
         self.assertEqual(condition(self.pod("other")), {})
-        self.assertIsNone(node_of(self.pod("device")))
 
     def test_a_failed_pod_is_tried_again_when_a_change_helps_it(self) -> None:
         near_db = {"podAffinity": {REQUIRED: [{"labelSelector": {"matchLabels": {"app": "db"}}, "topologyKey": HOST}]}}

@@ -28,9 +28,10 @@ SEED = int(os.environ.get("STOWAGE_SEEDS", "1").partition("-")[0])
 STEP_SECONDS = min(max(SECONDS / 200, 0.1), 0.5)
 CALM_SECONDS = SECONDS / 80  # Between two faults.
 CONFIG = {"leaderElection": {"leaseDuration": "3s", "renewDeadline": "2s", "retryPeriod": "400ms"}}
-LIMITS = IMPATIENT if SECONDS < 300 else {}
+IS_LONG = SECONDS >= 300
+LIMITS = {} if IS_LONG else IMPATIENT
 CONTROLLERS = ["persistentvolume-binder-controller", "persistentvolume-protection-controller",
-               "persistentvolumeclaim-protection-controller"]
+               "persistentvolumeclaim-protection-controller", "resourceclaim-controller"]
 MEBIBYTE = 1 << 20
 
 
@@ -64,6 +65,7 @@ class Soak(LiveCase):
                 halfway = self.resident_mebibytes()
 
         wait_until(self.is_every_pod_that_fits_bound, "every pod that fits to be bound", seconds=180, every=0.5)
+        wait_until(self.churn.has_devices_only_where_they_are_used, "no device to be leaked", every=0.5)
         for replica in self.networks:
             self.await_no_difference(replica)
         self.churn.check_and_collect()
@@ -72,8 +74,9 @@ class Soak(LiveCase):
               f"{len(self.churn.preempted)} preempted; faults {dict(faults)}; MiB halfway and at the end {memory}",
               file=sys.stderr)
         self.assertTrue(self.churn.bound)
-        for before, after in memory:
-            self.assertLess(after, before * 1.05 + 4)
+        if IS_LONG:  # In a short run, code that runs for the first time is still being paged in.
+            for before, after in memory:
+                self.assertLess(after, before * 1.05 + 2)
 
     def series_of_faults(self) -> Iterator[Callable[[], None]]:
         """Each round has every fault once. Replicas are killed only early, so that a leak has time to show."""

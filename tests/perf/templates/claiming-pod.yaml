@@ -3,6 +3,6 @@ kind: Pod
 metadata:
   name: pod-{{ .Index }}
 spec:
-  resourceClaims: [{name: gpu, resourceClaimName: gpu}]
+  resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]
   containers:
-  - {name: main, image: app, resources: {requests: {cpu: 1}}}
+  - {name: main, image: app, resources: {requests: {cpu: 100m}}}
