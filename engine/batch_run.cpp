@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include <absl/cleanup/cleanup.h>
 #include "parallel/prefetch.h"
 
 namespace stowage::engine {
@@ -60,7 +61,9 @@ Gang::Member BatchRun::as_member(std::size_t position) {
 }
 
 std::vector<Decision> BatchRun::run() && {
-  while (run_pass() && options_.retry && !stopped_) {
+  // Most batches need two passes: one that places pods, and one that finds no room for the rest.
+  for (std::size_t passes = 0; passes < 2 ? run_pass(options_.messages) : run_late_pass(); ++passes) {
+    if (!options_.retry || stopped_) break;
   }
   if (stopped_ && options_.messages && options_.preemption != Preemption::skip) {
     // A pod without details failed in a pass that wrote no messages, and the pass that would have was
@@ -73,7 +76,23 @@ std::vector<Decision> BatchRun::run() && {
   return std::move(decisions_);
 }
 
-bool BatchRun::run_pass() {
+// Where pods wait for each other, a pass may fail most of them before it places one, and their messages would
+// be written for nothing. So it first runs without messages, and is undone and repeated if it was the last.
+bool BatchRun::run_late_pass() {
+  if (!options_.messages || gangs_ || calls_out(state_)) return run_pass(options_.messages);
+  Cluster& cluster = state_.cluster;
+  const Cluster::Savepoint start = cluster.savepoint();
+  const std::size_t cursor = state_.cursor;
+  absl::Cleanup keep = [&] { cluster.release(start); };
+  if (run_pass(false)) return true;
+  if (stopped_) return false;
+  std::move(keep).Cancel();
+  cluster.rollback(start);
+  state_.cursor = cursor;
+  return run_pass(true);
+}
+
+bool BatchRun::run_pass(bool messages) {
   bool placed_any = false;
   std::size_t kept = 0;
   if (gangs_) gangs_->begin_pass();
@@ -82,7 +101,7 @@ bool BatchRun::run_pass() {
     if (i + kAhead < waiting_.size()) fetch_ahead(i);
     if (!should_stop()) {
       // Once a pass has placed a pod, another follows, and only a pod's last failure is reported.
-      placed_any |= attempt(entry.position, options_.messages && !(placed_any && options_.retry));
+      placed_any |= attempt(entry.position, messages && !(placed_any && options_.retry));
     }
     if (decisions_[entry.position].status == Status::unschedulable) waiting_[kept++] = entry;
   }

@@ -27,7 +27,8 @@ class BatchRun {
   };
 
   // Leaves the pods that failed in `waiting_`. Returns whether it placed any.
-  bool run_pass();
+  bool run_pass(bool messages);
+  bool run_late_pass();
   void fetch_ahead(std::size_t now) const;
   bool should_stop();
   void enlist_gangs();

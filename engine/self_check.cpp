@@ -52,8 +52,7 @@ class ColumnCheck {
   void check(const Plan& plan) {
     for (const PreparedRule* prepared : plan.rules) {
       if (!prepared->lasts) continue;  // Its rule may point at objects that are gone.
-      if (!prepared->plugin->info.reads_kinds.empty())
-        prepared->plugin->plugin->before_attempt(state_.cluster);
+      prepared->plugin->plugin->before_attempt(state_.cluster);
       if (is_due(prepared->verdicts)) {
         const auto column = state_.verdicts(*prepared);
         compare(prepared->plugin->info.name,

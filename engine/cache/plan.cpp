@@ -135,13 +135,12 @@ bool refusal_applies(const PreparedRule& prepared) {
 void Plan::arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, KeyWriter& scratch) {
   refused_by = nullptr;
   for (PreparedRules* list : {&naming_nodes, &filters, &scorers, &reservers}) list->clear();
-  object_readers.clear();
+  to_catch_up.clear();
   bool lasts = true;
   for (PreparedRule* prepared : rules) {
-    if (!prepared->plugin->info.reads_kinds.empty()) {
-      object_readers.push_back(prepared);
-      prepared->plugin->plugin->before_attempt(cluster);
-    }
+    Plugin& plugin = *prepared->plugin->plugin;
+    if (plugin.needs_before_attempt()) plugin.before_attempt(cluster);
+    if (plugin.needs_before_attempt()) to_catch_up.push_back(&plugin);
     if (!prepared->lasts) prepare_rule(*prepared, pod, cluster, cache, scratch);
     lasts &= prepared->lasts;
     if (prepared->rule) enlist(*prepared);

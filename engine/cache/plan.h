@@ -51,9 +51,9 @@ struct Plan {
   bool is_final = false;               // Every rule lasts, so arrange() would change nothing.
   // The filters must run node by node in upstream's order, because one of them reads anything, or throws.
   bool filters_in_order = false;
-  absl::InlinedVector<PreparedRule*, 1> object_readers;  // Those of plugins that name kinds of object.
-  PreparedRules naming_nodes;                            // Those that have a PreFilterResult.
-  PreparedRules reservers;                               // In running order.
+  absl::InlinedVector<Plugin*, 1> to_catch_up;  // The plugins that need before_attempt().
+  PreparedRules naming_nodes;                   // Those that have a PreFilterResult.
+  PreparedRules reservers;                      // In running order.
 
   // The filters and scorers again, divided by whether the rank column holds their answers.
   PreparedRules other_filters;

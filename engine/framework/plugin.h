@@ -75,11 +75,17 @@ class Plugin {
 
   // Called before the keys of a batch are written. Nodes do not change during a batch.
   virtual void before_batch(Cluster& /*cluster*/) {}
-  // Called, if the plugin names kinds that it reads, before each attempt of a pod that it does not skip.
-  virtual void before_attempt(Cluster& /*cluster*/) {}
-  // The nodes whose answers have changed with objects of those kinds. Null if the plugin cannot tell: then
-  // any change to such an object makes its answers stale on every node.
+  // Called before each attempt of a pod that the plugin does not skip, and again once victims have left.
+  virtual void before_attempt(Cluster& /*cluster*/) { needs_before_attempt_ = false; }
+  // The nodes whose answers have changed with objects of PluginInfo::reads_kinds. Null if the plugin cannot
+  // tell: then any change to such an object makes its answers stale on every node.
   virtual const Journal* affected_nodes() const { return nullptr; }
+
+  // False once the empty before_attempt() has been called, which spares most plugins the call.
+  bool needs_before_attempt() const { return needs_before_attempt_; }
+
+ private:
+  bool needs_before_attempt_ = true;
 };
 
 struct PluginInfo {

@@ -31,7 +31,10 @@ bool CopiesPerNode::applies_to(const SchedulerState& state, const Plan& plan, co
   const auto lasts_or_reads_one_node = [](const PreparedRule* prepared) {
     return prepared->lasts || reads_one_node(prepared);
   };
-  const bool is_steady = (plan.is_final && plan.object_readers.empty()) ||
+  const auto reads_no_object = [](const PreparedRule* prepared) {
+    return prepared->plugin->info.reads_kinds.empty();
+  };
+  const bool is_steady = (plan.is_final && std::ranges::all_of(plan.rules, reads_no_object)) ||
                          (has_only_shared_claims(*pod.pod, state.cluster.objects()) &&
                           std::ranges::all_of(plan.rules, lasts_or_reads_one_node));
   return is_steady && state.options.extenders.empty() && plan.refused_by == nullptr &&
