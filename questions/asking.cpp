@@ -1,5 +1,7 @@
 #include "questions/asking.h"
 
+#include "engine/cluster/gang_index.h"
+
 namespace stowage::questions {
 
 Status status_of(engine::Status status) {
@@ -34,6 +36,16 @@ std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::s
       {.preemption = options.preempt ? engine::Preemption::evict : engine::Preemption::report});
   supervisor.throw_if_stopped();
   return decisions;
+}
+
+std::vector<engine::PodId> with_its_gang(const engine::Cluster& cluster, const engine::PodRecord& waiting) {
+  const std::optional<engine::GangName> gang = engine::gang_of(*waiting.pod);
+  if (!gang) return {waiting.id};
+  std::vector<engine::PodId> pods;
+  for (const engine::PodRecord* member : cluster.gangs().members(*gang)) {
+    if (member->is_waiting()) pods.push_back(member->id);
+  }
+  return pods;
 }
 
 }  // namespace stowage::questions

@@ -39,4 +39,7 @@ std::string message_of(const engine::Decision& decision);
 std::vector<engine::Decision> place_for_question(ClusterReplica& replica, std::span<const engine::PodId> pods,
                                                  const QuestionOptions& options, bool reports = false);
 
+// A waiting pod and the members of its gang that wait, in no order: the engine's queue gives them one.
+std::vector<engine::PodId> with_its_gang(const engine::Cluster& cluster, const engine::PodRecord& waiting);
+
 }  // namespace stowage::questions

@@ -7,16 +7,25 @@
 #include <map>
 
 #include "controllers/admission/admission.h"
+#include "controllers/cluster/pod_roles.h"
 #include "controllers/cluster/saved_state.h"
+#include "controllers/workloads/daemon_set.h"
 #include "kube/input/error.h"
 #include "kube/input/limits.h"
 #include "questions/asking.h"
-#include "questions/outage.h"
+#include "questions/node_selection.h"
 #include "questions/set_of_pods.h"
 #include "questions/usage.h"
 
 namespace stowage::questions {
 namespace {
+
+// Whether this is a DaemonSet's pod for a node that is gone, which its controller would not make.
+bool is_for_missing_node(const model::Pod& pod, const engine::Cluster& cluster) {
+  const model::Symbol node =
+      controllers::is_daemon_pod(pod) ? controllers::node_of_daemon_pod(pod) : model::Symbol();
+  return !node.empty() && cluster.find_node(node) == nullptr;
+}
 
 // One capacity question, whose changes end with it.
 class CapacityRun {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "questions/node_selection.h"
+
 namespace stowage::questions {
 namespace {
 
@@ -66,13 +68,6 @@ Usage::NodeUsage node_usage(const engine::NodeRecord& record) {
 }
 
 }  // namespace
-
-std::vector<const engine::NodeRecord*> live_nodes(engine::Cluster& cluster) {
-  cluster.renumber();
-  std::vector<const engine::NodeRecord*> nodes;
-  std::ranges::copy_if(cluster.nodes(), std::back_inserter(nodes), &engine::NodeRecord::live);
-  return nodes;
-}
 
 Usage usage_of(engine::Cluster& cluster) {
   Usage usage;

@@ -1,24 +1,24 @@
 #pragma once
 
-#include <string_view>
+#include <cstddef>
 #include <vector>
 
-#include "questions/asking.h"
+#include "questions/change.h"
 
-// `node_file` holds the objects of WhatIfQuestion::like_input, and is null without one.
 namespace stowage::questions {
 
 struct WhatIfAnswer {
-  WhatIf summary;  // All but `pods`, which is made of the next two.
+  WhatIf summary;  // All but `pods`, which is made of the rest.
   std::vector<engine::Decision> decisions;
   std::vector<RejectedPod> rejected;
+  // Both lists begin with the rows of displaced pods, and have this many of them.
+  std::size_t displaced_decisions = 0;
+  std::size_t displaced_rejected = 0;
+  std::vector<WorkloadResult> workloads;
+  std::vector<std::string> warnings;
 };
 
 WhatIfAnswer what_if(ClusterReplica& replica, const WhatIfQuestion& question, const Loaded& loaded,
-                     engine::Cluster* node_file);
-
-std::vector<Scenario> fail_each(ClusterReplica& replica, std::string_view label,
-                                const WhatIfQuestion& question, const Loaded& loaded,
-                                engine::Cluster* node_file);
+                     NodeFiles files);
 
 }  // namespace stowage::questions

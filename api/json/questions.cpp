@@ -1,8 +1,9 @@
 #include "api/json/questions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/json/placements.h"
+#include "api/json/workloads.h"
 
 namespace stowage::api {
 namespace {
@@ -11,6 +12,21 @@ void add_shares(kube::JsonWriter& json, std::string_view name, const std::vector
   json.key(name).open_map();
   for (const Capacity::Share& share : shares) json.add(share.name, share.pods);
   json.close();
+}
+
+// `answer` is a WhatIf or Failures.
+template <class Answer>
+void add_new_node_fields(kube::JsonWriter& json, const Answer& answer, std::span<const std::string> likes) {
+  if (!likes.empty()) json.add("nodesAdded", answer.nodes_added);
+  if (likes.size() > 1) {
+    json.key("nodesAddedLike").open_map();
+    for (std::size_t i = 0; i < likes.size(); ++i) json.add(likes[i], answer.nodes_added_like[i]);
+    json.close();
+  }
+  if (!answer.stuck_pod.empty()) {
+    json.add("message", fmt::format("no number of nodes like {} is enough for {}: {}",
+                                    fmt::join(likes, " and "), answer.stuck_pod, answer.stuck_message));
+  }
 }
 
 }  // namespace
@@ -25,23 +41,31 @@ void add_capacity_fields(kube::JsonWriter& json, const Capacity& answer, const C
   add_shares(json, "nodes", answer.nodes);
 }
 
-void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::string_view like) {
-  if (!like.empty()) json.add("nodesAdded", answer.nodes_added);
-  if (!answer.stuck_pod.empty()) {
-    json.add("message", fmt::format("no number of nodes like {} is enough for {}: {}", like, answer.stuck_pod,
-                                    answer.stuck_message));
-  }
-  json.add("displaced", answer.displaced_from.size());
+void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::span<const std::string> likes) {
+  add_new_node_fields(json, answer, likes);
+  json.add("displaced", answer.displaced);
   json.add_list("lost", answer.lost);
-  json.add_list("blockedBy", answer.blocked_by, &WhatIf::Blocker::budget);
+  json.add_rows("blockedBy", answer.blocked_by, [&](const WhatIf::Blocker& blocker) {
+    json.add("budget", blocker.budget).add("forGood", blocker.for_good);
+    json.add("evictions", blocker.evictions).add("disruptionsAllowed", blocker.disruptions_allowed);
+  });
+  json.add_rows("stranded", answer.stranded, [&](const WhatIf::Stranded& stranded) {
+    json.add("pod", stranded.pod).add("node", stranded.node).add("message", stranded.reason);
+  });
   add_pod_rows(json, answer.pods, answer.displaced_from);
+  add_workload_rows(json, answer.pods.workloads());
 }
 
-void add_scenario_rows(kube::JsonWriter& json, const std::vector<Scenario>& scenarios) {
-  json.add_rows("scenarios", scenarios, [&](const Scenario& scenario) {
+void add_failure_fields(kube::JsonWriter& json, const Failures& answer, FailAs fail_as,
+                        std::span<const std::string> likes) {
+  add_new_node_fields(json, answer, likes);
+  json.add_rows("scenarios", answer.scenarios, [&](const Scenario& scenario) {
     json.add("value", scenario.value).add("nodes", scenario.nodes).add("displaced", scenario.displaced);
-    json.add("unplaced", scenario.unplaced).add("lost", scenario.lost);
-    json.add_unless_empty("unknown", scenario.unknown);
+    if (fail_as != FailAs::outage) json.add("unplaced", scenario.unplaced).add("lost", scenario.lost);
+    if (fail_as != FailAs::deletion) {
+      json.add("unplacedInOutage", scenario.unplaced_in_outage).add("lostInOutage", scenario.lost_in_outage);
+    }
+    json.add_unless_empty("stuck", scenario.stuck).add_unless_empty("unknown", scenario.unknown);
     json.add_unless_empty("pod", scenario.pod).add_unless_empty("message", scenario.message);
   });
 }

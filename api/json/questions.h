@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
+#include <span>
+#include <string>
 
 #include "kube/json/writer.h"
 #include "stowage/questions.h"
@@ -9,9 +9,9 @@
 namespace stowage::api {
 
 void add_capacity_fields(kube::JsonWriter& json, const Capacity& answer, const CapacityQuestion& question);
-// `like` names the node that was copied, and is empty if none was.
-void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::string_view like);
-// The field `scenarios`.
-void add_scenario_rows(kube::JsonWriter& json, const std::vector<Scenario>& scenarios);
+// `likes` names the nodes that were copied.
+void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::span<const std::string> likes);
+void add_failure_fields(kube::JsonWriter& json, const Failures& answer, FailAs fail_as,
+                        std::span<const std::string> likes);
 
 }  // namespace stowage::api

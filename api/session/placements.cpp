@@ -88,7 +88,11 @@ std::size_t Placements::size() const { return data_ ? data_->decisions.size() + 
 
 Placement Placements::operator[](std::size_t row) const {
   const Data& data = api::Access::data(*this);
-  if (row < data.decisions.size()) return api::row_of(data.decisions[row]);
+  if (row < data.early_decisions) return api::row_of(data.decisions[row]);
+  if (row < data.early_decisions + data.early_rejected)
+    return api::row_of(data.rejected[row - data.early_decisions]);
+  if (row - data.early_rejected < data.decisions.size())
+    return api::row_of(data.decisions[row - data.early_rejected]);
   return api::row_of(data.rejected.at(row - data.decisions.size()));
 }
 

@@ -8,7 +8,6 @@
 #include "controllers/apply/controller_manager.h"
 #include "controllers/cluster/supervisor.h"
 #include "controllers/workloads/pod_template.h"
-#include "engine/cluster/gang_index.h"
 #include "questions/copies.h"
 
 // The calls of a Session that give pods a node or take it away again.
@@ -149,17 +148,6 @@ Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
   return Access::placements(std::move(result));
 }
 
-// In no order: the engine's queue gives them one.
-std::vector<engine::PodId> with_its_gang(const engine::Cluster& cluster, const engine::PodRecord& waiting) {
-  const std::optional<engine::GangName> gang = engine::gang_of(*waiting.pod);
-  if (!gang) return {waiting.id};
-  std::vector<engine::PodId> pods;
-  for (const engine::PodRecord* member : cluster.gangs().members(*gang)) {
-    if (member->is_waiting()) pods.push_back(member->id);
-  }
-  return pods;
-}
-
 const engine::PodRecord* find_assumed(const Call& call, std::string_view pod) {
   const engine::PodRecord* record = call.replica().find_pod(pod);
   return record != nullptr && api::ClusterReplica::is_assumed(*record) ? record : nullptr;
@@ -200,7 +188,7 @@ Placements Session::place(std::string_view pod, const PlaceOptions& options) {
 
 Explanation Session::explain(std::string_view pod) const {
   const Call call(*this, Intent::question);
-  const std::vector<engine::PodId> pods = with_its_gang(call.cluster(), call.waiting_pod(pod));
+  const std::vector<engine::PodId> pods = questions::with_its_gang(call.cluster(), call.waiting_pod(pod));
   const api::Undo undo(call.replica());
   return *place_ids(call, pods, {}, {.explain = std::string(pod)}).explanation();
 }

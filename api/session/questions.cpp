@@ -1,8 +1,12 @@
-#include "api/questions/capacity.h"
+#include "api/session/questions.h"
+
+#include <deque>
+
 #include "api/session/access.h"
 #include "controllers/cluster/saved_state.h"
 #include "questions/capacity.h"
 #include "questions/digest.h"
+#include "questions/fail_each.h"
 #include "questions/usage.h"
 #include "questions/what_if.h"
 
@@ -19,21 +23,27 @@ questions::Loaded loaded_by(const Batch& batch, api::ClusterReplica& replica) {
           .plan = data.plan.get()};
 }
 
-// The input that holds a node to copy, loaded into a cluster of its own.
-class NodeFile {
+// The inputs that hold nodes to copy, each loaded into a cluster of its own.
+class LoadedNodeFiles {
  public:
-  explicit NodeFile(const WhatIfQuestion& question) {
-    if (!question.like_input) return;
-    warnings = file_.emplace().load(*question.like_input).warnings();
-    call_.emplace(*file_, api::Intent::question);
+  explicit LoadedNodeFiles(const WhatIfQuestion& question) {
+    for (const WhatIfQuestion::Like& like : questions::likes_of(question)) {
+      clusters.push_back(like.input ? &load(*like.input) : nullptr);
+    }
   }
-  engine::Cluster* cluster() const { return call_ ? &call_->cluster() : nullptr; }
 
+  std::vector<engine::Cluster*> clusters;
   std::vector<std::string> warnings;
 
  private:
-  std::optional<Cluster> file_;
-  std::optional<api::Call> call_;
+  engine::Cluster& load(const Input& input) {
+    const Batch batch = files_.emplace_back().load(input);
+    warnings.insert(warnings.end(), batch.warnings().begin(), batch.warnings().end());
+    return calls_.emplace_back(files_.back(), api::Intent::question).cluster();
+  }
+
+  std::deque<Cluster> files_;
+  std::deque<api::Call> calls_;
 };
 
 }  // namespace
@@ -57,21 +67,33 @@ Capacity api::capacity_of_pod(const Session& cluster, const CapacityQuestion& qu
 }
 
 WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
-  const NodeFile file(question);
+  const LoadedNodeFiles files(question);
   const api::Call call(cluster, api::Intent::question);
   questions::WhatIfAnswer answer = questions::what_if(
-      call.replica(), question, loaded_by(question.options.batch, call.replica()), file.cluster());
-  answer.summary.pods = api::Access::placements(std::move(answer.decisions), std::move(answer.rejected));
-  answer.summary.warnings = file.warnings;
+      call.replica(), question, loaded_by(question.options.batch, call.replica()), files.clusters);
+  answer.summary.pods =
+      api::Access::placements(api::Access::PlacementsData{.decisions = std::move(answer.decisions),
+                                                          .rejected = std::move(answer.rejected),
+                                                          .workloads = std::move(answer.workloads),
+                                                          .warnings = std::move(answer.warnings),
+                                                          .early_rejected = answer.displaced_rejected,
+                                                          .early_decisions = answer.displaced_decisions});
+  answer.summary.warnings = files.warnings;
   return std::move(answer.summary);
+}
+
+Failures try_failures(const Session& cluster, std::string_view label, const WhatIfQuestion& question) {
+  const LoadedNodeFiles files(question);
+  const api::Call call(cluster, api::Intent::question);
+  Failures answer = questions::try_failures(
+      call.replica(), label, question, loaded_by(question.options.batch, call.replica()), files.clusters);
+  answer.warnings = files.warnings;
+  return answer;
 }
 
 std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
                                 const WhatIfQuestion& question) {
-  const NodeFile file(question);
-  const api::Call call(cluster, api::Intent::question);
-  return questions::fail_each(call.replica(), label, question,
-                              loaded_by(question.options.batch, call.replica()), file.cluster());
+  return try_failures(cluster, label, question).scenarios;
 }
 
 Digest digest(const Explanation& explanation, std::size_t misses, std::string_view node) {

@@ -33,6 +33,10 @@ ApiServer::Created ApiServer::create_pod(std::shared_ptr<model::Pod> pod) {
   if (Rejection rejection = admission_.admit(*pod, Arrival::applied)) {
     return {.rejected = {std::move(pod), std::move(*rejection)}};
   }
+  return create_admitted_pod(std::move(pod));
+}
+
+ApiServer::Created ApiServer::create_admitted_pod(std::shared_ptr<model::Pod> pod) {
   if (Rejection rejection = quotas_.charge(*pod)) {
     return {.rejected = {std::move(pod), std::move(*rejection), true}};
   }

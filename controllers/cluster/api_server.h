@@ -38,6 +38,8 @@ class ApiServer {
   };
   // The pod waits, unless it states its node. It gets the claims of its ephemeral volumes.
   Created create_pod(std::shared_ptr<model::Pod> pod);
+  // The same for a copy of a pod that exists, which needs no admission but that of quotas.
+  Created create_admitted_pod(std::shared_ptr<model::Pod> pod);
   // It is gone at once, and so are those claims.
   void delete_pod(const engine::PodRecord& record);
   // For a victim of preemption, which the scheduler has removed.
@@ -58,6 +60,9 @@ class ApiServer {
   const AdmissionPlugins& admission_plugins() const { return replica_.setup().admission; }
   // What create_pod() adds to the pods of some workloads.
   Injections& injections() { return injections_; }
+  void learn_injections(const model::Pod& running) {
+    injections_.learn(running, cluster().objects(), admission_);
+  }
   kube::Warnings& warnings() { return warnings_; }
   // The claims that were applied or created, in that order.
   const std::vector<model::ObjectRef>& new_claims() const { return new_claims_; }

@@ -32,19 +32,14 @@ TEST_CASE("a drained node still counts as a spreading domain, and a deleted one 
 }
 
 TEST_CASE("a drain tells the displaced, the lost and those that stay") {
-  const auto budget = [](std::string_view app, int allowed) {
-    return object(
-        fmt::format("apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {{name: {0}}}, spec: "
-                    "{{selector: {{matchLabels: {{app: {0}}}}}}}, status: {{disruptionsAllowed: {1}}}",
-                    app, allowed));
-  };
   const Loaded loaded(
       node("a", 16) + node("b", 16) + pod("web-0", "a") + pod("web-1", "a") +
       pod("db-0", "a", {.app = "db"}) + pod("bare", "a", {.app = "bare"}, "") +
       pod("agent-a", "a", kAgent, "DaemonSet") + pod("etcd-a", "a", {.app = "a"}, "Node") +
       pod("proxy-a", "a", {.app = "proxy", .metadata = "annotations: {kubernetes.io/config.mirror: x}"}, "") +
-      pod("leaving", "a", {.metadata = "deletionTimestamp: '2025-01-01T00:00:00Z'"}) + budget("web", 1) +
-      budget("db", 1) + budget("agent", 0));
+      pod("leaving", "a", {.metadata = "deletionTimestamp: '2025-01-01T00:00:00Z'"}) +
+      budget("web", "maxUnavailable: 1") + budget("db", "maxUnavailable: 1") +
+      budget("agent", "maxUnavailable: 0"));
   const WhatIf drained = loaded.what_if({.drained = {.names = {"a"}}});
   CHECK(drained.pods.size() == 3);
   CHECK(drained.pods.all_placed());
@@ -199,6 +194,8 @@ TEST_CASE("each scenario equals deleting its nodes" * doctest::test_suite("concu
         CHECK(scenario.displaced == alone.displaced_from.size());
         CHECK(scenario.lost == alone.lost.size());
         CHECK(scenario.unplaced == alone.pods.count(Status::unschedulable));
+        const WhatIf failed = loaded.what_if({.failed = {.selectors = {label + "=" + scenario.value}}});
+        CHECK(scenario.unplaced_in_outage == failed.pods.count(Status::unschedulable));
         unplaced += scenario.unplaced;
       }
     }

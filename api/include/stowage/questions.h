@@ -84,10 +84,18 @@ STOWAGE_EXPORT Capacity capacity(const Session& cluster, const CapacityQuestion&
 
 // ---- What if nodes go or come
 
+// How the nodes of a scenario are lost.
+enum class FailAs { both, deletion, outage };
+
 struct WhatIfQuestion {
   struct Nodes {
     std::vector<std::string> names = {};
     std::vector<std::string> selectors = {};  // As with `kubectl -l`. Each must match some node.
+  };
+
+  struct Like {
+    std::string node = {};
+    std::optional<Input> input = {};
   };
 
   QuestionOptions options = {};
@@ -96,21 +104,33 @@ struct WhatIfQuestion {
   // The node to add copies of: its name, or an input that holds one node.
   std::string like_node = {};
   std::optional<Input> like_input = {};
-  std::optional<std::int64_t> count = 1;  // Unset: as few as are found to be enough.
+  std::optional<std::int64_t> count = 1;  // Of each node to copy. Unset: as few as are found to be enough.
+  std::vector<Like> more_likes = {};      // Further nodes to copy.
+  Nodes failed = {};              // They turn unreachable, stay in the cluster, and their pods never end.
+  FailAs fail_as = FailAs::both;  // Only for fail_each() and try_failures().
 };
 
 struct WhatIf {
   struct Blocker {
-    std::string budget;  // namespace/name
-    std::int64_t evictions = 0;
-    std::int64_t disruptions_allowed = 0;
+    std::string budget;                    // namespace/name
+    std::int64_t evictions = 0;            // That the drain needs.
+    std::int64_t disruptions_allowed = 0;  // Before the drain.
+    bool for_good = false;                 // Else the drain only has to wait for replacements.
+  };
+  // A pod that is on a drained node in the end, or was placed on a failed one.
+  struct Stranded {
+    std::string pod;  // namespace/name
+    std::string node;
+    std::string reason;
   };
 
-  // The displaced pods, the applied ones, with `with_pending` the other waiting ones, and the rejected.
+  // The replacements of the displaced pods, under the old names. Then the applied pods, with `with_pending`
+  // the other waiting ones, and the rejected. Its workloads() are those that are applied or had a pod to
+  // move.
   Placements pods;
   std::vector<std::string> displaced_from;  // Row i was on node i. The later rows were not displaced.
-  std::vector<std::string> lost;            // Pods without a controller, each as namespace/name.
-  std::vector<Blocker> blocked_by;
+  std::vector<std::string> lost;            // Pods that nothing makes again, each as namespace/name.
+  std::vector<Blocker> blocked_by;          // The budgets that refuse an eviction.
   std::size_t nodes_drained = 0;
   std::size_t nodes_deleted = 0;
   std::int64_t nodes_added = 0;
@@ -121,22 +141,47 @@ struct WhatIf {
   std::vector<std::string> warnings;  // About `like_input`.
   Usage usage;
   std::string state = {};
+  std::size_t displaced = 0;  // A pod whose replacement is never made counts, but has no row.
+  std::vector<Stranded> stranded;
+  std::size_t nodes_failed = 0;
+  std::vector<std::int64_t> nodes_added_like;  // For each node to copy. They add up to `nodes_added`.
+  bool preemption_might_help = false;  // With `preempt`, more pods might fit, or fewer nodes be enough.
 };
 STOWAGE_EXPORT WhatIf what_if(const Session& cluster, const WhatIfQuestion& question);
 
+// `lost` and `unplaced` are for deleted nodes, and those `_in_outage` for failed ones. The other numbers are
+// the larger of the two cases.
 struct Scenario {
   std::string value;
   std::size_t nodes = 0;
   std::size_t displaced = 0;
   std::size_t lost = 0;
   std::size_t unplaced = 0;  // Displaced and applied pods that got no node.
-  std::size_t unknown = 0;   // Those of them whose status is `unknown`.
-  std::string pod;           // The first of them, and its message.
+  std::size_t unknown = 0;   // Those of them, and the applied workloads, whose status is `unknown`.
+  std::string pod;           // The first that is unplaced or stuck, and its message.
   std::string message;
+  std::size_t lost_in_outage = 0;
+  std::size_t unplaced_in_outage = 0;
+  std::size_t stuck = 0;  // Stranded pods, and applied workloads that are stuck.
 };
 
-// Asks `question` once for each value of a node label, with those nodes deleted too. The scenarios are
-// independent, run in parallel, and come in the order of their values.
+// The fields after `scenarios` are as in WhatIf, for all scenarios together.
+struct Failures {
+  std::vector<Scenario> scenarios;
+  std::int64_t nodes_added = 0;
+  std::vector<std::int64_t> nodes_added_like;
+  std::string stuck_pod;
+  std::string stuck_message;
+  bool preemption_might_help = false;
+  std::vector<std::string> warnings;
+};
+
+// Asks `question` for each value of a node label, once with those nodes deleted too and once with them
+// failed. The scenarios are independent, run in parallel, and come in the order of their values. Without a
+// count, it adds as few nodes as survive every scenario.
+STOWAGE_EXPORT Failures try_failures(const Session& cluster, std::string_view label,
+                                     const WhatIfQuestion& question = {});
+// The same, for the scenarios alone.
 STOWAGE_EXPORT std::vector<Scenario> fail_each(const Session& cluster, std::string_view label,
                                                const WhatIfQuestion& question = {});
 

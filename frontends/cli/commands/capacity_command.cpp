@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/json/questions.h"
-#include "api/questions/capacity.h"
+#include "api/session/questions.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/cluster_capacity.h"

@@ -96,7 +96,6 @@ Options ClusterCommand::cluster_options() const {
   options.keep_manifests = !save_path_.empty();
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
-  if (name_ == "what-if") options.apply = {};  // It does not yet run the controllers.
   if (!config_path_.empty()) {
     options.configuration = read_configuration_file(config_path_);
     options.configuration_name = config_path_;

@@ -18,24 +18,32 @@ class WhatIfCommand final : public ClusterCommand {
   Description describe() override {
     return {
         .name = "what-if",
-        .summary = "Drain, delete or add nodes, and see whether the pods still fit",
+        .summary = "Drain, delete, fail or add nodes, and see whether the pods still fit",
         .details =
-            "Changes a copy of the cluster, then places the displaced pods and those from -f. Exits with 0 "
-            "if "
-            "all of them have a node, 1 if some pod has none, and 3 if some answer is unknown.",
+            "Changes a copy of the cluster, then places the replacements of the displaced pods and the pods "
+            "from -f. Exits with 0 if all of them have a node and every drain and rollout ends, 1 if not, "
+            "and 3 if some answer is unknown.",
         .flags = with_question_flags({
-            {"--drain", &question_.drained.names, "NODE", "Move its pods and cordon it; may be repeated"},
+            {"--drain", &question_.drained.names, "NODE", "Cordon it and evict its pods; may be repeated"},
             {"--drain-selector", &question_.drained.selectors, "LABELS", "Drain the nodes that match"},
-            {"--delete", &question_.deleted.names, "NODE", "Move its pods and remove it; may be repeated"},
+            {"--delete", &question_.deleted.names, "NODE", "Remove it with its pods; may be repeated"},
             {"--delete-selector", &question_.deleted.selectors, "LABELS", "Delete the nodes that match"},
-            {"--add-nodes-like", &like_, "NODE", "Add copies of this node, or of the one in this file"},
-            {"--count", &count_, "N", "How many to add: 1 by default, or auto for as few as are enough"},
-            {"--fail-each", &label_, "LABEL", "Ask once for each value of this label, deleting those nodes"},
+            {"--fail", &question_.failed.names, "NODE", "Make it unreachable; may be repeated"},
+            {"--fail-selector", &question_.failed.selectors, "LABELS", "Fail the nodes that match"},
+            {"--add-nodes-like", &likes_, "NODE",
+             "Add copies of this node, or of the one in this file; may be repeated"},
+            {"--count", &count_, "N", "How many of each: 1 by default, or auto for as few as are enough"},
+            {"--fail-each", &label_, "LABEL",
+             "Ask for each value of this label, deleting and failing those nodes"},
+            {"--fail-as", &fail_as_, "HOW", "With --fail-each, ask only one of the two: delete or outage"},
         }),
         .examples = {
             {"Can this rack be drained?", "stowage what-if --state dump.json --drain-selector rack=r12"},
             {"What if a zone fails?",
              "stowage what-if --state dump.json --fail-each topology.kubernetes.io/zone"},
+            {"How many more nodes survive the loss of any one?",
+             "stowage what-if --state dump.json --fail-each kubernetes.io/hostname --add-nodes-like node-7 "
+             "--count auto"},
             {"How many nodes does this release need?",
              "stowage what-if --state dump.json -f release.yaml --add-nodes-like node-7 --count auto"}}};
   }
@@ -43,36 +51,40 @@ class WhatIfCommand final : public ClusterCommand {
   ExitCode run() override {
     check_flags();
     load();
-    if (!like_.empty()) find_pattern();
+    for (const std::string& like : likes_) question_.more_likes.push_back(find_pattern(like));
     return label_.empty() ? ask_once() : ask_for_each();
   }
 
  private:
   void check_flags() {
-    if (!count_.empty() && like_.empty()) throw UsageError("--count needs --add-nodes-like");
+    if (!count_.empty() && likes_.empty()) throw UsageError("--count needs --add-nodes-like");
     if (count_ == "auto") {
-      if (!label_.empty()) throw UsageError("--fail-each needs a fixed --count");
       question_.count.reset();
     } else if (!count_.empty()) {
       Flag{.names = "--count", .target = &question_.count, .max = 1'000'000}.assign(count_);
     }
+    for (const std::string& like : likes_) {
+      if (std::ranges::count(likes_, like) > 1)
+        throw UsageError("--add-nodes-like names " + like + " twice: use --count");
+    }
+    if (!fail_as_.empty()) {
+      if (label_.empty()) throw UsageError("--fail-as needs --fail-each");
+      if (fail_as_ != "delete" && fail_as_ != "outage") throw UsageError("--fail-as is delete or outage");
+      question_.fail_as = fail_as_ == "delete" ? FailAs::deletion : FailAs::outage;
+    }
     const auto is_empty = [](const WhatIfQuestion::Nodes& nodes) {
       return nodes.names.empty() && nodes.selectors.empty();
     };
-    if (is_empty(question_.drained) && is_empty(question_.deleted) && like_.empty() && label_.empty() &&
-        applied_paths_.empty()) {
-      throw UsageError("name a change, such as --drain, --delete, --add-nodes-like or --fail-each");
+    if (is_empty(question_.drained) && is_empty(question_.deleted) && is_empty(question_.failed) &&
+        likes_.empty() && label_.empty() && applied_paths_.empty()) {
+      throw UsageError("name a change, such as --drain, --delete, --fail, --add-nodes-like or --fail-each");
     }
   }
 
-  void find_pattern() {
-    if (std::ranges::binary_search(cluster().nodes(), like_)) {
-      question_.like_node = like_;
-    } else if (like_ == "-" || access(like_.c_str(), F_OK) == 0) {
-      question_.like_input = Input::from_path(like_);
-    } else {
-      throw std::runtime_error(fmt::format("--add-nodes-like: {} is neither a node nor a file", like_));
-    }
+  WhatIfQuestion::Like find_pattern(const std::string& like) {
+    if (std::ranges::binary_search(cluster().nodes(), like)) return {.node = like};
+    if (like == "-" || access(like.c_str(), F_OK) == 0) return {.input = Input::from_path(like)};
+    throw std::runtime_error(fmt::format("--add-nodes-like: {} is neither a node nor a file", like));
   }
 
   void ask(std::string_view unit, const std::function<void()>& question) {
@@ -81,35 +93,57 @@ class WhatIfCommand final : public ClusterCommand {
     timed(question);
   }
 
+  // `answer` is a WhatIf or Failures.
+  template <class Answer>
+  void warn_of(const Answer& answer) {
+    for (const std::string& warning : answer.warnings) warn(warning);
+    if (answer.preemption_might_help) {
+      warn(
+          "pods of lower priority may be in the way, and nobody was evicted: --preempt might change the "
+          "answer");
+    }
+  }
+
   ExitCode ask_once() {
     ask("pods", [&] { answer_ = what_if(cluster(), question_); });
-    const Tally covered = tally(answer_.pods, answer_.displaced_from.size());
-    for (const std::string& warning : answer_.warnings) warn(warning);
+    const Tally covered = tally(
+        answer_.pods, question_.options.with_pending ? answer_.pods.size() : answer_.displaced_from.size());
+    warn_of(answer_);
+    for (const std::string& warning : answer_.pods.warnings()) warn(warning);
     warn_of_unknown(answer_.pods.count(Status::unknown));
-    print({.fields = [&](kube::JsonWriter& json) { api::add_what_if_fields(json, answer_, like_); },
-           .report = [&] { return what_if_report(answer_, covered, like_, is_wide()); },
-           .usage_after = [&] { return answer_.usage; }});
-    return covered.exit_code();
+    print({.fields = [&](kube::JsonWriter& json) { api::add_what_if_fields(json, answer_, likes_); },
+           .report = [&] { return what_if_report(answer_, covered, likes_, is_wide()); },
+           .usage_after = [&] { return answer_.usage; },
+           .state_after = [&] { return answer_.state; }});
+    const bool only_strands = covered.exit_code() == ExitCode::success && !answer_.stranded.empty();
+    return exit_code(only_strands ? ExitCode::unplaced : covered.exit_code(), answer_.lost.size());
   }
 
   ExitCode ask_for_each() {
-    std::vector<Scenario> scenarios;
-    ask("scenarios", [&] { scenarios = fail_each(cluster(), label_, question_); });
+    Failures answer;
+    ask("scenarios", [&] { answer = try_failures(cluster(), label_, question_); });
     Tally worst;
-    for (const Scenario& scenario : scenarios) {
-      worst.unplaced = std::max(worst.unplaced, scenario.unplaced);
+    std::size_t lost = 0;
+    for (const Scenario& scenario : answer.scenarios) {
+      worst.unplaced = std::max(worst.unplaced, trouble_in(scenario));
       worst.unknown = std::max(worst.unknown, scenario.unknown);
+      lost = std::max({lost, scenario.lost, scenario.lost_in_outage});
     }
+    warn_of(answer);
     warn_of_unknown(worst.unknown);
-    print({.fields = [&](kube::JsonWriter& json) { api::add_scenario_rows(json, scenarios); },
-           .report = [&] { return scenarios_report(scenarios, label_, is_wide()); }});
-    return worst.exit_code();
+    print({.fields =
+               [&](kube::JsonWriter& json) {
+                 api::add_failure_fields(json, answer, question_.fail_as, likes_);
+               },
+           .report = [&] { return failures_report(answer, label_, question_.fail_as, likes_, is_wide()); }});
+    return exit_code(worst.exit_code(), lost);
   }
 
   WhatIfQuestion question_;
-  std::string like_;
+  std::vector<std::string> likes_;
   std::string count_;
   std::string label_;
+  std::string fail_as_;
   WhatIf answer_;
 };
 

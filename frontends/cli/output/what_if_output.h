@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
-#include <vector>
 
 #include "frontends/cli/output/placement_output.h"
 #include "frontends/cli/output/report.h"
@@ -9,9 +11,14 @@
 
 namespace stowage::cli {
 
-// `like` names the node that was copied, and is empty if none was.
-Report what_if_report(const WhatIf& answer, const Tally& covered, std::string_view like, bool wide);
+// The nodes that were copied, as the user named them.
+using Likes = std::span<const std::string>;
 
-Report scenarios_report(const std::vector<Scenario>& scenarios, std::string_view label, bool wide);
+Report what_if_report(const WhatIf& answer, const Tally& covered, Likes likes, bool wide);
+
+// How many pods or workloads fall short in the worse of its two cases.
+std::size_t trouble_in(const Scenario& scenario);
+Report failures_report(const Failures& answer, std::string_view label, FailAs fail_as, Likes likes,
+                       bool wide);
 
 }  // namespace stowage::cli

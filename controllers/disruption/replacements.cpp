@@ -1,0 +1,193 @@
+#include "controllers/disruption/replacements.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controllers/cluster/displacing.h"
+#include "controllers/cluster/pod_roles.h"
+#include "controllers/disruption/node_states.h"
+#include "controllers/workloads/replacement.h"
+#include "controllers/workloads/stateful_pods.h"
+
+namespace stowage::controllers {
+namespace {
+
+bool state_lacks(model::Kind kind, const model::ObjectStore& objects) {
+  return std::ranges::all_of(objects.all(kind), [](const auto& entry) { return entry.second->applied; });
+}
+
+const model::Workload* stateful_set_of(const model::Pod& pod, const model::ObjectStore& objects) {
+  const std::optional<WorkloadName> name = direct_workload(pod);
+  if (!name || name->kind != model::Kind::StatefulSet) return nullptr;
+  return static_cast<const model::Workload*>(objects.find(name->kind, name->ns, name->name));
+}
+
+// One that is terminating will end and be made again, unless its node is unreachable.
+bool holds_up_later_ordinals(const engine::PodRecord& record) {
+  if (record.node != nullptr && record.node->live && is_unreachable(*record.node->node)) return true;
+  return !record.pod->terminating && !record.pod->is_finished() && !is_ready(record);
+}
+
+}  // namespace
+
+MissingKinds::MissingKinds(const model::ObjectStore& objects)
+    : claims(state_lacks(model::Kind::PersistentVolumeClaim, objects)),
+      volumes(state_lacks(model::Kind::PersistentVolume, objects)),
+      priority_classes(state_lacks(model::Kind::PriorityClass, objects)),
+      runtime_classes(state_lacks(model::Kind::RuntimeClass, objects)) {}
+
+void Replacements::add(std::size_t entry) {
+  DisplacedPod& pod = displaced_[entry];
+  if (std::optional<std::string> why = why_unknown(*pod.old)) {
+    auto details = std::make_shared<engine::Decision::Details>();
+    details->message = std::move(*why);
+    pod.decision = {.pod = pod.old, .status = engine::Status::unknown, .details = std::move(details)};
+    return;
+  }
+  const model::Workload* set = stateful_set_of(*pod.old, api_.cluster().objects());
+  const std::optional<std::int64_t> ordinal =
+      set != nullptr && set->ordered_ready ? ordinal_of(*pod.old, set->name) : std::nullopt;
+  if (!ordinal) return due_.push_back(entry);
+  OrderedSet& ordered =
+      ordered_.try_emplace(name_of_workload(*set), OrderedSet{.ready_below = set->first_ordinal})
+          .first->second;
+  ordered.entries.emplace(*ordinal, entry);
+  ordered.ready_below = std::min(ordered.ready_below, *ordinal);
+}
+
+// The pod ran, so what it names exists.
+std::optional<std::string> Replacements::why_unknown(const model::Pod& old) const {
+  if (old.node_name.empty()) return std::nullopt;
+  for (const model::Volume& volume : old.spec->volumes) {
+    if (volume.source.type != model::VolumeSource::Type::PersistentVolumeClaim) continue;
+    const auto* claim = api_.cluster().objects().find<model::PersistentVolumeClaim>(old.ns, volume.source.id);
+    if (missing_.claims) {
+      return fmt::format("it uses the claim {}, and the state has no PersistentVolumeClaims",
+                         volume.source.id.view());
+    }
+    if (missing_.volumes && claim != nullptr && !claim->volume_name.empty()) {
+      return fmt::format("it uses the volume {}, and the state has no PersistentVolumes",
+                         claim->volume_name.view());
+    }
+  }
+  return std::nullopt;
+}
+
+void Replacements::retry_refused() {
+  due_.insert(due_.end(), over_quota_.begin(), over_quota_.end());
+  over_quota_.clear();
+}
+
+std::vector<engine::PodId> Replacements::make_due() {
+  std::vector<engine::PodId> waiting;
+  for (auto set = ordered_.begin(); set != ordered_.end();) {
+    make_next(set->first, set->second, waiting);
+    set = set->second.entries.empty() ? ordered_.erase(set) : std::next(set);
+  }
+  std::ranges::sort(due_);  // Among pods of one age, the queue keeps this order.
+  for (const std::size_t entry : std::exchange(due_, {})) {
+    make(entry, waiting);
+    const std::optional<RejectedPod>& rejection = displaced_[entry].rejection;
+    if (rejection && rejection->over_quota) over_quota_.push_back(entry);
+  }
+  return waiting;
+}
+
+void Replacements::make_next(const WorkloadName& name, OrderedSet& set, std::vector<engine::PodId>& waiting) {
+  const auto [ordinal, entry] = *set.entries.begin();
+  model::PodRef in_the_way = first_unready(name, set, ordinal);
+  if (!in_the_way) {
+    make(entry, waiting);
+    if (!displaced_[entry].rejection) set.entries.erase(set.entries.begin());
+    in_the_way = displaced_[entry].old;
+  }
+  for (const auto& [later, other] : set.entries) displaced_[other].waits_for = in_the_way;
+}
+
+model::PodRef Replacements::first_unready(const WorkloadName& name, OrderedSet& set,
+                                          std::int64_t below) const {
+  const engine::Cluster& cluster = api_.cluster();
+  // An ordinal far beyond the number of pods must not cost a look-up for each lower one.
+  set.ready_below = std::max(set.ready_below, below - static_cast<std::int64_t>(cluster.pod_count()));
+  for (; set.ready_below < below; ++set.ready_below) {
+    const engine::PodRecord* record =
+        cluster.find_pod(name.ns, model::Symbol(fmt::format("{}-{}", name.name.view(), set.ready_below)));
+    if (record != nullptr && holds_up_later_ordinals(*record)) return record->pod;
+  }
+  return nullptr;
+}
+
+void Replacements::make(std::size_t entry, std::vector<engine::PodId>& waiting) {
+  DisplacedPod& pod = displaced_[entry];
+  std::shared_ptr<model::Pod> made = replacement_for(*pod.old, api_.cluster().objects());
+  ApiServer::Created created = made ? create_from_template(std::move(made), *pod.old)
+                                    : api_.create_admitted_pod(waiting_copy_of(*pod.old));
+  pod.rejection.reset();
+  if (created.record == nullptr) {
+    pod.rejection = std::move(created.rejected);
+  } else if (created.record->is_waiting()) {
+    waiting.push_back(created.record->id);
+  } else {  // Its template names a node.
+    pod.decision = {
+        .pod = created.record->pod, .node = created.record->pod->node_name, .status = engine::Status::placed};
+  }
+}
+
+ApiServer::Created Replacements::create_from_template(std::shared_ptr<model::Pod> pod,
+                                                      const model::Pod& old) {
+  pod->uid = old.uid;
+  pod->created = old.created;
+  pod->applied = old.applied;
+  make_up_missing_classes(*pod, old);
+  const model::ObjectStore& objects = api_.cluster().objects();
+  const auto lacks_claim = [&](const model::Volume& volume) {
+    return volume.source.type == model::VolumeSource::Type::PersistentVolumeClaim &&
+           objects.find<model::PersistentVolumeClaim>(pod->ns, volume.source.id) == nullptr;
+  };
+  const model::Workload* set = stateful_set_of(old, objects);
+  if (set != nullptr && std::ranges::any_of(pod->spec->volumes, lacks_claim)) {
+    for (const auto& claim : StatefulPods(*set, set->pod_template, {}).claims(*ordinal_of(old, set->name))) {
+      if (Rejection rejection = api_.create(claim))
+        return {.rejected = {std::move(pod), std::move(*rejection)}};
+    }
+  }
+  api_.learn_injections(old);
+  return api_.create_pod(std::move(pod));
+}
+
+// A dump that leaves these kinds out must not get the pod refused. The old pod shows what its classes gave
+// it.
+void Replacements::make_up_missing_classes(const model::Pod& pod, const model::Pod& old) {
+  engine::Cluster& cluster = api_.cluster();
+  const model::Symbol& priority_name = pod.spec->priority_class_name;
+  if (missing_.priority_classes && !priority_name.empty() &&
+      !cluster.objects().find<model::PriorityClass>(priority_name)) {
+    auto priority_class = std::make_shared<model::PriorityClass>();
+    priority_class->name = priority_name;
+    priority_class->value = old.priority();
+    if (old.spec->preemption_policy == model::PreemptionPolicy::Never) {
+      priority_class->preemption_policy = model::PreemptionPolicy::Never;
+    }
+    cluster.put(std::move(priority_class));
+  }
+  const model::Symbol& runtime_name = pod.spec->runtime_class_name;
+  if (missing_.runtime_classes && !runtime_name.empty() &&
+      !cluster.objects().find<model::RuntimeClass>(runtime_name)) {
+    auto runtime_class = std::make_shared<model::RuntimeClass>();
+    runtime_class->name = runtime_name;
+    runtime_class->overhead = old.spec->overhead;
+    const auto is_added = [&](const model::Label& label) {
+      return !model::find(pod.spec->node_selector, label.key);
+    };
+    std::ranges::copy_if(old.spec->node_selector, std::back_inserter(runtime_class->node_selector), is_added);
+    const auto& own = pod.spec->tolerations;
+    const auto is_new = [&](const model::Toleration& one) {
+      return std::ranges::find(own, one) == own.end();
+    };
+    std::ranges::copy_if(old.spec->tolerations, std::back_inserter(runtime_class->tolerations), is_new);
+    cluster.put(std::move(runtime_class));
+  }
+}
+
+}  // namespace stowage::controllers

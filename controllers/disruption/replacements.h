@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "controllers/cluster/api_server.h"
+#include "controllers/workloads/ownership.h"
+#include "engine/framework/decision.h"
+
+namespace stowage::controllers {
+
+// A pod that lost its node, and what became of its replacement. Without a decision or a rejection, the
+// controller never made one.
+struct DisplacedPod {
+  model::PodRef old;
+  model::Symbol node;
+  std::optional<engine::Decision> decision;
+  std::optional<RejectedPod> rejection;
+  model::PodRef waits_for;  // The pod of its StatefulSet that must be ready first.
+};
+
+// The kinds of which the state has no object at all, which a dump may have left out.
+struct MissingKinds {
+  explicit MissingKinds(const model::ObjectStore& objects);
+
+  bool claims;
+  bool volumes;
+  bool priority_classes;
+  bool runtime_classes;
+};
+
+// Makes the replacements of displaced pods as the controllers of the state would, and when they would.
+class Replacements {
+ public:
+  // It writes what becomes of them into `displaced`.
+  Replacements(ApiServer& api, const MissingKinds& missing, std::vector<DisplacedPod>& displaced)
+      : api_(api), missing_(missing), displaced_(displaced) {}
+
+  // For an entry of `displaced` whose old pod is gone.
+  void add(std::size_t entry);
+  // Makes all that can be made now, and returns the pods that wait for a node.
+  std::vector<engine::PodId> make_due();
+  // Has make_due() try again those that a quota refused.
+  void retry_refused();
+  bool are_all_made() const { return due_.empty() && over_quota_.empty() && ordered_.empty(); }
+
+ private:
+  // A StatefulSet that makes a pod only once all those of lower ordinals are ready.
+  struct OrderedSet {
+    std::map<std::int64_t, std::size_t> entries;  // By ordinal.
+    std::int64_t ready_below = 0;                 // No lower ordinal is in the way.
+  };
+
+  void make(std::size_t entry, std::vector<engine::PodId>& waiting);
+  void make_next(const WorkloadName& name, OrderedSet& set, std::vector<engine::PodId>& waiting);
+  model::PodRef first_unready(const WorkloadName& name, OrderedSet& set, std::int64_t below) const;
+  std::optional<std::string> why_unknown(const model::Pod& old) const;
+  ApiServer::Created create_from_template(std::shared_ptr<model::Pod> pod, const model::Pod& old);
+  void make_up_missing_classes(const model::Pod& pod, const model::Pod& old);
+
+  ApiServer& api_;
+  const MissingKinds& missing_;
+  std::vector<DisplacedPod>& displaced_;
+  std::vector<std::size_t> due_;
+  std::vector<std::size_t> over_quota_;
+  std::map<WorkloadName, OrderedSet> ordered_;
+};
+
+}  // namespace stowage::controllers
