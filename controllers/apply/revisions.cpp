@@ -13,6 +13,24 @@ const model::Symbol* revision_hash_of(const model::Object& object) {
   return find(object.labels, kKey);
 }
 
+// A DaemonSet counts its templates, and that needs no ControllerRevision. Nothing if either lacks the count.
+std::optional<bool> is_of_generation(const model::Pod& pod, const model::Workload& daemon_set) {
+  static const model::Symbol kAnnotation = "deprecated.daemonset.template.generation";
+  static const model::Symbol kLabel = "pod-template-generation";
+  const model::Symbol* generation = find(daemon_set.annotations, kAnnotation);
+  const model::Symbol* own = find(pod.labels, kLabel);
+  return generation != nullptr && own != nullptr ? std::optional(*generation == *own) : std::nullopt;
+}
+
+// Of the last pod that may have the workload's template. Empty if there is none.
+model::Symbol label_on_pods(const model::Workload& workload, std::span<const engine::PodRecord* const> pods) {
+  for (auto record = pods.rbegin(); record != pods.rend(); ++record) {
+    const model::Symbol* label = revision_hash_of(*(*record)->pod);
+    if (label != nullptr && is_of_generation(*(*record)->pod, workload).value_or(true)) return *label;
+  }
+  return {};
+}
+
 }  // namespace
 
 Revisions::Revisions(const ApplyPlan::Turn& turn, std::span<const model::ObjectRef> children,
@@ -22,36 +40,31 @@ Revisions::Revisions(const ApplyPlan::Turn& turn, std::span<const model::ObjectR
     if (child->kind != model::Kind::ControllerRevision) continue;
     history_.push_back(std::static_pointer_cast<const model::ControllerRevision>(child));
   }
+  if (turn.before) {
+    stored_label_ = recorded_label(*turn.before);
+    trusts_labels_ = !turn.same_template || !stored_label_.empty();
+    if (stored_label_.empty()) stored_label_ = label_on_pods(*turn.before, pods);
+  }
   if (turn.same_template) {
-    update_label_ = stored_label();
+    update_label_ = stored_label_;
   } else if (const model::ControllerRevision* earlier = with_template(*turn.workload)) {
     update_label_ = label_of(*earlier);
   }
-  if (update_label_.empty()) {
-    trusts_labels_ = !turn.same_template;
-    const model::Symbol* own = pods.empty() ? nullptr : revision_hash_of(*pods.back()->pod);
-    update_label_ = turn.same_template && own != nullptr ? *own : unused_label(pods);
-  }
+  if (update_label_.empty()) update_label_ = unused_label(pods);
 
   current_label_ = update_label_;
   if (turn.before && !turn.before->current_revision.empty()) {
     current_label_ = turn.before->current_revision;
   } else if (turn.before && !turn.same_template) {
-    current_label_ = stored_label().empty() ? revision_label(*turn.before) : stored_label();
+    current_label_ = stored_label_.empty() ? revision_label(*turn.before) : stored_label_;
   }
 }
 
 bool Revisions::is_updated(const model::Pod& pod) const {
   const model::Symbol* label = revision_hash_of(pod);
-  // A DaemonSet counts its templates, and that needs no ControllerRevision.
-  static const model::Symbol kGenerationAnnotation = "deprecated.daemonset.template.generation";
-  static const model::Symbol kGenerationLabel = "pod-template-generation";
-  const model::Symbol* generation = find(turn_.workload->annotations, kGenerationAnnotation);
-  const model::Symbol* own_generation = find(pod.labels, kGenerationLabel);
-  const bool has_label = label != nullptr && *label == update_label_;
-  if (generation != nullptr && own_generation != nullptr) {
-    return *generation == *own_generation || (trusts_labels_ && has_label);
-  }
+  const bool has_label = trusts_labels_ && label != nullptr && *label == update_label_;
+  if (const std::optional<bool> is_current = is_of_generation(pod, *turn_.workload))
+    return *is_current || has_label;
   return label != nullptr && trusts_labels_ ? has_label : turn_.same_template;
 }
 
@@ -77,8 +90,8 @@ void Revisions::write(engine::Cluster& cluster) const {
     revision->digests = workload.digests;
     cluster.put(std::move(revision));
   };
-  if (turn_.before && !stored_label().empty() && with_label(stored_label()) == nullptr)
-    add(*turn_.before, stored_label());
+  if (turn_.before && !stored_label_.empty() && with_label(stored_label_) == nullptr)
+    add(*turn_.before, stored_label_);
   add(*turn_.workload, update_label_);
 }
 
@@ -103,10 +116,10 @@ model::Symbol Revisions::label_of(const model::ControllerRevision& revision) con
   return hash != nullptr ? *hash : model::Symbol();
 }
 
-// Empty if nothing says.
-model::Symbol Revisions::stored_label() const {
-  if (!turn_.before->update_revision.empty()) return turn_.before->update_revision;
-  const model::ControllerRevision* revision = with_template(*turn_.before);
+// Empty unless its status or a ControllerRevision says.
+model::Symbol Revisions::recorded_label(const model::Workload& stored) const {
+  if (!stored.update_revision.empty()) return stored.update_revision;
+  const model::ControllerRevision* revision = with_template(stored);
   return revision != nullptr ? label_of(*revision) : model::Symbol();
 }
 

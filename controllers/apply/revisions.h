@@ -31,11 +31,12 @@ class Revisions {
   const model::ControllerRevision* with_template(const model::Workload& workload) const;
   const model::ControllerRevision* with_label(const model::Symbol& label) const;
   model::Symbol label_of(const model::ControllerRevision& revision) const;
-  model::Symbol stored_label() const;
+  model::Symbol recorded_label(const model::Workload& stored) const;
   model::Symbol unused_label(std::span<const engine::PodRecord* const> pods) const;
 
   const ApplyPlan::Turn& turn_;
   std::vector<std::shared_ptr<const model::ControllerRevision>> history_;
+  model::Symbol stored_label_;  // That of the template before this one. It may be empty.
   model::Symbol update_label_;
   model::Symbol current_label_;
   bool trusts_labels_ = true;  // Or nothing says which label the unchanged template has.

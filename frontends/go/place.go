@@ -36,6 +36,12 @@ type PlaceOptions struct {
 // A pod that gets a node is assumed there. If ctx ends the call, the rows come with its error, and what
 // was placed until then stays placed.
 func (s *Session) Place(ctx context.Context, batch *Batch, options PlaceOptions) (Placements, error) {
+	result, err := s.RollOut(ctx, batch, options)
+	return result.Pods, err
+}
+
+// RollOut is like Place, and also says what became of each workload. See Options.Applying.
+func (s *Session) RollOut(ctx context.Context, batch *Batch, options PlaceOptions) (Rollout, error) {
 	defer runtime.KeepAlive(batch)
 	var handle *C.stowage_batch
 	if batch != nil {
@@ -48,9 +54,10 @@ func (s *Session) Place(ctx context.Context, batch *Batch, options PlaceOptions)
 
 // PlacePods is like Place, for these pods, which must all be waiting.
 func (s *Session) PlacePods(ctx context.Context, pods []string, options PlaceOptions) (Placements, error) {
-	return s.place(ctx, options, func(memory *arena, given *C.stowage_place_options, out **C.stowage_placements) *C.stowage_error {
+	result, err := s.place(ctx, options, func(memory *arena, given *C.stowage_place_options, out **C.stowage_placements) *C.stowage_error {
 		return C.stowage_place_pods(s.handle, memory.texts(pods), C.size_t(len(pods)), given, out)
 	})
+	return result.Pods, err
 }
 
 // CountCopies returns how many more pods like this one fit, up to limit, evicting nobody.
@@ -66,25 +73,31 @@ func (s *Session) CountCopies(ctx context.Context, pod string, limit uint) (int,
 }
 
 func (s *Session) place(ctx context.Context, options PlaceOptions,
-	function func(*arena, *C.stowage_place_options, **C.stowage_placements) *C.stowage_error) (Placements, error) {
+	function func(*arena, *C.stowage_place_options, **C.stowage_placements) *C.stowage_error) (Rollout, error) {
+	var result Rollout
 	var handle *C.stowage_placements
 	defer func() { C.stowage_placements_free(handle) }()
 	err := s.supervise(ctx, options, func(memory *arena, given *C.stowage_place_options) *C.stowage_error {
 		return function(memory, given, &handle)
 	})
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 
 	var text *C.char
+	if err := takeError(C.stowage_placements_workloads(handle, &text)); err != nil {
+		return result, err
+	}
+	if err := takeJSON(text, &result); err != nil {
+		return result, err
+	}
 	if err := takeError(C.stowage_placements_json(handle, &text)); err != nil {
-		return nil, err
+		return result, err
 	}
-	var rows Placements
-	if err := takeJSON(text, &rows); err != nil || !C.stowage_placements_stopped(handle) {
-		return rows, err
+	if err := takeJSON(text, &result.Pods); err != nil || !C.stowage_placements_stopped(handle) {
+		return result, err
 	}
-	return rows, ctx.Err()
+	return result, ctx.Err()
 }
 
 // watcher is what the library's progress callback reaches.

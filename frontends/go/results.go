@@ -28,6 +28,7 @@ type Placement struct {
 	EvictedBy      string // A later pod of the same call.
 	Reservations   []Reservation
 	Gang           string // Its name, if the pod is in one.
+	Workload       string // namespace/Kind/name, if the pod has a controller.
 	Devices        []Device
 }
 
@@ -57,6 +58,32 @@ func (rows Placements) AllPlaced() bool {
 		}
 	}
 	return true
+}
+
+// WorkloadStatus is what became of a workload.
+type WorkloadStatus string
+
+const (
+	WorkloadUnchanged WorkloadStatus = "unchanged" // No pod had to be made or deleted.
+	WorkloadComplete  WorkloadStatus = "complete"
+	WorkloadStuck     WorkloadStatus = "stuck" // It never gets all its wanted pods onto nodes.
+	WorkloadUnknown   WorkloadStatus = "unknown"
+)
+
+// Workload is the row of one workload.
+type Workload struct {
+	Workload string // namespace/Kind/name
+	Status   WorkloadStatus
+	Wanted   int64
+	Placed   int64
+	Message  string // What it waits for, or why it is unknown.
+}
+
+// Rollout is what became of the pods and workloads of a batch.
+type Rollout struct {
+	Pods      Placements
+	Workloads []Workload
+	Warnings  []string // What the controllers had to assume.
 }
 
 // Explanation is one attempt in full.

@@ -34,7 +34,19 @@ type Options struct {
 
 	KubernetesVersion string // The release to behave as, from "1.31" to "1.37". Empty is 1.34.
 	FeatureGates      string // As in Kubernetes: "A=true,B=false".
+
+	Applying Applying
 }
+
+// Applying is a set of bits that say what Apply and placing its batch do. Any of them plays Kubernetes'
+// controllers. Without one, a workload's old pods vanish and all its pods wait for a node.
+type Applying uint64
+
+const (
+	Controllers Applying = C.STOWAGE_CONTROLLERS // Rollouts, autoscalers, hooks, and claims that bind at once.
+	Replace     Applying = C.STOWAGE_REPLACE     // Old pods vanish, and all of a workload's pods are placed afresh.
+	HPAMax      Applying = C.STOWAGE_HPA_MAX     // Autoscalers ask for their maximum.
+)
 
 // Session is what a Cluster and a Transaction both do.
 type Session struct {
@@ -69,6 +81,7 @@ func NewCluster(options Options) (*Cluster, error) {
 
 		kubernetes_version: memory.text(options.KubernetesVersion),
 		feature_gates:      memory.text(options.FeatureGates),
+		applying:           C.uint64_t(options.Applying),
 	}
 	if options.Seed != nil {
 		given.use_seed, given.seed = true, C.uint64_t(*options.Seed)

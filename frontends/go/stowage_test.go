@@ -180,3 +180,22 @@ func TestTakesAReleaseAndItsGates(t *testing.T) {
 	expect(t, strings.Contains(fmt.Sprint(err), "Kubernetes 1.31 has no feature gate PodLevelResources"), true)
 	must(stowage.NewCluster(stowage.Options{KubernetesVersion: "1.32", FeatureGates: "PodLevelResources=true"})).Close()
 }
+
+func TestRollsOutADeployment(t *testing.T) {
+	release := func(image string) string {
+		return fmt.Sprintf(`{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": {`+
+			`"selector": {"matchLabels": {"app": "web"}}, "template": {"metadata": {"labels": {"app": "web"}}, `+
+			`"spec": {"containers": [{"name": "c", "image": %q, "resources": {"requests": {"cpu": 3}}}]}}}}`, image)
+	}
+	for applying, want := range map[stowage.Applying]stowage.WorkloadStatus{
+		stowage.Controllers: stowage.WorkloadStuck, stowage.Replace: stowage.WorkloadComplete} {
+		cluster := must(stowage.NewCluster(stowage.Options{Applying: applying}))
+		defer cluster.Close()
+		must(cluster.Put(ctx, node("a")))
+		must(cluster.Place(ctx, must(cluster.Apply(ctx, "shop", release("app:1"))), stowage.PlaceOptions{}))
+		result := must(cluster.RollOut(ctx, must(cluster.Apply(ctx, "shop", release("app:2"))), stowage.PlaceOptions{}))
+		expect(t, result.Workloads[0].Status, want)
+		expect(t, result.Workloads[0].Wanted, int64(1))
+		expect(t, result.Pods[0].Workload, "shop/Deployment/web")
+	}
+}
