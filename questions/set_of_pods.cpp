@@ -38,6 +38,24 @@ model::PersistentVolumeClaim unbound(model::PersistentVolumeClaim claim) {
   return claim;
 }
 
+template <class Claim>
+void put_copies(const std::map<model::ObjectName, Claim>& claims, engine::Cluster& cluster,
+                std::int64_t serial) {
+  for (const auto& [name, claim] : claims) {
+    auto copy = std::make_shared<Claim>(claim);
+    copy->name = name_of_copy(name.name, serial);
+    cluster.put(std::move(copy));
+  }
+}
+
+// Without the claims that its templates gave it, so that each copy gets its own once it has a node.
+model::PodRef without_made_claims(const model::PodRef& pod) {
+  if (!pod->status.claims) return pod;
+  auto bare = std::make_shared<model::Pod>(*pod);
+  bare->status.claims = nullptr;
+  return bare;
+}
+
 // A set is placed whole anyway, so copies can stay in the first one's gang and keep all their labels.
 // But one that must share a topology domain needs a gang of its own.
 void move_to_own_gang(model::Pod& pod, engine::Cluster& cluster, std::int64_t serial) {
@@ -72,7 +90,13 @@ SetOfPods::SetOfPods(std::vector<model::PodRef> pods, std::span<const model::Obj
     : pods_(std::move(pods)) {
   std::set<model::ObjectName> applied;
   for (const model::ObjectRef& claim : applied_claims) applied.insert({claim->ns, claim->name});
-  for (const model::PodRef& pod : pods_) {
+  for (model::PodRef& pod : pods_) {
+    pod = without_made_claims(pod);
+    for (const model::PodResourceClaim& entry : pod->spec->resource_claims) {
+      const auto* claim = objects.find<model::ResourceClaim>(pod->ns, entry.claim_name);
+      if (claim != nullptr && claim->applied && !claim->allocation)
+        own_device_claims_.emplace(model::ObjectName{claim->ns, claim->name}, *claim);
+    }
     for (const model::Volume& volume : pod->spec->volumes) {
       if (!names_claim(volume)) continue;
       const model::ObjectName name = {pod->ns, volume.source.id};
@@ -87,11 +111,8 @@ SetOfPods::SetOfPods(std::vector<model::PodRef> pods, std::span<const model::Obj
 
 std::vector<engine::PodId> SetOfPods::add_copy(engine::Cluster& cluster, std::int64_t serial) const {
   if (serial > 0) {
-    for (const auto& [name, claim] : own_claims_) {
-      auto copy = std::make_shared<model::PersistentVolumeClaim>(claim);
-      copy->name = name_of_copy(name.name, serial);
-      cluster.put(std::move(copy));
-    }
+    put_copies(own_claims_, cluster, serial);
+    put_copies(own_device_claims_, cluster, serial);
   }
   std::vector<engine::PodId> ids;
   ids.reserve(pods_.size());
@@ -112,6 +133,11 @@ model::PodRef SetOfPods::copy_of(const model::Pod& pod, engine::Cluster& cluster
     if (names_claim(volume) && own_claims_.contains({pod.ns, volume.source.id})) {
       copy->spec.edit().volumes[i].source.id = name_of_copy(volume.source.id, serial);
     }
+  }
+  for (std::size_t i = 0; i < pod.spec->resource_claims.size(); ++i) {
+    const model::Symbol& claim = pod.spec->resource_claims[i].claim_name;
+    if (own_device_claims_.contains({pod.ns, claim}))
+      copy->spec.edit().resource_claims[i].claim_name = name_of_copy(claim, serial);
   }
   move_to_own_gang(*copy, cluster, serial);
   return copy;

@@ -7,6 +7,7 @@
 
 #include "controllers/volumes/claim_binder.h"
 #include "engine/cluster/cluster.h"
+#include "model/resource_claim.h"
 
 namespace stowage::questions {
 
@@ -27,6 +28,7 @@ class SetOfPods {
 
   std::vector<model::PodRef> pods_;
   std::map<model::ObjectName, model::PersistentVolumeClaim> own_claims_;  // Unbound.
+  std::map<model::ObjectName, model::ResourceClaim> own_device_claims_;
 };
 
 // Binds the claims that came with these pods, if they would bind at once.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/session/access.h"
+#include "api/session/admin_access.h"
 #include "api/session/input_limits.h"
 #include "controllers/admission/admission.h"
 #include "controllers/apply/applying.h"
@@ -156,7 +157,10 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
                   [&](const NewObject& object) { has_daemon_set |= object->kind == Kind::DaemonSet; });
   std::vector<const model::Node*> nodes;
   if (has_daemon_set) nodes = nodes_after(replica.cluster(), manifests);
-  refusing_bad_input([&] { check_limits(replica.cluster(), manifests, nodes, limits); });
+  refusing_bad_input([&] {
+    check_limits(replica.cluster(), manifests, nodes, limits);
+    check_admin_access(replica.cluster(), manifests);
+  });
 
   std::size_t pods = 0;
   std::size_t new_nodes = 0;

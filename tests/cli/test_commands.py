@@ -9,6 +9,9 @@ import yaml
 from program import CLUSTER, RELEASE, ROOT, ProgramTest, node, pod, run, stream
 
 CLAIMS = [{"name": "gpu", "resourceClaimName": "gpu"}]
+# It needs a feature gate that is off, so its pods are unknown.
+GATED_CLAIM = {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim", "metadata": {"name": "gpu", "uid": "u"},
+               "spec": {"devices": {"constraints": [{"distinctAttribute": "example.com/bus"}]}}}
 
 
 class Place(ProgramTest):
@@ -29,7 +32,7 @@ class Place(ProgramTest):
         pods = self.file(pod("fits"), pod("large", 9), pod("gated", schedulingGates=[{"name": "example.com/g"}]),
                          pod("refused", priorityClassName="absent"), pod("other", schedulerName="volcano"),
                          pod("claims", resourceClaims=CLAIMS))
-        arguments = ("place", "--state", self.file(node("a")), "-f", pods)
+        arguments = ("place", "--state", self.file(node("a"), GATED_CLAIM), "-f", pods)
         self.assertEqual({row["pod"][8:]: row["status"] for row in self.answer(*arguments, code=3)["pods"]},
                          {"fits": "placed", "large": "unschedulable", "gated": "gated", "refused": "rejected",
                           "other": "skipped", "claims": "unknown"})
@@ -116,7 +119,8 @@ class Capacity(ProgramTest):
         self.assertIn("Insufficient cpu", answer["message"])
         self.stowage(*arguments, "--min", "5", code=1)
         self.assertEqual(self.answer(*arguments, "--max-limit", "2")["capacity"], 2)
-        self.stowage("capacity", *CLUSTER, "-f", self.file(pod("p", resourceClaims=CLAIMS)), code=3)
+        self.stowage("capacity", "--state", self.file(node("a"), GATED_CLAIM),
+                     "-f", self.file(pod("p", resourceClaims=CLAIMS)), code=3)
 
     def test_standing_in_for_cluster_capacity(self) -> None:
         running = pod("p", nodeName="a", nodeSelector={"zone": "x"})

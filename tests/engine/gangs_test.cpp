@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "model/resource_claim.h"
 #include "model/workload.h"
 #include "tests/support/fixture.h"
 #include "tests/support/seeds.h"
@@ -249,7 +250,12 @@ TEST_CASE("a gang says why it cannot be placed") {
 
 TEST_CASE("members that cannot be tried keep their own status") {
   TestPod with_claim = member("claims");
-  with_claim.spec().resource_claims.emplace_back("gpu");
+  with_claim.spec().resource_claims.push_back({.name = "gpu", .claim_name = "gpu"});
+  model::ResourceClaim claim;
+  claim.ns = "default";
+  claim.name = "gpu";
+  claim.spec = std::make_shared<model::ResourceClaimSpec>(
+      model::ResourceClaimSpec{.needs_gate = "DRAConsumableCapacity"});
   const Pods pods = {member("gated").gate("wait"), member("other").scheduler("x"), with_claim, member()};
   const struct {
     int minimum;
@@ -257,7 +263,8 @@ TEST_CASE("members that cannot be tried keep their own status") {
   } rows[] = {{1, Status::placed}, {2, Status::unknown}, {3, Status::unschedulable}};
   for (const auto& row : rows) {
     Racks racks({"a"});
-    const std::vector<Outcome> outcomes = racks.add(group(row.minimum)).place_all(pods);
+    const std::vector<Outcome> outcomes =
+        racks.add(std::make_shared<model::ResourceClaim>(claim)).add(group(row.minimum)).place_all(pods);
     CHECK(outcomes[0].status == Status::gated);
     CHECK(outcomes[1].status == Status::skipped);
     CHECK(outcomes[2].status == Status::unknown);

@@ -53,7 +53,14 @@ TEST_CASE("a pod that is rejected or unknown ends the count as such") {
   CHECK(rejected.sets == 0);
   CHECK(rejected.ended_by == Status::rejected);
   const Shape claims = {.spec = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]"};
-  CHECK(Loaded(two_zones(), deployment(1, claims)).capacity().ended_by == Status::unknown);
+  const std::string gated_claim = R"(
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaim
+metadata: {name: gpu, uid: u}
+spec: {devices: {constraints: [{distinctAttribute: example.com/bus}]}}
+)";
+  CHECK(Loaded(two_zones() + gated_claim, deployment(1, claims)).capacity().ended_by == Status::unknown);
 }
 
 TEST_CASE("a pending pod takes room only if it is nominated or asked for") {
