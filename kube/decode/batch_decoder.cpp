@@ -31,15 +31,16 @@ std::uint32_t short_line(std::uint64_t line) {
   return line > std::numeric_limits<std::uint32_t>::max() ? 0 : static_cast<std::uint32_t>(line);
 }
 
-DecodeOptions naming_later(DecodeOptions options) {
+DecodeOptions for_batches(DecodeOptions options) {
   options.generate_names = false;  // Names must follow the input's order, not the threads'.
+  options.share_between_pods = true;
   return options;
 }
 
 }  // namespace
 
 BatchDecoder::BatchDecoder(DecodeOptions options, const model::LabelSelector& selector)
-    : options_(naming_later(std::move(options))), decoder_(options_), selector_(selector) {}
+    : options_(for_batches(std::move(options))), decoder_(options_), selector_(selector) {}
 
 std::optional<DecodedBatch> BatchDecoder::decode(const Batch& batch, const InputFile& file,
                                                  bool stream_ended) {
@@ -76,7 +77,6 @@ void BatchDecoder::add_item(Value item, const ListType* list, std::optional<mode
   std::shared_ptr<model::Object> object = decoder_.decode(item, assumed);
   if (object) {
     if (!selector_.matches(object->labels)) return;
-    if (object->kind == model::Kind::Pod) specs_.intern(static_cast<model::Pod&>(*object));
     if (object->name.empty()) {
       decoded.unnamed.push_back(
           {decoded.entries.size(), std::string(item["metadata"]["generateName"].string())});

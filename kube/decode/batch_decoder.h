@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "kube/decode/decoder.h"
-#include "kube/decode/pod_spec_interner.h"
 #include "kube/decode/reader.h"
 #include "kube/input/folders.h"
 #include "kube/input/json_parser.h"
@@ -46,7 +45,6 @@ class BatchDecoder {
   DecodeOptions options_;
   JsonParser parser_;
   Decoder decoder_;
-  PodSpecInterner specs_;
   const model::LabelSelector& selector_;
 };
 

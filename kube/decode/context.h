@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "kube/decode/decoder.h"
+#include "kube/decode/sharing/pod_spec_interner.h"
+#include "kube/decode/sharing/previous_pod.h"
 #include "kube/input/error.h"
 #include "kube/input/value.h"
 #include "model/labels.h"
@@ -29,6 +31,8 @@ struct DecodeContext {
   Warnings warnings;
   bool names_places = true;  // Warnings name the file and the object, not only the field.
   model::Symbol default_scheduler = "default-scheduler";
+  PodSpecInterner specs;     // Only with DecodeOptions::share_between_pods, as is the next.
+  PreviousPod previous_pod;  // Forgotten with the warnings, since what is not decoded again warns of nothing.
 
   // Of the object being read:
   Value root;
@@ -39,6 +43,7 @@ struct DecodeContext {
   bool is_manifest = true;
 
   model::Symbol symbol(Value value) { return symbols.intern(value.string()); }
+  bool may_repeat_previous_pod() const { return options.share_between_pods && !is_manifest; }
   // "Pod shop/cart", from as much as can be read.
   std::string describe_object() const;
   // Names the place as an error would.
@@ -59,11 +64,13 @@ model::Symbol read_required_name(DecodeContext& context, Syntax syntax, Value pa
 std::int32_t read_in_range(Value value, std::int32_t least, std::int32_t most);
 std::optional<std::int32_t> read_count(Value value);
 model::Time read_time(Value value);
-// The API server does not look at the sign of every amount: not in a pod's status or a LimitRange, for instance.
+// The API server does not look at the sign of every amount: not in a pod's status or a LimitRange, for
+// instance.
 enum class Sign : bool { not_negative, any };
 // Null is zero.
 model::Quantity read_quantity(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
-std::optional<model::Quantity> read_optional_quantity(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
+std::optional<model::Quantity> read_optional_quantity(DecodeContext& context, Value value,
+                                                      Sign sign = Sign::not_negative);
 model::ResourceList read_resource_list(DecodeContext& context, Value value, Sign sign = Sign::not_negative);
 model::Labels read_labels(DecodeContext& context, Value value);
 std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value);
@@ -79,7 +86,8 @@ Enum read_enum(Value value, std::initializer_list<std::string_view> names, Enum 
 
 // The API server takes any text as a phase. One that is not among `names` gives `other`.
 template <class Enum>
-Enum read_phase(DecodeContext& context, Value value, std::initializer_list<std::string_view> names, Enum other) {
+Enum read_phase(DecodeContext& context, Value value, std::initializer_list<std::string_view> names,
+                Enum other) {
   const std::string_view phase = value.string();
   if (phase.empty()) return Enum::Pending;
   const auto* found = std::find(names.begin(), names.end(), phase);

@@ -268,6 +268,9 @@ std::shared_ptr<model::Object> Decoder::decode_json(std::string_view json, std::
   return decode(state_->parser->parse_strictly({state_->padded.data(), json.size()}, file, 0), assumed);
 }
 
-Warnings Decoder::take_warnings() { return std::exchange(state_->context.warnings, {}); }
+Warnings Decoder::take_warnings() {
+  state_->context.previous_pod = {};
+  return std::exchange(state_->context.warnings, {});
+}
 
 }  // namespace stowage::kube

@@ -29,6 +29,8 @@ struct DecodeOptions {
   bool allow_unnamed = false;
   // If not set, an object with only `generateName` comes back with an empty name, for the caller to give.
   bool generate_names = true;
+  // For many pods in a row: those with equal specs share one, which saves time and memory.
+  bool share_between_pods = false;
   // Fields that its API server would not keep are dropped, with a warning.
   model::Release release = model::default_release();
   // Decode only the kinds that show a cluster's version: nodes and namespaces.

@@ -91,6 +91,7 @@ void read_metadata(DecodeContext& context, Value metadata, model::Object& object
   Value ns;
   Value uid;
   Value labels;
+  Value owners;
   for (const auto [key, value] : metadata.members()) {
     if (key == "name") {
       name = value;
@@ -107,7 +108,7 @@ void read_metadata(DecodeContext& context, Value metadata, model::Object& object
     } else if (key == "annotations") {
       object.annotations = read_annotations(context, value);
     } else if (key == "ownerReferences") {
-      object.controller = read_controller(context, value);
+      owners = value;
     }
   }
   // Names and UIDs are unique, and would only push shared strings out of the interner.
@@ -119,7 +120,15 @@ void read_metadata(DecodeContext& context, Value metadata, model::Object& object
     object.ns = ns.string().empty() ? context.symbols.intern(context.options.default_namespace)
                                     : read_name(context, Syntax::dns_label, ns);
   }
-  object.labels = read_labels(context, labels);
+  const auto decode_labels = [&] { return read_labels(context, labels); };
+  const auto decode_controller = [&] { return read_controller(context, owners); };
+  if (object.kind == model::Kind::Pod && context.may_repeat_previous_pod()) {
+    object.labels = context.previous_pod.labels.get(labels, decode_labels);
+    object.controller = context.previous_pod.controller.get(owners, decode_controller);
+  } else {
+    object.labels = decode_labels();
+    object.controller = decode_controller();
+  }
   if (context.options.keep_manifests && object.kind != model::Kind::Pod && object.kind != model::Kind::Node) {
     object.json = redacted_json(context.root);
   }

@@ -176,7 +176,20 @@ void read_pod_spec(DecodeContext& context, Value parent, model::Pod& pod) {
 }
 
 void read_object(DecodeContext& context, Value object, model::Pod& pod) {
-  read_pod_spec(context, object, pod);
+  const auto read_shared_spec = [&] {
+    read_pod_spec(context, object, pod);
+    if (context.options.share_between_pods) context.specs.intern(pod);
+    return pod.spec;
+  };
+  if (context.may_repeat_previous_pod()) {
+    const Value spec = object["spec"];
+    PreviousPod& previous = context.previous_pod;
+    find_own_strings(spec, previous.own_strings);
+    pod.spec = previous.spec.get(spec, read_shared_spec, previous.own_strings);
+    pod.node_name = context.symbol(spec["nodeName"]);  // The one field of the spec that is kept outside it.
+  } else {
+    read_shared_spec();
+  }
   read_pod_status(context, object["status"], pod);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <functional>
 
@@ -117,6 +118,43 @@ void Value::append_json(std::string& text) const {
   } else {
     text += is_null() ? "null" : tag() == 't' ? "true" : "false";
   }
+}
+
+// The tape's tags give the structure. simdjson stores the strings one after another, each with its length.
+void Value::write_fingerprint(std::string& bytes, std::span<const Value> ignored) const {
+  if (is_null()) return bytes.clear();
+  const std::uint64_t* word = tape_->words + index_;
+  const std::uint64_t* const end = tape_->words + after();
+  const std::uint64_t* first_string = nullptr;
+  const std::uint64_t* last_string = nullptr;
+  bytes.resize(static_cast<std::size_t>(end - word) * sizeof *word);
+  char* out = bytes.data();
+  for (; word != end; ++word) {
+    const char tag = *out++ = static_cast<char>(*word >> 56);
+    if (tag == '"') {
+      last_string = word;
+      if (first_string == nullptr) first_string = word;
+    } else if (tag == 'l' || tag == 'u' || tag == 'd') {
+      std::memcpy(out, ++word, sizeof *word);
+      out += sizeof *word;
+    }
+  }
+  bytes.resize(static_cast<std::size_t>(out - bytes.data()));
+  if (first_string == nullptr) return;
+
+  const auto text_at = [&](const std::uint64_t* at) {
+    return Value(tape_, static_cast<std::uint32_t>(at - tape_->words)).unchecked_string();
+  };
+  const char* from = text_at(first_string).data() - sizeof(std::uint32_t);
+  for (const Value string : ignored) {
+    const std::string_view text = string.unchecked_string();
+    assert(string.is_string() && text.data() > from);
+    bytes.append(from, static_cast<std::size_t>(text.data() - sizeof(std::uint32_t) - from));
+    bytes.append(sizeof(std::uint32_t), '\xff');  // No string has this length.
+    from = text.data() + text.size();
+  }
+  const std::string_view last = text_at(last_string);
+  bytes.append(from, static_cast<std::size_t>(last.data() + last.size() - from));
 }
 
 bool Value::may_repeat_keys() const {

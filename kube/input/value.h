@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -78,6 +79,10 @@ class Value {
   // Compact JSON.
   std::string json() const;
   void append_json(std::string& text) const;
+
+  // Bytes that are equal only for equal values, made much faster than JSON. Strings in `ignored` count as
+  // equal to any other string. They must lie inside this value, in the document's order.
+  void write_fingerprint(std::string& bytes, std::span<const Value> ignored = {}) const;
 
   // These search the document, so they are for messages only. An absent value gives its parent's.
   std::string path() const;  // "spec.containers[0].image"
@@ -156,10 +161,13 @@ Value::Range<Element> Value::children(char open, Type type) const {
 inline Value::Range<Member> Value::members() const { return children<Member>('{', Type::object); }
 inline Value::Range<Value> Value::items() const { return children<Value>('[', Type::array); }
 
-inline Value Value::operator[](std::string_view key) const {
+// Inlined, the comparison with a literal key becomes a few instructions.
+[[gnu::always_inline]] inline Value Value::operator[](std::string_view key) const {
   Value found(tape_, index_, false);
   for (const Member member : members()) {
-    if (member.key == key) found = member.value;
+    if (member.key.size() == key.size() &&
+        std::char_traits<char>::compare(member.key.data(), key.data(), key.size()) == 0)
+      found = member.value;
   }
   return found;
 }

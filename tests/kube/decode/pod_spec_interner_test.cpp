@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <doctest/doctest.h>
 
 #include "model/pod.h"
@@ -29,6 +30,47 @@ TEST_CASE("pods that are read together share a spec only if all of it is equal")
   CHECK_FALSE(share_a_spec(preferring_zone("a"), ""));
   CHECK_FALSE(share_a_spec(R"("hostNetwork":true)", ""));
   CHECK_FALSE(share_a_spec(R"("tolerations":[{"key":"x"}])", R"("tolerations":[{"key":"y"}])"));
+}
+
+TEST_CASE("a stored pod takes from the pod before it only what is equal") {
+  const std::string pattern =
+      R"({"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"u","labels":{"app":"web"},)"
+      R"("ownerReferences":[{"kind":"ReplicaSet","name":"web-1","controller":true}]},)"
+      R"("spec":{"nodeName":"node-a","containers":[{"name":"main","image":"app:1","volumeMounts":[{"name":"token-a"}]}],)"
+      R"("volumes":[{"name":"token-a","projected":{}},{"name":"data","persistentVolumeClaim":{"claimName":"claim-a"}}],)"
+      R"("priority":1,"hostNetwork":true,"nodeSelector":{"a":"bc"},"schedulerName":"last"}})";
+  struct Edit {
+    std::string from;
+    std::string to;
+    bool keeps_spec;
+  };
+  const Edit edits[] = {{"node-a", "a-longer-node-name", true},
+                        {"token-a", "token-bb", true},
+                        {R"("app":"web")", R"("app":"db")", true},
+                        {"web-1", "web-2", true},
+                        {R"("controller":true)", R"("controller":false)", true},
+                        {R"("node-a")", "null", true},
+                        {"main", "side", false},
+                        {"app:1", "app:2", false},
+                        {R"("data")", R"("logs")", false},
+                        {"claim-a", "claim-b", false},
+                        {R"("priority":1)", R"("priority":2)", false},
+                        {R"("hostNetwork":true)", R"("hostNetwork":false)", false},
+                        {R"("a":"bc")", R"("ab":"c")", false},
+                        {"last", "lass", false}};
+  for (const Edit& edit : edits) {
+    CAPTURE(edit.to);
+    const std::string edited = absl::StrReplaceAll(pattern, {{edit.from, edit.to}});
+    const testing::Reading both(pattern + edited);
+    const testing::Reading alone(edited);
+    const auto& got = both.at<model::Pod>(1);
+    const auto& wanted = alone.at<model::Pod>(0);
+    CHECK(*got.spec == *wanted.spec);
+    CHECK((&*got.spec == &*both.at<model::Pod>(0).spec) == edit.keeps_spec);
+    CHECK(got.node_name == wanted.node_name);
+    CHECK(got.labels == wanted.labels);
+    CHECK((got.controller ? got.controller->name : "") == (wanted.controller ? wanted.controller->name : ""));
+  }
 }
 
 }  // namespace stowage::kube

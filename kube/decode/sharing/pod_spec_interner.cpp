@@ -1,4 +1,4 @@
-#include "kube/decode/pod_spec_interner.h"
+#include "kube/decode/sharing/pod_spec_interner.h"
 
 namespace stowage::kube {
 namespace {
