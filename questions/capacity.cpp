@@ -152,6 +152,12 @@ std::optional<std::int64_t> sets_allowed(const std::optional<controllers::QuotaL
   return quotas->copies_allowed(pods);
 }
 
+const WorkloadResult* first_unknown_workload(const Loaded& loaded) {
+  if (loaded.plan == nullptr) return nullptr;
+  const auto row = std::ranges::find(loaded.plan->rows, WorkloadStatus::unknown, &WorkloadResult::status);
+  return row != loaded.plan->rows.end() ? &*row : nullptr;
+}
+
 }  // namespace
 
 Capacity capacity_of_pod(ClusterReplica& replica, const CapacityQuestion& question, model::Pod pod) {
@@ -174,6 +180,14 @@ Capacity capacity_of_pod(ClusterReplica& replica, const CapacityQuestion& questi
 Capacity capacity(ClusterReplica& replica, const CapacityQuestion& question, const Loaded& loaded) {
   CapacityRun run(replica, question);
   std::vector<model::PodRef> pods = run.take_applied_pods(loaded.waiting);
+  if (const WorkloadResult* unknown = first_unknown_workload(loaded)) {
+    // A copy of the set would lack that workload's pods.
+    run.answer.pods_per_set = pods.size();
+    run.answer.ended_by = Status::unknown;
+    run.answer.pod = unknown->str();
+    run.answer.message = unknown->message;
+    return run.finish();
+  }
   for (const RejectedPod& row : loaded.rejected) {
     if (!row.pod->applied) continue;
     pods.push_back(row.pod);

@@ -61,7 +61,6 @@ kinds:
       $(if((canary ?? blueGreen).antiAffinity.requiredDuringSchedulingIgnoredDuringExecution, "unknown",
         if(blueGreen || canary.trafficRouting && !canary.dynamicStableScale, "alongside", "rollOut")))
     spec:
-      paused: $(spec.paused)
       strategy:
         rollingUpdate:
           maxSurge: $(canary.maxSurge)
@@ -352,6 +351,7 @@ kinds:
     name: $(name)-$(if(role == "driver", "driver", "exec"))
     replicas: $(if(role == "driver", 1, floor(if(isDynamic, initial, instances ?? 1))))
     labels: {spark-role: $(role)}
+    onChange: $(if(kind == "SparkApplication", "replace", "alongside"))
     template:
     - $(pod.template)
     - spec: {nodeSelector: $(app.nodeSelector)}
@@ -415,6 +415,7 @@ kinds:
       $(min(spec.minReplicaCount ?? 0, spec.maxReplicaCount) *
         min(spec.jobTargetRef.parallelism ?? 1, spec.jobTargetRef.completions))
     template: $(spec.jobTargetRef.template)
+    onChange: alongside
 
 # ---- CloudNativePG
 

@@ -212,6 +212,8 @@ class SetTakeover {
         --missing;
         continue;
       }
+      // A job that has grown by itself, as Spark does with dynamic allocation, is not cut back.
+      if (is_same && missing == 0 && stand_in_->kind == model::Kind::Job) continue;
       result_.removes_pods = true;
       api_.delete_pod(*record);
       if (missing > 0 && !stand_in_->claim_templates.empty() && !claims_of(*pod).empty()) {

@@ -105,6 +105,13 @@ class Unknown(KindsTest):
         self.place([node("a")], applied, "--ignore-kind", "Search.other.example", code=3)
         self.place([node("a"), *applied], [pod("p")])
 
+    def test_every_question_says_so(self) -> None:
+        search = resource("example.com/v1", "Search", pods=template())
+        files = "--state", self.file(node("a"), node("b")), "-f", self.file(search, pod("p"))
+        self.assertEqual(self.answer("capacity", *files, code=3)["capacity"], 0)
+        self.assertEqual(self.answer("capacity", *files, "--ignore-kind", "Search")["capacity"], 8)
+        self.stowage("what-if", *files, "--drain", "b", code=3)
+
     def test_definitions_policies_and_test_hooks_make_no_pods(self) -> None:
         hook = resource("example.com/v1", "Search", pods=template())
         hook["metadata"]["annotations"] = {"helm.sh/hook": "test"}
@@ -204,6 +211,30 @@ class AlreadyRunning(KindsTest):
         self.assertEqual([row["pod"] for row in self.place(state, [cluster(2, 1)])["pods"]], ["default/x-4"])
         self.assertEqual([row["node"] for row in self.place(state, [cluster(1, 2)])["pods"]], ["a"])
         self.assert_row(self.place(state, [cluster(1, 3)], code=1), "stuck", 1, 0)
+
+    def test_the_stateful_set_of_an_operator_is_rolled_out_only_if_its_pods_differ(self) -> None:
+        def prometheus(cpus: int) -> Object:
+            return resource("monitoring.coreos.com/v1", "Prometheus", resources={"requests": {"cpu": cpus}})
+
+        labels = {"app.kubernetes.io/name": "prometheus", "app.kubernetes.io/instance": "x",
+                  "operator.prometheus.io/shard": "0", "app.kubernetes.io/version": "3"}
+        containers = [{"name": "prometheus", "image": "prometheus:3", "resources": {"requests": {"cpu": 1}}},
+                      {"name": "config-reloader", "resources": {"requests": {"cpu": "10m", "memory": "50Mi"}}}]
+        pods = resource("apps/v1", "StatefulSet", "prometheus-x", replicas=1, selector={"matchLabels": labels},
+                        template={"metadata": {"labels": labels}, "spec": {"containers": containers}})
+        pods["metadata"] |= {"uid": "1"} | owned_by(prometheus(1))
+        state = [node("a", 3), pods,
+                 pod("prometheus-x-0", metadata={"labels": labels} | owned_by(pods), nodeName="a",
+                     containers=containers)]
+        self.assert_row(self.place(state, [prometheus(1)]), "unchanged", 1, 1)
+        self.assert_row(self.place(state, [prometheus(2)]), "complete", 1, 1)
+        self.assert_row(self.place(state, [prometheus(3)], code=1), "stuck", 1, 0)
+
+    def test_the_running_jobs_of_a_scaled_job_keep_their_room(self) -> None:
+        jobs = resource("keda.sh/v1alpha1", "ScaledJob", jobTargetRef={"template": template(3)})
+        busy = pod("x-a", metadata={"labels": {"scaledjob.keda.sh/name": "x"}}, nodeName="a", **template(3)["spec"])
+        for state in ([node("a"), busy], [node("a"), busy, jobs]):
+            self.place(state, [jobs, pod("newcomer", 2)], code=1)
 
     def test_applying_a_resource_again_changes_nothing(self) -> None:
         saved = str(self.folder / "saved")
