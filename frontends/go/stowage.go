@@ -17,6 +17,7 @@ import "C"
 import (
 	"context"
 	"runtime"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -35,7 +36,10 @@ type Options struct {
 	KubernetesVersion string // The release to behave as, from "1.31" to "1.37". Empty is 1.34.
 	FeatureGates      string // As in Kubernetes: "A=true,B=false".
 
-	Applying Applying
+	Applying         Applying
+	AdmissionPlugins []string // To turn on, such as "ExtendedResourceToleration", or with a '-' off.
+	Kinds            []byte   // More rows for the table of custom kinds. It needs Applying.
+	IgnoredKinds     []string // Kinds that make no pods, as "Kind" or "Kind.group". It needs Applying.
 }
 
 // Applying is a set of bits that say what Apply and placing its batch do. Any of them plays Kubernetes'
@@ -82,6 +86,13 @@ func NewCluster(options Options) (*Cluster, error) {
 		kubernetes_version: memory.text(options.KubernetesVersion),
 		feature_gates:      memory.text(options.FeatureGates),
 		applying:           C.uint64_t(options.Applying),
+		admission_plugins:  memory.text(strings.Join(options.AdmissionPlugins, ",")),
+	}
+	if len(options.Kinds) > 0 {
+		given.kinds = memory.text(string(options.Kinds))
+	}
+	if len(options.IgnoredKinds) > 0 {
+		given.ignored_kinds = memory.text(strings.Join(options.IgnoredKinds, ","))
 	}
 	if options.Seed != nil {
 		given.use_seed, given.seed = true, C.uint64_t(*options.Seed)

@@ -199,3 +199,18 @@ func TestRollsOutADeployment(t *testing.T) {
 		expect(t, result.Pods[0].Workload, "shop/Deployment/web")
 	}
 }
+
+func TestCustomKinds(t *testing.T) {
+	cluster := must(stowage.NewCluster(stowage.Options{
+		Applying:         stowage.Controllers,
+		AdmissionPlugins: []string{"ExtendedResourceToleration", "-PodNodeSelector"},
+		Kinds:            []byte("kinds: [{group: example.com, kind: Cache, unknown: it is new}]"),
+		IgnoredKinds:     []string{"Other", "Search"},
+	}))
+	defer cluster.Close()
+	release := "{apiVersion: example.com/v1, kind: Cache, metadata: {name: a}}\n---\n" +
+		"{apiVersion: example.com/v1, kind: Search, metadata: {name: b}, spec: {containers: [{name: c}]}}"
+	result := must(cluster.RollOut(ctx, must(cluster.Apply(ctx, "shop", release)), stowage.PlaceOptions{}))
+	expect(t, len(result.Workloads), 1)
+	expect(t, result.Workloads[0].Status, stowage.WorkloadUnknown)
+}
