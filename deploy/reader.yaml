@@ -35,3 +35,6 @@ rules:
   - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh, scheduling.sigs.k8s.io, scheduling.run.ai]
     resources: [podgroups]
     verbs: [list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [podgroups, workloads]
+    verbs: [list]

@@ -9,6 +9,7 @@
 #include "live/observe/log.h"
 #include "live/observe/status_server.h"
 #include "live/scheduler.h"
+#include "live/server_version.h"
 #include "live/watch/comparer.h"
 #include "live/watch/watches.h"
 
@@ -55,11 +56,11 @@ class Signals {
   static inline std::atomic<bool> compare_;
 };
 
-kube::Connection connection_for(const Settings& settings, const std::string& context) {
-  if (settings.kubeconfig.empty() && context.empty()) {
+kube::Connection connection_for(const std::string& kubeconfig, const std::string& context) {
+  if (kubeconfig.empty() && context.empty()) {
     if (std::optional<kube::Connection> connection = kube::in_cluster_connection()) return *connection;
   }
-  return kube::read_kubeconfig(settings.kubeconfig, context);
+  return kube::read_kubeconfig(kubeconfig, context);
 }
 
 // One replica, from its first list to giving up its Lease.
@@ -89,6 +90,7 @@ class Replica {
         JsonWriter()
             .add("nodes", parts().mirror.count(Kind::Node))
             .add("pods", parts().mirror.count(Kind::Pod)));
+    warn_if_version_differs(client_, parts().settings.configuration.release);
     is_ready_ = true;
     elector_.start();
     while (!Signals::should_stop()) {
@@ -181,12 +183,17 @@ class Replica {
 
 }  // namespace
 
-void serve(const ServeOptions& options) {
+void serve(ServeOptions options) {
   set_verbose(options.verbose);
   std::optional<std::string> configuration;
   if (!options.config_path.empty()) configuration = kube::read_file(options.config_path);
+  if (options.kubernetes_version == "auto") {
+    options.kubernetes_version =
+        ask_for_version(connection_for(kubeconfig_path(options, configuration), options.context));
+  }
   const Settings settings = make_settings(options, configuration);
-  const auto credentials = std::make_shared<kube::Credentials>(connection_for(settings, options.context));
+  const auto credentials =
+      std::make_shared<kube::Credentials>(connection_for(settings.kubeconfig, options.context));
   // This throws if the credentials cannot be had. At the start that is a mistake, and waiting will not mend
   // it.
   credentials->identity();
@@ -194,6 +201,7 @@ void serve(const ServeOptions& options) {
   Replica replica(settings, credentials);
   JsonWriter about;
   about.add("version", version()).add("schedulerName", settings.scheduler_name);
+  about.add("kubernetesVersion", settings.configuration.release.version.release_name());
   about.add("server", kube::host_of(credentials->connection().server));
   std::optional<StatusServer> status;
   if (!options.listen.empty())

@@ -5,6 +5,6 @@
 namespace stowage::live {
 
 // Runs as a cluster's scheduler until SIGTERM or SIGINT. Throws std::runtime_error if it cannot start.
-void serve(const ServeOptions& options);
+void serve(ServeOptions options);
 
 }  // namespace stowage::live

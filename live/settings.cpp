@@ -96,6 +96,12 @@ const model::ExtenderConfig* Settings::binding_extender() const {
   return found == extenders.end() ? nullptr : &*found;
 }
 
+std::string kubeconfig_path(const ServeOptions& options, const std::optional<std::string>& configuration) {
+  if (!options.kubeconfig.empty() || !configuration) return options.kubeconfig;
+  const kube::Document document = kube::Document::parse(*configuration, options.config_path);
+  return std::string(document.root()["clientConnection"]["kubeconfig"].string());
+}
+
 Settings make_settings(const ServeOptions& options, const std::optional<std::string>& configuration) {
   const std::string& name = options.scheduler_name;
   // Taking a Lease of the control plane, such as kube-scheduler, would stop that component.
@@ -111,7 +117,10 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
   // Read as it was written first, so that an error names the user's own line.
   const std::string_view text = configuration ? *configuration : kDefaultConfiguration;
   const std::string file = configuration ? options.config_path : "configuration";
-  const engine::Registry registry = plugins::built_in();
+  const engine::Registry registry =
+      plugins::built_in(model::Release(options.kubernetes_version, options.feature_gates));
+  if (registry.release().gang_scheduling)
+    throw std::runtime_error("--feature-gates: serve does not schedule native gangs");
   kube::read_configuration(text, file, registry);
   const kube::Document document = kube::Document::parse(text, file);
   const Value root = document.root();
@@ -122,10 +131,11 @@ Settings make_settings(const ServeOptions& options, const std::optional<std::str
                               .warn = [](const std::string& warning) {
                                 log(Level::warning, "an extender failed", JsonWriter().add("error", warning));
                               }};
+  settings.cluster_options.kubernetes_version = options.kubernetes_version;
+  settings.cluster_options.feature_gates = options.feature_gates;
   if (!options.node_selector.empty()) settings.cluster_options.plugins = {pool_plugin(options.node_selector)};
   settings.configuration = kube::read_configuration(settings.cluster_options.configuration, file, registry);
-  settings.kubeconfig =
-      options.kubeconfig.empty() ? root["clientConnection"]["kubeconfig"].string() : options.kubeconfig;
+  settings.kubeconfig = kubeconfig_path(options, configuration);
 
   const auto& election = settings.configuration.leader_election;
   if (election.enabled && election.renew_deadline <= election.retry_period * 1.2)

@@ -17,6 +17,8 @@ struct ServeOptions {
   std::string config_path;
   std::string listen;
   std::string node_selector;
+  std::string kubernetes_version;  // Empty for the default, or "auto".
+  std::string feature_gates;
   int threads = 0;
   bool verbose = false;
 };
@@ -25,7 +27,7 @@ struct ServeOptions {
 struct Settings {
   std::string scheduler_name;
   std::string lease_name;
-  std::string kubeconfig;              // From the flag, or else from `clientConnection`.
+  std::string kubeconfig;              // As kubeconfig_path() gives it.
   model::Configuration configuration;  // With the one profile that is served.
   Options cluster_options;
   std::vector<std::string> warnings;
@@ -35,7 +37,11 @@ struct Settings {
   const model::ExtenderConfig* binding_extender() const;
 };
 
-// `configuration` is the text of the file, if there is one. Throws std::runtime_error.
+// For both, `configuration` is the text of the file, if there is one. They throw std::exception.
+
+// From the flag, or else from `clientConnection`. Empty if neither names one.
+std::string kubeconfig_path(const ServeOptions& options, const std::optional<std::string>& configuration);
+// The options' version must not be "auto".
 Settings make_settings(const ServeOptions& options, const std::optional<std::string>& configuration);
 
 }  // namespace stowage::live

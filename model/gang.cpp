@@ -16,6 +16,8 @@ constexpr MetadataKey annotation_key(std::string_view text) { return {MetadataKe
 // In the order of GangStyle.
 const std::array<GangStyleInfo, kGangStyleCount>& gang_styles() {
   static const std::array<GangStyleInfo, kGangStyleCount> kStyles = {{
+      {.group_kind = Kind::NativePodGroup},
+      {.group_kind = Kind::NativeWorkload},
       {.name_keys = {label_key("scheduling.x-k8s.io/pod-group")}, .group_kind = Kind::PodGroup},
       {.name_keys = {annotation_key("scheduling.k8s.io/group-name"),
                      annotation_key("scheduling.volcano.sh/group-name")},
@@ -105,7 +107,18 @@ const Symbol* find_value(const Object& object, std::span<const MetadataKey> keys
   return nullptr;
 }
 
+NativeGroupName native_group_name(const GangName& gang) {
+  if (gang.style == GangStyle::native) return {gang.name};
+  const std::string_view text = gang.name.view();
+  const std::string_view rest = text.substr(text.find('/') + 1);
+  return {Symbol(text.substr(0, text.find('/'))), Symbol(rest.substr(0, rest.find('/')))};
+}
+
 DeclaredGang declared_gang(const Pod& pod) {
+  if (const Symbol& group = pod.spec->pod_group; !group.empty()) {
+    return {group.view().find('/') == std::string_view::npos ? GangStyle::native : GangStyle::native_workload,
+            &group};
+  }
   if (!may_be_in_gang(pod)) return {};
   for (std::size_t i = 0; i < kGangStyleCount; ++i) {
     if (const Symbol* name = find_value(pod, gang_styles()[i].name_keys))
@@ -126,6 +139,7 @@ std::optional<GangName> gang_of(const Pod& pod) {
 void rename_gang(Pod& pod, const Symbol& name) {
   const DeclaredGang gang = declared_gang(pod);
   assert(gang.name != nullptr);
+  if (is_native(gang.style)) pod.spec.edit().pod_group = name;
   for (const MetadataKey& key : info(gang.style).name_keys) {
     if (find_value(pod, key) != nullptr) set(entries_at(pod, key), Symbol(key.text), name);
   }

@@ -16,6 +16,8 @@ namespace stowage::model {
 
 // A pod that uses several styles is in the gang of the first.
 enum class GangStyle : std::uint8_t {
+  native,           // Kubernetes' own, by `spec.schedulingGroup`.
+  native_workload,  // The same, by `spec.workloadRef`.
   scheduler_plugins,
   volcano,
   older_scheduler_plugins,
@@ -32,7 +34,7 @@ struct MetadataKey {
 using MetadataKeys = std::vector<MetadataKey>;
 
 struct GangStyleInfo {
-  MetadataKeys name_keys;          // None if the pod's controller names the gang.
+  MetadataKeys name_keys;          // None if the pod's spec or controller names the gang.
   std::optional<Kind> group_kind;  // Of the object that has the gang's name.
   MetadataKeys minimum_keys;       // Read where there is no such object.
   MetadataKeys role_keys;
@@ -63,6 +65,19 @@ struct GangName {
   Symbol name;
   bool operator==(const GangName&) const = default;
 };
+
+inline constexpr std::string_view kGangPluginName = "GangScheduling";
+
+constexpr bool is_native(GangStyle style) {
+  return style == GangStyle::native || style == GangStyle::native_workload;
+}
+
+// Where a native gang is declared.
+struct NativeGroupName {
+  Symbol object;
+  Symbol entry;  // In a Workload's `podGroups`. Empty for a PodGroup.
+};
+NativeGroupName native_group_name(const GangName& gang);
 
 struct DeclaredGang {
   GangStyle style{};

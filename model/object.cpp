@@ -40,6 +40,8 @@ const KindInfo& info(Kind kind) {
       {"PodGroup", "scheduling.volcano.sh/v1beta1", "podgroups", true},
       {"PodGroup", "scheduling.sigs.k8s.io/v1alpha1", "podgroups", true},
       {"PodGroup", "scheduling.run.ai/v2alpha2", "podgroups", true},
+      {"PodGroup", "scheduling.k8s.io/v1alpha2", "podgroups", true},
+      {"Workload", "scheduling.k8s.io/v1alpha1", "workloads", true},
   }};
   return kKinds[static_cast<std::size_t>(kind)];
 }

@@ -47,8 +47,10 @@ enum class Kind : std::uint8_t {
   VolcanoPodGroup,  // scheduling.volcano.sh
   OlderPodGroup,    // scheduling.sigs.k8s.io
   KaiPodGroup,      // scheduling.run.ai
+  NativePodGroup,   // scheduling.k8s.io, as is the next.
+  NativeWorkload,   // It holds the pod groups in the one release that has no PodGroup.
 };
-inline constexpr std::size_t kKindCount = static_cast<std::size_t>(Kind::KaiPodGroup) + 1;
+inline constexpr std::size_t kKindCount = static_cast<std::size_t>(Kind::NativeWorkload) + 1;
 
 // Whether it is of resource.k8s.io, which a cluster before 1.34 may well lack.
 inline bool is_device_kind(Kind kind) { return kind >= Kind::DeviceClass && kind <= Kind::DeviceTaintRule; }

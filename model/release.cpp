@@ -86,6 +86,8 @@ constexpr auto kPeriods = std::to_array<Period>({
     {&Release::gangs_preempt_as_one, {37}},
     {&Release::gang_members_are_tried_together, {36}},
     {&Release::gang_trial_stops_early, {37}},
+    {&Release::gang_members_need_group_priority, {37}},
+    {&Release::pod_groups_are_beta, {37}},
 });
 
 // A feature gate that bears on placement. Any other is accepted and does nothing.

@@ -132,10 +132,12 @@ struct Release {
 
   bool pod_groups = false;              // The API server keeps a pod's reference to its group.
   bool pod_groups_are_objects = false;  // `spec.schedulingGroup` and PodGroups; before, `spec.workloadRef`.
+  bool pod_groups_are_beta = false;
   bool gang_scheduling = false;
   bool gang_members_are_tried_together = false;  // Before, each has its own turn and waits at Permit.
   bool gang_trial_stops_early = false;           // Once the minimum is out of reach.
   bool gangs_preempt_as_one = false;
+  bool gang_members_need_group_priority = false;
   bool gang_topology = false;
 
   // Whether --feature-gates may name this gate under this version.

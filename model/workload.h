@@ -84,7 +84,10 @@ struct HorizontalPodAutoscaler : ObjectOf<Kind::HorizontalPodAutoscaler> {
   std::int32_t max_replicas = 1;
 };
 
-constexpr bool is_pod_group(Kind kind) { return kind >= Kind::PodGroup && kind <= Kind::KaiPodGroup; }
+constexpr bool is_pod_group(Kind kind) { return kind >= Kind::PodGroup && kind <= Kind::NativeWorkload; }
+constexpr bool is_native_pod_group(Kind kind) {
+  return kind == Kind::NativePodGroup || kind == Kind::NativeWorkload;
+}
 
 // Of any kind for which is_pod_group() holds.
 struct PodGroup : Object {
@@ -96,9 +99,13 @@ struct PodGroup : Object {
   explicit PodGroup(Kind group_kind) : Object(group_kind) {}
 
   std::int32_t min_member = 0;
-  std::vector<Role> roles;  // Volcano's `minTaskMember`, or KAI's `subGroups`.
+  std::vector<Role> roles;  // Volcano's `minTaskMember`, KAI's `subGroups`, or a Workload's `podGroups`.
   Symbol topology_key;
   std::string unmodelled_field;  // A constraint that stowage cannot check, which makes the gang unknown.
+  // Only a NativePodGroup has these.
+  std::optional<std::int32_t> priority;
+  Symbol priority_class_name;
+  bool is_evicted_whole = false;
 };
 
 }  // namespace stowage::model

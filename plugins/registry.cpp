@@ -1,5 +1,6 @@
 #include "plugins/registry.h"
 
+#include "model/gang.h"
 #include "plugins/plugins.h"
 #include "plugins/volumes/plugins.h"
 
@@ -54,6 +55,12 @@ engine::Registry built_in(const model::Release& release) {
        }) {
     const bool is_default = info.name != kDynamicResourcesName || release.dynamic_resource_allocation;
     registry.add(std::move(info), is_default);
+  }
+  if (release.gang_scheduling) {
+    // The engine does its work.
+    registry.add({.name = std::string(model::kGangPluginName),
+                  .points = engine::kPreEnqueue | engine::kReserve | engine::kPermit},
+                 true);
   }
   if (release.node_declared_features) registry.add(node_declared_features(), true);
   return registry;

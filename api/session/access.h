@@ -46,6 +46,7 @@ struct Placements::Data {
   std::vector<std::string> warnings = {};
   bool stopped = false;
   std::optional<Explanation> explanation;
+  std::vector<Explanation> explanations = {};
   // A what-if lists its displaced pods first. So this many of `rejected` follow this many of `decisions`.
   std::size_t early_rejected = 0;
   std::size_t early_decisions = 0;

@@ -106,6 +106,10 @@ std::size_t Placements::count(Status status) const {
 
 bool Placements::stopped() const { return data_ && data_->stopped; }
 
+const std::vector<Explanation>& Placements::explanations() const {
+  return api::Access::data(*this).explanations;
+}
+
 const Explanation* Placements::explanation() const {
   return data_ && data_->explanation ? &*data_->explanation : nullptr;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "api/session/access.h"
+#include "api/session/kept_attempts.h"
 #include "controllers/apply/controller_manager.h"
 #include "controllers/cluster/supervisor.h"
 #include "controllers/workloads/pod_template.h"
@@ -57,7 +58,11 @@ std::optional<Explanation> explain_untried(const Call& call, const std::vector<a
 class SupervisedScheduler {
  public:
   SupervisedScheduler(const Call& call, const PlaceOptions& options, std::size_t pods)
-      : call_(call), options_(options), control_(options.control), supervisor_(control_, pods) {
+      : call_(call),
+        options_(options),
+        control_(options.control),
+        supervisor_(control_, pods),
+        kept_(options.explain_on) {
     if (!control_.progress) return;
     control_.progress = [this](std::size_t attempts, std::size_t total) {
       options_.control.progress(earlier_attempts_ + attempts, total);
@@ -76,7 +81,10 @@ class SupervisedScheduler {
       asked.explanation = &attempt_.explanation;
       asked.explained = *explained;
     }
+    if (!options_.explain_on.empty())
+      asked.explain_others = std::bind_front(&api::KeptAttempts::begin, &kept_);
     std::vector<engine::Decision> decisions = supervisor_.place(call_.replica(), pods, asked);
+    kept_.note_outcomes(decisions);
     earlier_attempts_ += pods.size();
     if (explained != pods.end()) explained_ = decisions[explained - pods.begin()];
     return decisions;
@@ -88,12 +96,14 @@ class SupervisedScheduler {
     if (!explained_) return std::nullopt;
     return Access::explanation(std::move(attempt_), api::row_of(*explained_));
   }
+  std::vector<Explanation> take_explanations() { return std::move(kept_).explanations(); }
 
  private:
   const Call& call_;
   const PlaceOptions& options_;
   Control control_;
   controllers::Supervisor supervisor_;
+  api::KeptAttempts kept_;
   std::size_t earlier_attempts_ = 0;
   api::Attempt attempt_;
   std::optional<engine::Decision> explained_;
@@ -144,6 +154,7 @@ Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
   if (undo) undo->keep();
   result.stopped = scheduler.stopped();
   result.explanation = scheduler.take_explanation();
+  result.explanations = scheduler.take_explanations();
   if (!result.explanation) result.explanation = std::move(untried);
   return Access::placements(std::move(result));
 }

@@ -47,8 +47,10 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
   if (options.threads < 0)
     throw Error(Error::Code::invalid_input, "the number of threads cannot be negative");
 
-  registry = [this](ReserveLog& reserves) {
-    engine::Registry all = plugins::built_in();
+  const model::Release release =
+      refusing_bad_option([&] { return model::Release(options.kubernetes_version, options.feature_gates); });
+  registry = [this, release](ReserveLog& reserves) {
+    engine::Registry all = plugins::built_in(release);
     custom_plugins.add_to(all, reserves);
     return all;
   };
@@ -58,8 +60,7 @@ Setup::Setup(const Options& options) : custom_plugins(options.plugins) {
     if (options.configuration.empty()) return known.default_configuration();
     return kube::read_configuration(options.configuration, options.configuration_name, known);
   });
-  configuration.release =
-      refusing_bad_option([&] { return model::Release(options.kubernetes_version, options.feature_gates); });
+  admission.release = configuration.release;
   for (const model::Profile& profile : configuration.profiles) {
     if (profile.missing.empty()) continue;
     warnings.push_back(fmt::format("profile {} enables {}, which stowage lacks, so its pods are unknown",

@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+#include "model/release.h"
+
 namespace stowage::controllers {
 
 // The API server's admission plugins that differ between clusters and bear on placement.
@@ -18,6 +20,7 @@ struct AdmissionPlugins {
   bool pod_toleration_restriction = false;
   bool extended_resource_toleration = false;
   bool limit_pod_hard_anti_affinity_topology = false;
+  model::Release release = model::default_release();  // Of the API server that runs them.
 };
 
 }  // namespace stowage::controllers

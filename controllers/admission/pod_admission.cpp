@@ -74,7 +74,7 @@ Rejection PodAdmission::State::run_plugins(model::Pod& pod, Arrival arrival) con
     note("unable to create new content in namespace " + pod.ns.str() + " because it is being terminated");
   }
 
-  default_pod(pod);
+  default_pod(pod, plugins.release);
   model::PodSpec& spec = pod.spec.edit();
   if (spec.scheduler_name.empty()) spec.scheduler_name = default_scheduler;
   if (plugins.limit_pod_hard_anti_affinity_topology) note(check_anti_affinity_topology(spec));
@@ -88,6 +88,8 @@ Rejection PodAdmission::State::run_plugins(model::Pod& pod, Arrival arrival) con
   note(admit_runtime_class(spec, arrival, objects));
   if (restriction) note(restriction->check_whitelist(spec));
 
+  default_admitted_pod(pod, plugins.release);
+  note(validate_tolerations(spec, plugins.release));
   note(validate_resources(pod));
   objects.for_each_in<model::LimitRange>(pod.ns,
                                          [&](const auto& range) { note(check_limit_range(range, pod)); });
@@ -96,7 +98,8 @@ Rejection PodAdmission::State::run_plugins(model::Pod& pod, Arrival arrival) con
 
 Rejection PodAdmission::State::admit_alone(model::Pod& pod, Arrival arrival) const {
   Rejection rejection = run_plugins(pod, arrival);
-  if (!model::merged_label_keys(*pod.spec).empty()) merge_label_keys(pod.spec.edit(), pod.labels);
+  if (!model::merged_label_keys(*pod.spec).empty())
+    merge_label_keys(pod.spec.edit(), pod.labels, plugins.release);
   return rejection;
 }
 
@@ -121,7 +124,7 @@ Rejection PodAdmission::State::admit_replica(model::Pod& pod, Arrival arrival) {
   }
   if (!outcome.merged || labels != outcome.merged_labels) {
     outcome.merged = outcome.admitted;
-    merge_label_keys(outcome.merged->edit(), labels);
+    merge_label_keys(outcome.merged->edit(), labels, plugins.release);
     outcome.merged_labels = std::move(labels);
   }
   pod.spec = *outcome.merged;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "controllers/admission/messages.h"
 #include "model/requests.h"
 
@@ -18,20 +20,36 @@ void default_container(model::Container& container, bool host_network) {
   }
 }
 
-void default_pod_level_resources(model::Pod& pod) {
+void default_pod_level_requests(model::Pod& pod, const model::Release& release) {
   model::ResourceRequirements& own = pod.spec.edit().resources;
   if (own.requests.empty() && own.limits.empty()) return;
   for (const model::Resource& limit : model::pod_limits(pod, kContainersOnly)) {
-    if (model::is_huge_pages(limit.name.view()) && find(own.requests, limit.name) == nullptr) {
+    if (release.pod_level_huge_pages && model::is_huge_pages(limit.name.view()) &&
+        find(own.requests, limit.name) == nullptr) {
       fill_missing(own.limits, {limit});
     }
   }
-  if (own.limits.empty()) return;
+  if (own.limits.empty() && !release.pod_level_defaults_after_admission) return;
   for (const model::Resource& request : model::pod_requests(pod, kContainersOnly)) {
     if (request.name == "cpu" || request.name == "memory") fill_missing(own.requests, {request});
   }
   for (const model::Resource& limit : own.limits) {
     if (model::is_pod_level_resource(limit.name)) fill_missing(own.requests, {limit});
+  }
+}
+
+// A resource that every container limits gets a pod-level limit, if it has a pod-level request.
+void default_pod_level_limits(model::Pod& pod) {
+  model::PodSpec& spec = pod.spec.edit();
+  for (const auto& [name, sum] : model::pod_limits(pod, kContainersOnly)) {
+    const auto has_limit = [&resource = name](const model::Container& container) {
+      return find(container.resources.limits, resource) != nullptr;
+    };
+    const model::Quantity* request = find(spec.resources.requests, name);
+    if (request != nullptr && std::ranges::all_of(spec.containers, has_limit) &&
+        std::ranges::all_of(spec.init_containers, has_limit)) {
+      fill_missing(spec.resources.limits, {{name, std::max(sum, *request)}});
+    }
   }
 }
 
@@ -92,11 +110,30 @@ void fill_missing(model::ResourceList& list, const model::ResourceList& defaults
   }
 }
 
-void default_pod(model::Pod& pod) {
+void default_pod(model::Pod& pod, const model::Release& release) {
   model::PodSpec& spec = pod.spec.edit();
   for (model::Container& container : spec.containers) default_container(container, spec.host_network);
   for (model::Container& container : spec.init_containers) default_container(container, spec.host_network);
-  default_pod_level_resources(pod);
+  if (!release.pod_level_defaults_after_admission) default_pod_level_requests(pod, release);
+}
+
+void default_admitted_pod(model::Pod& pod, const model::Release& release) {
+  if (!release.pod_level_defaults_after_admission || pod.spec->resources == model::ResourceRequirements{})
+    return;
+  default_pod_level_requests(pod, release);
+  default_pod_level_limits(pod);
+}
+
+Rejection validate_tolerations(const model::PodSpec& spec, const model::Release& release) {
+  using Comparison = model::Toleration::Comparison;
+  for (std::size_t i = 0; i < spec.tolerations.size() && !release.toleration_comparisons; ++i) {
+    const Comparison comparison = spec.tolerations[i].comparison;
+    if (comparison == Comparison::None) continue;
+    return fmt::format(
+        R"(spec.tolerations[{}].operator: Unsupported value: "{}": supported values: "Equal", "Exists")", i,
+        comparison == Comparison::Gt ? "Gt" : "Lt");
+  }
+  return std::nullopt;
 }
 
 Rejection validate_resources(const model::Pod& pod) {
@@ -113,8 +150,9 @@ Rejection validate_resources(const model::Pod& pod) {
   return join_problems(problems);
 }
 
-void merge_label_keys(model::PodSpec& spec, const model::Labels& labels) {
+void merge_label_keys(model::PodSpec& spec, const model::Labels& labels, const model::Release& release) {
   for (auto& constraint : spec.topology_spread_constraints) {
+    if (!release.stores_merged_spread_selectors) break;  // The scheduler merges them in any case.
     require_own_values(constraint.label_selector, constraint.match_label_keys, model::Operator::In, labels);
   }
   if (!spec.affinity) return;

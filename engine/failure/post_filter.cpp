@@ -1,9 +1,23 @@
 #include "engine/failure/post_filter.h"
 
 #include "engine/failure/messages.h"
+#include "model/workload.h"
 
 namespace stowage::engine {
 namespace {
+
+void check_victims_go_singly(const Cluster& cluster, const Candidate& chosen) {
+  if (!cluster.kubernetes().gangs_preempt_as_one) return;
+  for (const PodRecord* victim : chosen.victims) {
+    const model::Pod& pod = *victim->pod;
+    const auto* group = static_cast<const model::PodGroup*>(
+        cluster.objects().find(model::Kind::NativePodGroup, pod.ns, pod.spec->pod_group));
+    if (group != nullptr && group->is_evicted_whole) {
+      throw AttemptUnknown("the pod would preempt a member of PodGroup " + group->full_name() +
+                           ", which is evicted as a whole; stowage does not model that");
+    }
+  }
+}
 
 // One failed attempt, shown to the PostFilter plugins in turn. It diagnoses the nodes only if something asks.
 class DiagnosedAttempt final : public FailedAttempt {
@@ -34,7 +48,10 @@ class DiagnosedAttempt final : public FailedAttempt {
           return {std::string("preemption: ") + error.what(), true};
         }
       }
-      if (!outcome.candidates.empty()) return {request.message ? words_on(outcome.candidates[0]) : ""};
+      if (!outcome.candidates.empty()) {
+        check_victims_go_singly(state_.cluster, outcome.candidates[0]);
+        return {request.message ? words_on(outcome.candidates[0]) : ""};
+      }
     }
     outcome.clears_nomination = true;
     if (!request.message_if_none) return {};

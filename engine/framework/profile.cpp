@@ -25,6 +25,7 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
     : scheduler_name(configured.scheduler_name),
       percentage_of_nodes_to_score(configured.percentage_of_nodes_to_score),
       preemption(configured.args.preemption),
+      scored_resources(configured.args.fit.resources),
       missing(configured.missing),
       has_scores(!configured.score.empty()) {
   const auto activate = [&](const std::string& name) -> ActivePlugin* {

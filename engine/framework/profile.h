@@ -52,6 +52,8 @@ struct Profile {
   Symbol scheduler_name;
   std::optional<std::int32_t> percentage_of_nodes_to_score;
   model::DefaultPreemptionArgs preemption;
+  std::vector<model::WeightedResource>
+      scored_resources;  // NodeResourcesFit's, which also choose a native gang's domain.
   std::vector<ActivePlugin> plugins;
   std::vector<Keyed> keyed;
 

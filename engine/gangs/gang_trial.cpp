@@ -28,8 +28,7 @@ void GangTrial::run(const Setup& setup) {
   for (const Gang::Member& member : gang_.waiting) {
     const auto untried = std::ssize(gang_.waiting) - std::ssize(decisions_);
     if (shortfall_.count() == 0 || (setup.gives_up_early && untried < shortfall_.count())) return;
-    const bool is_explained = setup.reports != nullptr && setup.reports->explained == member.pod->id;
-    options.explanation = is_explained ? setup.reports->explanation : nullptr;
+    options.explanation = setup.reports != nullptr ? setup.reports->explanation_for(*member.pod) : nullptr;
     Decision& decision = decisions_.emplace_back(Decision{.pod = member.pod->pod});
     if (!shortfall_.is_lowered_by(*member.pod->pod)) continue;
     cycle_.attempt(*member.pod, member.pod_class, options, decision);

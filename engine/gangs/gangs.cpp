@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "engine/cluster/counters.h"
+#include "engine/gangs/native_gang.h"
 #include "model/gang.h"
 
 namespace stowage::engine {
@@ -132,6 +133,7 @@ void Gangs::read_minimum(State& gang) {
 bool Gangs::take_turn(const Gang::Member& member, bool message) {
   State& gang = *gang_by_member_.at(member.pod);
   if (member.decision->has_node() || gang.failed_in_pass == pass_) return false;
+  if (model::is_native(gang.name.style)) return take_native_turn(gang, message);
   if (!gang.is_read) read_declaration(gang);
   bool placed_others = false;
   if (gang.complete_at != state_.cluster.pod_count()) {
@@ -145,13 +147,20 @@ bool Gangs::take_turn(const Gang::Member& member, bool message) {
   }
   if (member.decision->has_node()) return true;
 
-  const Cycle::Options options{
-      .preemption = options_.preemption,
-      .message = message,
-      .explanation = member.pod->id == options_.explained ? options_.explanation : nullptr,
-      .domain_filter = gang.domain_filter.get()};
+  const Cycle::Options options{.preemption = options_.preemption,
+                               .message = message,
+                               .explanation = options_.explanation_for(*member.pod),
+                               .domain_filter = gang.domain_filter.get()};
   cycle_.attempt(*member.pod, member.pod_class, options, *member.decision);
   return member.decision->has_node() || placed_others;
+}
+
+bool Gangs::take_native_turn(State& gang, bool message) {
+  gang.failed_in_pass = pass_;  // All its members are tried now.
+  std::erase_if(gang.waiting, is_placed);
+  std::ranges::stable_sort(gang.waiting, std::greater(),
+                           [](const auto& member) { return member.pod->priority; });
+  return NativeGangTurn(state_, cycle_, options_, gang, {gang.gated, gang.unknown}).run(message);
 }
 
 bool Gangs::complete(State& gang, bool message) {

@@ -41,6 +41,7 @@ class Gangs {
     bool is_read = false;
   };
 
+  bool take_native_turn(State& gang, bool message);
   void read_declaration(State& gang);
   void read_minimum(State& gang);
   // Fails the gang, and returns false, if it could not have its minimum even if every member fitted.

@@ -28,7 +28,7 @@ void read_page(ApiClient& client, const std::shared_ptr<const Listing>& listing,
 void request_page(ApiClient& client, const std::shared_ptr<const Listing>& listing,
                   const std::string& query) {
   const bool is_later_page = query.size() > kPageQuery.size();
-  client.send({.url = collection_path(listing->kind) + query,
+  client.send({.url = (listing->path.empty() ? collection_path(listing->kind) : listing->path) + query,
                .timeout = std::chrono::minutes(2),
                .compressed = listing->compressed},
               [&client, listing, is_later_page](const Reply& reply) {

@@ -19,6 +19,7 @@ struct ListResult {
 
 struct Listing {
   model::Kind kind{};
+  std::string path = {};  // If it is not collection_path(kind).
   bool compressed = false;
   // Called before the first item, and again if the list starts over because its next page has expired.
   std::function<void()> on_start;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "kube/client/api_client.h"
 
@@ -14,5 +15,8 @@ struct ServerVersion {
 
 inline Request server_version_request() { return {.url = "/version"}; }
 ServerVersion server_version_in(const Reply& reply);
+
+// A manifest of a namespace, with the version in the annotation that a snapshot keeps it in.
+std::string with_server_version(std::string_view manifest, std::string_view version);
 
 }  // namespace stowage::kube

@@ -5,15 +5,46 @@
 
 #include "kube/client/listing.h"
 #include "kube/client/paths.h"
+#include "kube/client/server_version.h"
+#include "model/release.h"
+#include "model/workload.h"
 
 namespace stowage::kube {
+namespace {
+
+// Where an API server of this version lists a kind. Empty if it cannot have it.
+std::string path_to_list(model::Kind kind, const std::string& server_version) {
+  if (!model::is_native_pod_group(kind)) return collection_path(kind);
+  const std::optional<model::Version> version = model::Version::parse(server_version);
+  if (!version || !version->is_supported()) return "";
+  const model::Release release(server_version);
+  if (!release.knows_gate("GenericWorkload") ||
+      release.pod_groups_are_objects != (kind == model::Kind::NativePodGroup))
+    return "";
+  return release.pod_groups_are_beta ? "/apis/scheduling.k8s.io/v1beta1/podgroups" : collection_path(kind);
+}
+
+// Empty if the API server does not tell.
+std::string ask_for_server_version(ApiClient& client, Snapshot& snapshot) {
+  const Reply reply = client.call(server_version_request());
+  ServerVersion server = server_version_in(reply);
+  if (server.version.empty() && reply.status != 404)
+    snapshot.warnings.push_back("cannot get the API server's version: " + server.error);
+  return std::move(server.version);
+}
+
+}  // namespace
 
 Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedaction>& redaction) {
   const std::string host = host_of(connection.server);
   EventLoop loop;
   ApiClient client(loop, std::make_shared<Credentials>(std::move(connection)), {.tries = 4});
+  std::string version;
   const auto write = [&](model::Kind kind, Value object) {
-    return redaction ? redaction->manifest(kind, object) : manifest_of(kind, object);
+    std::string manifest = redaction ? redaction->manifest(kind, object) : manifest_of(kind, object);
+    const bool holds_version = kind == model::Kind::Namespace && !version.empty() &&
+                               object["metadata"]["name"].string() == "kube-system";
+    return holds_version ? with_server_version(manifest, version) : manifest;
   };
 
   Snapshot snapshot;
@@ -30,19 +61,28 @@ Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedact
     if (is_optional && result.status == 403) return snapshot.warnings.push_back(problem);
     failure = problem;
   };
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  const auto start_list = [&](std::size_t i) {
     const auto kind = static_cast<model::Kind>(i);
+    std::string path = path_to_list(kind, version);
+    if (path.empty()) return;
     ++unfinished;
     list(client, {.kind = kind,
+                  .path = std::move(path),
                   .compressed = true,
                   .on_start = [&, i] { items[i].clear(); },
                   .on_item = [&, i, kind](Value item) { items[i].append(",\n").append(write(kind, item)); },
                   .on_end = [&, kind](const ListResult& result) { conclude(kind, result); }});
-    // The first kind goes alone, so that a bad address or certificate fails once and not for every kind.
-    if (i > 0 && i + 1 < items.size()) continue;
+  };
+  const auto await_lists = [&] {
     while (unfinished > 0 && failure.empty()) loop.turn();
     if (!failure.empty()) throw std::runtime_error(failure);
-  }
+  };
+  // The first kind goes alone, so that a bad address or certificate fails once and not for every kind.
+  start_list(0);
+  await_lists();
+  version = ask_for_server_version(client, snapshot);
+  for (std::size_t i = 1; i < items.size(); ++i) start_list(i);
+  await_lists();
 
   snapshot.json = R"({"apiVersion":"v1","kind":"List","items":[)";
   bool is_first = true;

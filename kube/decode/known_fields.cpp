@@ -119,6 +119,7 @@ std::span<const TypeFields> known_fields() {
        "startingDeadlineSeconds successfulJobsHistoryLimit timeZone"},
       {"JobTemplateSpec", "metadata:ObjectMeta spec:JobSpec"},
       {"PodGroup", "apiVersion kind metadata:ObjectMeta spec:PodGroupSpec status"},
+      {"Workload", "apiVersion kind metadata:ObjectMeta spec"},
       {"PodGroupSpec",
        "minMember minResources scheduleTimeoutSeconds minTaskMember networkTopology priorityClassName "
        "queue subGroupPolicy subGroups minSubGroup topologyConstraint preemptibility markUnschedulable "

@@ -6,6 +6,7 @@
 
 #include "kube/decode/known_fields.h"
 #include "kube/decode/spelling.h"
+#include "model/workload.h"
 
 namespace stowage::kube::decode {
 namespace {
@@ -87,7 +88,8 @@ void check_fields(DecodeContext& context, Value object, const SchemaType& type, 
       if (!context.warnings.wants(cause)) continue;
       // The list of fields is that of the default version, and of the newer ones that bear on placement.
       context.warn(std::move(cause), value,
-                   "Kubernetes " + model::kDefaultVersion.str() + " has no such field, so it is ignored" + likely_meaning(type, parent, key));
+                   "Kubernetes " + model::kDefaultVersion.str() + " has no such field, so it is ignored" +
+                       likely_meaning(type, parent, key));
     } else if (const SchemaType* inner = type.field_types[index]; inner != nullptr && value.is_array()) {
       for (const Value item : value.items()) check_fields(context, item, *inner, &type);
     } else if (inner != nullptr) {
@@ -99,6 +101,7 @@ void check_fields(DecodeContext& context, Value object, const SchemaType& type, 
 }  // namespace
 
 void warn_of_unknown_fields(DecodeContext& context, model::Kind kind) {
+  if (model::is_native_pod_group(kind)) return;  // Their fields differ from release to release.
   static const Schema schema;
   check_fields(context, context.root, schema.of(kind), nullptr);
 }

@@ -12,7 +12,7 @@ namespace {
 using model::Kind;
 
 // API servers before 1.34 stored a StatefulSet's templates almost unchecked. Its controller can make no pod
-// from a faulty one, so the template is left without containers, which admission refuses.
+// from a faulty one, so the template is left without containers: a replacement is then a copy of the pod.
 template <class Read>
 void tolerating_stored_faults(DecodeContext& context, Value where, model::Workload& workload, Read read) {
   try {

@@ -85,9 +85,12 @@ JsonWriter container_json(const model::Container& container) {
 }
 
 JsonWriter toleration_json(const model::Toleration& toleration) {
+  constexpr const char* kComparisons[] = {"", "Gt", "Lt"};
   return JsonWriter()
       .add_unless_empty("key", toleration.key)
-      .add_unless_empty("operator", toleration.exists ? "Exists" : "")
+      .add_unless_empty("operator", toleration.exists
+                                        ? "Exists"
+                                        : kComparisons[static_cast<std::size_t>(toleration.comparison)])
       .add_unless_empty("value", toleration.value)
       .add_unless_empty("effect", effect_text(toleration.effect));
 }

@@ -20,7 +20,7 @@ Attempt::Attempt(const World& world, const model::Profile& profile, const PodSta
       incoming_(incoming),
       domain_(std::move(domain)),
       nodes_(snapshot(world)) {
-  const Context context{*incoming.pod, profile.args, nodes_, world.objects};
+  const Context context{*incoming.pod, profile.args, nodes_, world.objects, world.release};
   for (const auto add : {add_node_plugins, add_resource_plugins, add_topology_spread, add_pod_affinity,
                          add_volume_plugins, add_volume_binding, add_dynamic_resources}) {
     add(plugins_, context);
@@ -204,23 +204,31 @@ void Attempt::fail(const std::string& rejection) {
   for (const auto& [node, verdict] : finding_.failures) {
     for (const std::string& reason : verdict.reasons) ++reasons[reason];
   }
-  if (only_nodes_ && finding_.failures.size() < nodes_.size()) {
+  if (only_nodes_ && world_.release.counts_nodes_outside_pre_filter_result &&
+      finding_.failures.size() < nodes_.size()) {
     reasons["node(s) didn't satisfy plugin(s) [NodeAffinity]"] = nodes_.size() - finding_.failures.size();
   }
   finding_.message = rejection.empty() ? summary(nodes_.size(), reasons)
                                        : summary(nodes_.size(), {}) + " " + rejection + ".";
 
+  finding_.loses_nomination =
+      profile_.post_filter.empty() && world_.release.failure_without_post_filter_clears_nomination;
   std::string suffix;
   if (std::ranges::count(profile_.post_filter, "DynamicResources") > 0) {
     const PostFilter result =
         claims_were_checked_ ? plugins_.at("DynamicResources")->post_filter() : PostFilter{"not found"};
-    suffix = result.words;
+    if (world_.release.says_no_new_claims || result.words != "no new claims to deallocate")
+      suffix = result.words;
     finding_.deallocated = result.changed;
   }
   if (suffix != "not found" && std::ranges::count(profile_.post_filter, "DefaultPreemption") > 0) {
     const std::string words = preempt();
     if (words.find("filter plugin: ") != std::string::npos) suffix.clear();  // An error stands alone.
     suffix = words.empty() ? "" : suffix + (suffix.empty() ? "" : ", ") + "preemption: " + words;
+    if (words.empty() && world_.release.says_where_preemption_fits) {
+      suffix = "preemption: found a potential placement for pod on node " + finding_.preemption_node.str() +
+               ", preempting " + std::to_string(finding_.victims.size()) + " victims";
+    }
   }
   if (!suffix.empty()) finding_.message += " " + suffix;
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "plugins/registry.h"
 #include "tests/plain/generator.h"
 #include "tests/plain/plugin.h"
-#include "tests/support/fixture.h"
 
 namespace stowage::plain {
 
@@ -46,8 +46,30 @@ void Generator::vary(model::Profile& profile) {
   std::erase_if(profile.post_filter, [&](const std::string&) { return random.percent(12); });
 }
 
+model::Release Generator::any_release() {
+  using Named = std::pair<std::string_view, std::string_view>;
+  const auto [version, gates] = random.pick<Named>({
+      {"", ""},
+      {"", ""},
+      {"", ""},
+      {"1.31", ""},
+      {"1.31", "VolumeCapacityPriority=true"},
+      {"1.32", ""},
+      {"1.32", "PodLevelResources=true,InPlacePodVerticalScaling=true"},
+      {"1.33.4", ""},
+      {"1.33", "StorageCapacityScoring=true"},
+      {"1.34.1", ""},
+      {"1.35", ""},
+      {"1.36", ""},
+      {"1.36", "TaintTolerationComparisonOperators=true,VolumeLimitScaling=true"},
+      {"1.37", ""},
+      {"1.37", ""},
+  });
+  return model::Release(version, gates);
+}
+
 model::Configuration Generator::configuration() {
-  model::Configuration result = testing::default_configuration();
+  model::Configuration result = plugins::built_in(release_).default_configuration();
   if (on_.configuration)
     result.profiles.emplace_back(model::Profile(result.profiles.front())).scheduler_name = "second";
   for (model::Profile& profile : result.profiles) {

@@ -20,6 +20,7 @@ constexpr const char* kGpu = "example.com/gpu";
 Generator::Generator(std::uint64_t seed, int node_count) : random(seed), node_count_(node_count) {
   on_ = {random.percent(50), random.percent(50), random.percent(60), random.percent(50),
          random.percent(50), random.percent(35), random.percent(50), node_count < 100 && random.percent(35)};
+  release_ = on_.devices ? model::default_release() : any_release();
   rack_count_ = random.pick({4, node_count});
   for (int i = 0; i < kApps; ++i) apps_.push_back(app(Symbol("app" + std::to_string(i))));
 }
@@ -57,7 +58,12 @@ NodeRef Generator::node(const Symbol& name) {
   for (const char* image : {"app0:latest", "app1:latest", "host:5000/app:v1"}) {
     if (sometimes(on_.nodes, 30)) node.image(image, std::int64_t{random.between(1, 2500)} << 20);
   }
-  return node.build();
+  if (sometimes(on_.nodes, 10)) node.taint("reliability", numbered("", 10), TaintEffect::NoSchedule);
+  if (sometimes(on_.volumes, 30))
+    node.allocatable("attachable-volumes-csi-ebs.csi.aws.com", random.pick<Text>({"0", "1", "2"}));
+  auto built = std::make_shared<Node>(*node.build());
+  built->declared_features = static_cast<model::DeclaredFeatures>(random.between(0, 3));
+  return built;
 }
 
 NodeRef Generator::edited(const Node& node) {
@@ -84,6 +90,8 @@ std::optional<LabelSelector> Generator::pod_selector(const Symbol& app) {
     case 4:
       return testing::selector_of({testing::in("app", {app}), testing::does_not_exist("canary")});
     case 5:
+      return testing::selector_of(
+          {random.pick({testing::in(kZone, {numbered("zone", 3)}), testing::not_in(kZone, {"zone0"})})});
     case 6:
       return testing::selector("tier", numbered("tier", 3));
     case 7:
@@ -123,7 +131,7 @@ void Generator::add_requests(TestPod& pod) {
   if (sometimes(on_.resources, 15)) pod.request("ephemeral-storage", "12Gi");
   if (sometimes(on_.resources, 15)) pod.sidecar({{"cpu", "250m"}});
   if (sometimes(on_.resources, 15)) pod.init_container({{"cpu", "1"}, {"memory", "2Gi"}});
-  if (sometimes(on_.resources, 10)) pod.pod_level({{"cpu", "3"}});
+  if (sometimes(on_.resources && release_.pod_level_resources, 10)) pod.pod_level({{"cpu", "3"}});
   if (sometimes(on_.resources, 10)) pod.overhead({{"memory", "160Mi"}});
 }
 
@@ -139,6 +147,18 @@ void Generator::add_node_rules(TestPod& pod) {
   if (sometimes(on_.nodes, 25)) {
     const auto protocol = random.pick({model::Protocol::TCP, model::Protocol::TCP, model::Protocol::UDP});
     pod.host_port(80, protocol, random.pick<Symbol>({"", "192.0.2.1", "192.0.2.2"}));
+  }
+  model::PodSpec& spec = pod.spec();
+  for (model::Container& container : spec.init_containers) {
+    if (sometimes(on_.nodes, 30)) container.ports.push_back({80, 80});
+  }
+  if (sometimes(release_.image_volumes, 20)) spec.volume_images = {"app0"};
+  if (sometimes(release_.node_declared_features && on_.nodes, 20))
+    spec.needed_features = random.pick({model::kRestartAllContainers, model::kUserNamespacesWithHostNetwork});
+  if (sometimes(release_.toleration_comparisons, 50)) {
+    using Comparison = model::Toleration::Comparison;
+    spec.tolerations.push_back(
+        {.key = "reliability", .value = "4", .comparison = random.pick({Comparison::Gt, Comparison::Lt})});
   }
 }
 
@@ -204,7 +224,8 @@ PodRef Generator::edited(const PodState& running) {
   if (random.percent(40)) model::set(pod->labels, "tier", numbered("tier", 3));
   if (random.percent(20)) pod->terminating = pod->status.preempted_by_scheduler = true;
   if (random.percent(10)) pod->status.phase = model::PodPhase::Failed;
-  if (random.percent(30)) pod->status.containers = {{"main-0", testing::resources({{"cpu", "1700m"}})}};
+  if (sometimes(release_.container_resize, 30))
+    pod->status.containers = {{"main-0", testing::resources({{"cpu", "1700m"}})}};
   return pod;
 }
 

@@ -52,6 +52,7 @@ class Generator {
   void add_counting_rules(testing::TestPod& pod, const Symbol& app);
 
   // These are in configuration_generator.cpp.
+  model::Release any_release();
   void vary(model::Profile& profile);
   void vary(model::PluginArgs& args);
 
@@ -71,6 +72,7 @@ class Generator {
   int rack_count_ = 0;
   int serial_ = 0;
   std::vector<testing::TestPod> apps_;
+  model::Release release_;
 };
 
 }  // namespace stowage::plain

@@ -37,21 +37,28 @@ struct NodeUnschedulable : Plugin {
 struct TaintToleration : Plugin {
   using Plugin::Plugin;
 
-  std::int64_t untolerated(const Node& node, bool soft) const {
+  std::int64_t untolerated_preferences(const Node& node) const {
     return std::count_if(node.taints.begin(), node.taints.end(), [&](const model::Taint& taint) {
-      return (taint.effect == model::TaintEffect::PreferNoSchedule) == soft &&
+      return taint.effect == model::TaintEffect::PreferNoSchedule &&
              !model::tolerates(pod.spec->tolerations, taint);
     });
   }
 
   Verdict filter(const NodeInfo& info) const override {
-    return untolerated(*info.node, false) > 0 ? Verdict::never("node(s) had untolerated taint(s)")
-                                              : Verdict{};
+    for (const model::Taint& taint : info.node->taints) {
+      if (taint.effect == model::TaintEffect::PreferNoSchedule ||
+          model::tolerates(pod.spec->tolerations, taint))
+        continue;
+      const std::string named = " {" + taint.key.str() + ": " + taint.value.str() + "}";
+      return Verdict::never("node(s) had untolerated taint" +
+                            (release.names_untolerated_taint ? named : "(s)"));
+    }
+    return {};
   }
 
   Scores score(const NodeList& scored) const override {
     Scores scores;
-    for (const NodeInfo* info : scored) scores.push_back(untolerated(*info->node, true));
+    for (const NodeInfo* info : scored) scores.push_back(untolerated_preferences(*info->node));
     scores = share_of_largest(scores);
     for (std::int64_t& score : scores) score = 100 - score;
     return scores;
@@ -102,7 +109,7 @@ struct NodePorts : Plugin {
 
   Verdict filter(const NodeInfo& info) const override {
     for (const auto& [used_ip, used_protocol, used_number] : info.ports) {
-      for (const auto& [ip, protocol, number] : ports_of(pod)) {
+      for (const auto& [ip, protocol, number] : ports_of(pod, release)) {
         const bool same_ip = ip == used_ip || ip == "0.0.0.0" || used_ip == "0.0.0.0";
         if (same_ip && protocol == used_protocol && number == used_number) {
           return Verdict::unschedulable("node(s) didn't have free ports for the requested pod ports");
@@ -136,19 +143,33 @@ struct ImageLocality : Plugin {
   Scores score(const NodeList& scored) const override {
     Scores scores(scored.size());
     const std::int64_t low = std::int64_t{23} << 20;
-    std::int64_t high = 0;
+    std::vector<Symbol> images;
     for (const auto* containers : {&pod.spec->init_containers, &pod.spec->containers}) {
-      for (const model::Container& container : *containers) {
-        const std::string image = container.image.str();
-        const bool tagged = image.find(':', image.rfind('/') + 1) != std::string::npos;
-        const Symbol name(tagged ? image : image + ":latest");
-        const std::int64_t size = scaled_size(name);
-        for (std::size_t i = 0; i < scored.size(); ++i) scores[i] += listed(*scored[i], name) ? size : 0;
-        high += std::int64_t{1000} << 20;
-      }
+      for (const model::Container& container : *containers) images.push_back(container.image);
+    }
+    const std::int64_t containers = std::ssize(images);
+    if (release.image_volumes_are_scored)
+      images.insert(images.end(), pod.spec->volume_images.begin(), pod.spec->volume_images.end());
+    const std::int64_t high = (std::int64_t{1000} << 20) *
+                              (release.image_volumes_raise_threshold ? std::ssize(images) : containers);
+    for (const Symbol& reference : images) {
+      const std::string image = reference.str();
+      const bool tagged = image.find(':', image.rfind('/') + 1) != std::string::npos;
+      const Symbol name(tagged ? image : image + ":latest");
+      const std::int64_t size = scaled_size(name);
+      for (std::size_t i = 0; i < scored.size(); ++i) scores[i] += listed(*scored[i], name) ? size : 0;
     }
     for (std::int64_t& score : scores) score = 100 * (std::clamp(score, low, high) - low) / (high - low);
     return scores;
+  }
+};
+
+struct NodeDeclaredFeatures : Plugin {
+  using Plugin::Plugin;
+
+  Verdict filter(const NodeInfo& info) const override {
+    if ((pod.spec->needed_features & ~info.node->declared_features) == 0) return {};
+    return Verdict::never("node(s) didn't match Pod's required features");
   }
 };
 
@@ -164,6 +185,7 @@ void add_node_plugins(Plugins& plugins, const Context& context) {
   plugins["TaintToleration"] = std::make_unique<TaintToleration>(context);
   plugins["NodeAffinity"] = std::make_unique<NodeAffinity>(context);
   plugins["NodePorts"] = std::make_unique<NodePorts>(context);
+  plugins["NodeDeclaredFeatures"] = std::make_unique<NodeDeclaredFeatures>(context);
   plugins["ImageLocality"] = std::make_unique<ImageLocality>(context);
 }
 

@@ -43,6 +43,7 @@ struct Context {
   const model::PluginArgs& args;
   const std::vector<NodeInfo>& nodes;
   const model::ObjectStore& objects;
+  const model::Release& release;
 };
 
 using NodeList = std::vector<const NodeInfo*>;

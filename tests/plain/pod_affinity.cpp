@@ -45,7 +45,9 @@ struct InterPodAffinity : Plugin {
     if (!model::matches(term.label_selector, target.labels)) return false;
     if (std::ranges::count(term.namespaces, target.ns) > 0) return true;
     if (!term.namespace_selector) return term.namespaces.empty() && owner.ns == target.ns;
-    if (&owner == &pod && term.namespace_selector->matches({})) return true;
+    if (release.negative_namespace_selector_selects_all && &owner == &pod &&
+        term.namespace_selector->matches({}))
+      return true;
     return term.namespace_selector->matches(objects.namespace_labels(target.ns));
   }
 
@@ -67,7 +69,7 @@ struct InterPodAffinity : Plugin {
 
   PreFilter pre_filter() override {
     for (const NodeInfo& info : nodes) {
-      for (const PodState* other : info.pods) count(in_cluster, info, *other->pod, 1);
+      for (const PodState* other : info.pods) count(in_cluster, info, info.stored(*other), 1);
     }
     return {.skip = own.pod.required.empty() && own.pod_anti.required.empty() &&
                     in_cluster.objecting.sums.empty()};
@@ -112,7 +114,7 @@ struct InterPodAffinity : Plugin {
     Tally credits;
     for (const NodeInfo& info : nodes) {
       for (const PodState* other : info.pods) {
-        credit_preferences(credits, info, pod, *other->pod);
+        credit_preferences(credits, info, pod, info.stored(*other));
         credit_preferences(credits, info, *other->pod, pod);
         for (const Term& term : affinity_of(*other->pod).pod.required) {
           if (!selects(*other->pod, term, pod)) continue;

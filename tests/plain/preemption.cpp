@@ -61,9 +61,11 @@ Verdict Attempt::select_victims(Candidate& candidate) const {
   std::map<ObjectName, int> charged;
   std::set<const PodState*> violating;
   for (const PodState* other : removed) {
-    for (const ObjectName& name : budgets_of(world_, *other->pod)) {
+    for (const ObjectName& name : budgets_of(world_, trial.stored(*other))) {
       const auto* budget = world_.objects.find<model::PodDisruptionBudget>(name.ns, name.name);
-      if (++charged[name] > budget->disruptions_allowed) violating.insert(other);
+      if (++charged[name] <= budget->disruptions_allowed) continue;
+      violating.insert(other);
+      if (world_.release.victim_stops_at_first_violated_budget) break;
     }
   }
   for (const bool violates : {true, false}) {

@@ -23,7 +23,8 @@ struct Batch {
   const Pod& pod(const ObjectName& name) const { return *world.pods.at(name).pod; }
 
   void evict(const PodRef& victim, const PodRef& preemptor) {
-    for (const ObjectName& name : budgets_of(world, *victim)) {
+    const PodRef stored = world.as_stored(world.pods.at({victim->ns, victim->name}));
+    for (const ObjectName& name : budgets_of(world, *stored)) {
       auto budget = std::make_shared<model::PodDisruptionBudget>(
           *world.objects.find<model::PodDisruptionBudget>(name.ns, name.name));
       budget->disruptions_allowed = std::max(0, budget->disruptions_allowed - 1);

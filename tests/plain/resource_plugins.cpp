@@ -32,7 +32,7 @@ struct NodeResourcesFit : Plugin {
       const std::int64_t allocatable = info.allocatable.of(resource);
       if (amount == 0 || amount <= allocatable - info.requested(resource) || is_ignored(resource)) continue;
       verdict.reasons.push_back("Insufficient " + resource.str());
-      verdict.unresolvable |= amount > allocatable;
+      verdict.unresolvable |= amount > allocatable && release.request_above_allocatable_is_unresolvable;
     }
     return verdict;
   }
@@ -73,8 +73,9 @@ struct NodeResourcesFit : Plugin {
   }
 
   Scores score(const NodeList& scored) const override {
-    const Amounts asked(
-        model::pod_requests(pod, {.use_pod_level = false, .default_cpu = true, .default_memory = true}));
+    const Amounts asked(model::pod_requests(pod, {.use_pod_level = release.fit_scores_pod_level_requests,
+                                                  .default_cpu = true,
+                                                  .default_memory = true}));
     Scores scores;
     for (const NodeInfo* info : scored) scores.push_back(score_node(*info, asked));
     return scores;
@@ -97,24 +98,31 @@ struct BalancedAllocation : Plugin {
     return std::sqrt(squares / count);
   }
 
-  Scores score(const NodeList& scored) const override {
-    const Amounts asked(model::pod_requests(pod, {.use_status = true}));
-    if (std::ranges::all_of(args.balanced_resources,
-                            [&](const Symbol& name) { return asked.of(name) == 0; })) {
-      return {};
+  std::int64_t balance(const NodeInfo& info, bool with_pod) const {
+    std::vector<double> fractions;
+    for (const Symbol& resource : args.balanced_resources) {
+      if (!is_scored(resource, info, asked)) continue;
+      const auto used = static_cast<double>(info.requested(resource) + (with_pod ? asked.of(resource) : 0));
+      fractions.push_back(std::min(1.0, used / static_cast<double>(info.allocatable.of(resource))));
     }
+    return static_cast<std::int64_t>((1 - deviation(fractions)) * 100);
+  }
+
+  Scores score(const NodeList& scored) const override {
+    const auto is_not_asked = [&](const Symbol& name) { return asked.of(name) == 0; };
+    if (release.balance_skips_pods_without_requests &&
+        std::ranges::all_of(args.balanced_resources, is_not_asked))
+      return {};
     Scores scores;
     for (const NodeInfo* info : scored) {
-      std::vector<double> fractions;
-      for (const Symbol& resource : args.balanced_resources) {
-        if (!is_scored(resource, *info, asked)) continue;
-        const auto used = static_cast<double>(info->requested(resource) + asked.of(resource));
-        fractions.push_back(std::min(1.0, used / static_cast<double>(info->allocatable.of(resource))));
-      }
-      scores.push_back(static_cast<std::int64_t>((1 - deviation(fractions)) * 100));
+      const std::int64_t after = balance(*info, true);
+      scores.push_back(release.balance_scores_the_change ? 50 + (50 + after - balance(*info, false)) / 2
+                                                         : after);
     }
     return scores;
   }
+
+  const Amounts asked{model::pod_requests(pod, {.use_status = true}, release)};
 };
 
 }  // namespace

@@ -120,6 +120,7 @@ ObjectRef Generator::storage_object() {
     case 4: {
       auto driver = named<model::CSIDriver>(kDriver);
       driver->storage_capacity = random.percent(50);
+      driver->prevent_pod_scheduling_if_missing = sometimes(release_.volume_limits_need_driver, 50);
       return driver;
     }
     case 5: {

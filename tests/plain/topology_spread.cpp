@@ -95,7 +95,7 @@ struct PodTopologySpread : Plugin {
   std::int64_t count_on(const NodeInfo& info, const Constraint& constraint) const {
     if (constraint.label_selector && constraint.label_selector->requirements.empty()) return 0;
     return std::ranges::count_if(info.pods, [&](const PodState* other) {
-      return !other->pod->terminating && selects(constraint, *other->pod);
+      return !other->pod->terminating && selects(constraint, info.stored(*other));
     });
   }
 

@@ -147,7 +147,8 @@ engine::PodId Twins::Engine::id_of(const ObjectName& pod) const {
 }
 
 Twins::Twins(model::Configuration configuration)
-    : configuration_(std::move(configuration)), registry_(plugins::built_in()) {
+    : configuration_(std::move(configuration)), registry_(plugins::built_in(configuration_.release)) {
+  world_.release = configuration_.release;
   for (const model::Profile& profile : configuration_.profiles)
     world_.scheduler_names.insert(profile.scheduler_name);
 }

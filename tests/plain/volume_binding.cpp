@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "tests/plain/plugin.h"
 
@@ -88,13 +89,50 @@ struct VolumeBinding : Plugin {
       return kNoVolume;
     const auto* driver = objects.find<model::CSIDriver>(type.provisioner);
     if (!claim.requested_storage || driver == nullptr || !driver->storage_capacity) return "";
-    bool has_room = false;
-    objects.for_each<model::CSIStorageCapacity>([&](const model::CSIStorageCapacity& room) {
+    return room_for(claim, node) != nullptr ? "" : "node(s) did not have enough free storage";
+  }
+
+  const model::CSIStorageCapacity* room_for(const Claim& claim, const Node& node) const {
+    const auto* driver = objects.find<model::CSIDriver>(class_of(claim)->provisioner);
+    if (!claim.requested_storage || driver == nullptr || !driver->storage_capacity) return nullptr;
+    for (const auto& [name, object] : objects.all(Kind::CSIStorageCapacity)) {
+      const auto& room = static_cast<const model::CSIStorageCapacity&>(*object);
       const auto& limit = room.maximum_volume_size ? room.maximum_volume_size : room.capacity;
-      has_room |= room.storage_class_name == type.name && limit && *limit >= size_of(&claim) &&
-                  model::matches(room.node_topology, node.labels);
-    });
-    return has_room ? "" : "node(s) did not have enough free storage";
+      if (room.storage_class_name == claim.storage_class_name && limit && *limit >= size_of(&claim) &&
+          model::matches(room.node_topology, node.labels))
+        return &room;
+    }
+    return nullptr;
+  }
+
+  // Under the default shapes.
+  std::int64_t score_node(const Node& node) const {
+    const Plan plan = plan_for(node);
+    std::map<Symbol, std::pair<std::int64_t, std::int64_t>> classes;  // What is requested, and of how much.
+    for (const auto& [volume, claim] : plan.matched) {
+      classes[volume->storage_class_name].first += size_of(claim).units();
+      classes[volume->storage_class_name].second += volume->capacity.units();
+    }
+    for (const Claim* claim : plan.provisioned) {
+      const model::CSIStorageCapacity* room = room_for(*claim, node);
+      if (room == nullptr || !plan.matched.empty() || !release.storage_capacity_scoring) continue;
+      classes[room->storage_class_name].first += size_of(claim).units();
+      classes[room->storage_class_name].second = room->capacity.value_or(model::Quantity()).units();
+    }
+    double sum = 0;
+    for (const auto& [name, use] : classes) {
+      const std::int64_t percent =
+          use.second == 0 ? 100 : std::min<std::int64_t>(100, use.first * 100 / use.second);
+      sum += static_cast<double>(release.storage_capacity_scoring ? 100 - percent : percent);
+    }
+    return classes.empty() ? 0 : std::llround(sum / static_cast<double>(classes.size()));
+  }
+
+  Scores score(const NodeList& scored) const override {
+    Scores scores;
+    if (!release.storage_capacity_scoring && !release.volume_capacity_priority) return scores;
+    for (const NodeInfo* info : scored) scores.push_back(score_node(*info->node));
+    return scores;
   }
 
   Plan plan_for(const Node& node) const {
@@ -121,12 +159,15 @@ struct VolumeBinding : Plugin {
   }
 
   Verdict filter(const NodeInfo& info) const override {
+    const char* wrong_node = release.says_volume_node_affinity_conflict
+                                 ? "node(s) had volume node affinity conflict"
+                                 : "node(s) didn't match PersistentVolume's node affinity";
     Verdict verdict{.unresolvable = true};
     for (const Claim* claim : bound) {
       const auto* volume = objects.find<Volume>(claim->volume_name);
       if (volume != nullptr && reaches(*volume, *info.node)) continue;
       verdict.reasons.emplace_back(
-          volume != nullptr ? "node(s) didn't match PersistentVolume's node affinity"
+          volume != nullptr ? wrong_node
                             : "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)");
       break;
     }

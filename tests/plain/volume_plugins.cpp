@@ -66,6 +66,10 @@ struct VolumeRestrictions : Plugin {
       for (const Symbol& claim : exclusive) conflicts += delta * uses(*other, claim);
     }
     if (conflicts <= 0) return {};
+    if (release.says_node_has_pod_using_claim) {
+      return Verdict::unschedulable(
+          "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode");
+    }
     return Verdict::unschedulable(
         "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use "
         "by "
@@ -86,13 +90,18 @@ struct NodeVolumeLimits : Plugin {
     return source.driver;
   }
 
-  void collect(const Pod& user, const Symbol& driver, Handles& handles) const {
+  void collect(const Pod& user, const Symbol& driver, const NodeInfo& info, Handles& handles) const {
+    // In-tree volumes count only on a node that has a CSINode.
+    const auto counts = [&](const Source& source) {
+      return driver_of(source) == driver &&
+             (source.type == Type::CSI || objects.find<model::CSINode>(info.node->name) != nullptr);
+    };
     for (const model::Volume& volume : user.spec->volumes) {
-      if (driver_of(volume.source) == driver) handles.insert(volume.source.id);
+      if (counts(volume.source)) handles.insert(volume.source.id);
       const auto* claim = objects.find<model::PersistentVolumeClaim>(user.ns, claim_name(user, volume));
       if (claim == nullptr) continue;
       if (const auto* bound = objects.find<model::PersistentVolume>(claim->volume_name)) {
-        if (driver_of(bound->source) == driver) handles.insert(bound->source.id);
+        if (counts(bound->source)) handles.insert(bound->source.id);
       } else if (const auto* type =
                      objects.find<model::StorageClass>(claim->storage_class_name.value_or(""))) {
         if (type->provisioner == driver) handles.emplace(claim->full_name());
@@ -100,17 +109,46 @@ struct NodeVolumeLimits : Plugin {
     }
   }
 
+  // By driver, with nothing for a driver that is installed without a limit.
+  std::map<Symbol, std::optional<std::int64_t>> installed_on(const NodeInfo& info) const {
+    std::map<Symbol, std::optional<std::int64_t>> drivers;
+    if (const auto* csi_node = objects.find<model::CSINode>(info.node->name)) {
+      for (const model::CSINode::Driver& driver : csi_node->drivers)
+        drivers[driver.name] = driver.allocatable_count;
+    }
+    return drivers;
+  }
+
+  std::map<Symbol, std::optional<std::int64_t>> limits_on(const NodeInfo& info) const {
+    constexpr std::string_view kPrefix = "attachable-volumes-csi-";
+    auto limits = installed_on(info);
+    for (const auto& [name, amount] : info.allocatable.entries) {
+      if (!release.volume_limits_from_allocatable || !name.view().starts_with(kPrefix)) continue;
+      std::optional<std::int64_t>& limit = limits[Symbol(name.view().substr(kPrefix.size()))];
+      if (!limit) limit = amount;
+    }
+    return limits;
+  }
+
   Verdict filter(const NodeInfo& info) const override {
-    const auto* limits = objects.find<model::CSINode>(info.node->name);
-    if (limits == nullptr) return {};
-    for (const model::CSINode::Driver& driver : limits->drivers) {
+    for (const auto& [name, object] : objects.all(Kind::CSIDriver)) {
+      Handles added;
+      collect(pod, name.name, info, added);
+      if (static_cast<const model::CSIDriver&>(*object).prevent_pod_scheduling_if_missing && !added.empty() &&
+          !installed_on(info).contains(name.name)) {
+        return Verdict::unschedulable(name.name.str() + " CSI driver is not installed on the node");
+      }
+    }
+    for (const auto& entry : limits_on(info)) {
+      const model::CSINode::Driver driver{entry.first, entry.second};
       Handles added;
       Handles used;
-      collect(pod, driver.name, added);
+      collect(pod, driver.name, info, added);
       if (added.empty() || !driver.allocatable_count) continue;
-      for (const PodState* other : info.pods) collect(*other->pod, driver.name, used);
+      for (const PodState* other : info.pods) collect(*other->pod, driver.name, info, used);
       for (const Symbol& handle : used) added.erase(handle);
       objects.for_each<model::VolumeAttachment>([&](const model::VolumeAttachment& attachment) {
+        if (!release.volume_limits_count_attachments) return;
         if (attachment.node_name != info.node->name || attachment.attacher != driver.name) return;
         const auto* volume = objects.find<model::PersistentVolume>(attachment.persistent_volume_name);
         if (volume != nullptr && volume->source.type == Type::CSI) used.insert(volume->source.id);

@@ -18,9 +18,9 @@ std::int64_t Amounts::of(const Symbol& resource) const {
   return 0;
 }
 
-std::vector<HostPort> ports_of(const Pod& pod) {
+std::vector<HostPort> ports_of(const Pod& pod, const model::Release& release) {
   std::vector<HostPort> ports;
-  for (const model::ContainerPort& port : model::host_ports(*pod.spec)) {
+  for (const model::ContainerPort& port : model::host_ports(*pod.spec, release.sidecars_hold_host_ports)) {
     ports.emplace_back(port.host_ip, port.protocol, port.host_port);
   }
   return ports;
@@ -47,14 +47,15 @@ void World::put(const ObjectRef& object) {
            .node = pod->node_name,
            .start_time = pod->status.start_time,
            .arrival = arrival,
-           .requested = Amounts(model::pod_requests(*pod, {.use_status = true})),
-           .non_zero_requested = Amounts(model::pod_non_zero_requests(*pod))};
-  if (state.is_waiting() && pod->spec->scheduling_gates.empty()) {
+           .requested = Amounts(model::pod_requests(*pod, {.use_status = true}, release)),
+           .non_zero_requested = Amounts(model::pod_non_zero_requests(*pod, release)),
+           .ports = ports_of(*pod, release)};
+  if (state.is_waiting() && (pod->spec->scheduling_gates.empty() || release.gated_pods_hold_nominations)) {
     state.nominated_node = pod->status.nominated_node_name;
   }
   if (!state.is_running()) return;
   join_claims(*pod, objects);
-  for (const HostPort& port : ports_of(*pod)) ports[state.node].insert(port);
+  for (const HostPort& port : state.ports) ports[state.node].insert(port);
 }
 
 void World::remove(Kind kind, const ObjectName& name) {
@@ -73,7 +74,7 @@ void World::bind(const ObjectName& name, const Symbol& node) {
   state.node = node;
   state.nominated_node = {};
   if (state.start_time == model::kNoTime) state.start_time += static_cast<model::Time>(++clock);
-  for (const HostPort& port : ports_of(*state.pod)) ports[node].insert(port);
+  for (const HostPort& port : state.ports) ports[node].insert(port);
 }
 
 void World::unbind(const ObjectName& name) {
@@ -84,22 +85,34 @@ void World::unbind(const ObjectName& name) {
 void World::take_off_node(const ObjectName& name) {
   PodState& state = pods.at(name);
   if (state.is_running()) {
-    for (const HostPort& port : ports_of(*state.pod)) ports[state.node].erase(port);
+    for (const HostPort& port : state.ports) ports[state.node].erase(port);
   }
   state.node = {};
   state.start_time = model::kNoTime;
 }
 
+PodRef World::as_stored(const PodState& state) const {
+  const bool came_on_its_node = !state.pod->node_name.empty() && !state.pod->uid.empty();
+  if (!release.copies_topology_labels_to_pods || came_on_its_node || !nodes.contains(state.node))
+    return state.pod;
+  auto stored = std::make_shared<Pod>(*state.pod);
+  for (const Symbol key : {"topology.kubernetes.io/zone", "topology.kubernetes.io/region"}) {
+    if (const Symbol* value = model::find(nodes.at(state.node)->labels, key))
+      model::set(stored->labels, key, *value);
+  }
+  return stored;
+}
+
 void NodeInfo::add(const PodState& pod) {
   pods.push_back(&pod);
-  for (const HostPort& port : ports_of(*pod.pod)) ports.insert(port);
-  edits.push_back({pod.pod.get(), 1});
+  for (const HostPort& port : pod.ports) ports.insert(port);
+  edits.push_back({&stored(pod), 1});
 }
 
 void NodeInfo::remove(const PodState& pod) {
   std::erase(pods, &pod);
-  for (const HostPort& port : ports_of(*pod.pod)) ports.erase(port);
-  edits.push_back({pod.pod.get(), -1});
+  for (const HostPort& port : pod.ports) ports.erase(port);
+  edits.push_back({&stored(pod), -1});
 }
 
 std::int64_t NodeInfo::requested(const Symbol& resource) const {
@@ -128,6 +141,7 @@ std::vector<NodeInfo> snapshot(const World& world) {
     if (at == positions.end()) continue;
     NodeInfo& info = nodes[at->second];
     (pod.is_running() ? info.pods : info.nominees).push_back(&pod);
+    if (const PodRef stored = world.as_stored(pod); stored != pod.pod) info.relabelled[&pod] = stored;
   }
   return nodes;
 }

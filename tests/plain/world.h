@@ -8,6 +8,7 @@
 
 #include "model/object_store.h"
 #include "model/pod.h"
+#include "model/release.h"
 
 // kube-scheduler's cycle with no cache, index or shortcut. It shares only model/ and cel/ with the engine.
 namespace stowage::plain {
@@ -33,7 +34,7 @@ struct Amounts {
 };
 
 using HostPort = std::tuple<Symbol, model::Protocol, std::int32_t>;
-std::vector<HostPort> ports_of(const Pod& pod);
+std::vector<HostPort> ports_of(const Pod& pod, const model::Release& release);
 
 struct PodState {
   ObjectName name() const { return {pod->ns, pod->name}; }
@@ -47,6 +48,7 @@ struct PodState {
   std::uint64_t arrival = 0;
   Amounts requested;
   Amounts non_zero_requested;
+  std::vector<HostPort> ports;
 };
 
 // All that decisions depend on. A copy is a savepoint.
@@ -57,7 +59,10 @@ struct World {
   void unbind(const ObjectName& name);
   // The same, but the pod keeps its claims.
   void take_off_node(const ObjectName& name);
+  // With the labels that the API server copies from the pod's node.
+  PodRef as_stored(const PodState& state) const;
 
+  model::Release release;
   std::set<Symbol> scheduler_names;  // The pods of other schedulers hold no room as nominees.
   std::map<Symbol, NodeRef> nodes;
   std::map<ObjectName, PodState> pods;
@@ -78,12 +83,16 @@ struct NodeInfo {
   void remove(const PodState& pod);
   std::int64_t requested(const Symbol& resource) const;
   std::int64_t non_zero_requested(const Symbol& resource) const;
+  const Pod& stored(const PodState& pod) const {
+    return relabelled.contains(&pod) ? *relabelled.at(&pod) : *pod.pod;
+  }
   const Symbol* label(const Symbol& key) const { return model::find(node->labels, key); }
 
   NodeRef node;
   Amounts allocatable;
   std::vector<const PodState*> pods;
   std::vector<const PodState*> nominees;
+  std::map<const PodState*, PodRef> relabelled;  // Where World::as_stored() differs.
   std::set<HostPort> ports;
   std::vector<Edit> edits;  // What add() and remove() did, which plugins apply to their counts.
 };

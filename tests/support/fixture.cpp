@@ -33,7 +33,8 @@ Outcome::Outcome(const engine::Decision& made) : status(made.status), node(made.
 }
 
 Fixture::Fixture(const model::Configuration& configuration, engine::SchedulerOptions options)
-    : registry_(plugins::built_in()), scheduler_(configuration, registry_, std::move(options)) {}
+    : registry_(plugins::built_in(configuration.release)),
+      scheduler_(configuration, registry_, std::move(options)) {}
 
 Fixture& Fixture::add(model::ObjectRef object) {
   cluster().put(std::move(object));

@@ -51,8 +51,9 @@ struct Options {
   std::vector<std::string> ignored_kinds = {};
 };
 
-// The API server's version in a snapshot, or else the newest `kubeletVersion`. Empty if there is neither.
-STOWAGE_EXPORT std::string version_of(std::span<const Input> inputs);
+// Of the inputs of state: the API server's version in a snapshot, or else the newest `kubeletVersion`. Empty
+// if there is neither. It reads the inputs, so they cannot be pipes that load() is to read too.
+STOWAGE_EXPORT std::string version_of(std::span<const Input> inputs, int threads = 0);
 
 // What a Cluster and a Transaction both do.
 class STOWAGE_EXPORT Session {

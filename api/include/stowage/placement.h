@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -35,6 +36,8 @@ struct PlaceOptions {
   bool messages = true;      // Off, an unschedulable pod gets no message, which is quicker.
   std::string explain = {};  // A pod whose last attempt to keep, for Placements::explanation().
   Control control = {};
+  // More pods, each as namespace/name with the only nodes to report on, for Placements::explanations().
+  std::map<std::string, std::vector<std::string>> explain_on = {};
 };
 
 enum class Status {
@@ -202,6 +205,8 @@ class STOWAGE_EXPORT Placements {
   bool stopped() const;
   // Of the pod that PlaceOptions::explain named, or null.
   const Explanation* explanation() const;
+  // Of those in PlaceOptions::explain_on that were tried, in the order of their last attempts.
+  const std::vector<Explanation>& explanations() const;
 
  private:
   friend struct api::Access;

@@ -101,10 +101,12 @@ class CapacityCommand final : public ClusterCommand {
     if (podspec_ == "-" && std::ranges::count(state_paths_, "-") > 0) {
       throw UsageError("standard input can be read only once");
     }
-    const PodSpecFile file = read_podspec(podspec_, default_namespace());
-    for (const std::string& warning : file.warnings) warn(warning);
     adopt_.emplace_back("default-scheduler");  // That tool uses the first profile, whatever its name.
-    load();
+    const Options options = checked_options();
+    const PodSpecFile file = read_podspec(podspec_, default_namespace(),
+                                          model::Release(options.kubernetes_version, options.feature_gates));
+    for (const std::string& warning : file.warnings) warn(warning);
+    load(options);
     ask([&] { return api::capacity_of_pod(cluster(), question_, file.pod); });
     if (answer_.ended_by == Status::rejected) warn(answer_.message);
     save_state([&] { return answer_.state; });

@@ -75,7 +75,7 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
   };
   flags.insert(flags.end(), shared.begin(), shared.end());
   for (Flag& flag : live_.flags()) flags.push_back(std::move(flag));
-  return flags;
+  return release_.after(std::move(flags));
 }
 
 std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags) {
@@ -96,11 +96,13 @@ Options ClusterCommand::cluster_options() const {
   options.keep_manifests = !save_path_.empty();
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
-  if (!config_path_.empty()) {
-    options.configuration = read_configuration_file(config_path_);
-    options.configuration_name = config_path_;
-  }
+  if (!config_path_.empty()) set_configuration(options, config_path_);
   return options;
+}
+
+void ClusterCommand::set_configuration(Options& options, const std::string& path) {
+  options.configuration = read_configuration_file(path);
+  options.configuration_name = path;
 }
 
 std::vector<Input> ClusterCommand::inputs() const {
@@ -117,8 +119,8 @@ std::vector<Input> ClusterCommand::inputs() const {
   return inputs;
 }
 
-void ClusterCommand::load() {
-  std::vector<Input> all = inputs();
+Options ClusterCommand::checked_options() {
+  const std::vector<Input> all = inputs();
   if (all.empty() && !live_.is_given())
     throw UsageError("give a cluster with --state or --kubeconfig, and what to place with -f");
   if (std::ranges::count(all, "-", &Input::path) + std::ranges::count(kinds_paths_, "-") +
@@ -133,15 +135,38 @@ void ClusterCommand::load() {
 
   Options options = cluster_options();
   options.warn = [this](const std::string& warning) { warn_of_extender(warning); };
+  options.kubernetes_version = resolved_version(release_.version);
+  options.feature_gates = release_.gates();
+  return options;
+}
+
+std::string ClusterCommand::resolved_version(const std::string& version) {
+  if (version != kAutoVersion) return version;
+  loads_again_ = true;
+  std::string shown = version_of(all_inputs(), static_cast<int>(threads_));
+  if (shown.empty()) warn("--kubernetes-version auto: the state shows no version, so the default is taken");
+  return shown;
+}
+
+const std::vector<Input>& ClusterCommand::all_inputs() {
+  if (inputs_) return *inputs_;
+  std::vector<Input>& all = inputs_.emplace(inputs());
+  for (Input& input : all) {
+    if (loads_again_ && !pipes_.make_rereadable(input)) warn(input.path + ": there are no objects in it");
+  }
+  if (live_.is_given()) {
+    snapshot_ = live_.read();
+    for (const std::string& warning : snapshot_.warnings) warn(warning);
+    all.insert(all.begin(), Input{.path = "the live cluster", .bytes = snapshot_.json});
+  }
+  return all;
+}
+
+void ClusterCommand::load(const Options& options) {
   cluster_.emplace(options);
   for (const std::string& warning : cluster_->warnings()) warn(warning);
-  kube::Snapshot live;
-  if (live_.is_given()) {
-    live = live_.read();
-    for (const std::string& warning : live.warnings) warn(warning);
-    all.insert(all.begin(), Input{.path = "the live cluster", .bytes = live.json});
-  }
-  batch_ = cluster_->load(all);
+  batch_ = cluster_->load(all_inputs());
+  if (!loads_again_) snapshot_ = {};
   for (const std::string& warning : batch_.warnings()) warn(warning);
   if (is_html()) usage_before_ = usage(*cluster_);
 }
@@ -221,13 +246,15 @@ void ClusterCommand::print(const Answer& answer) {
   if (document_format()) {
     kube::JsonWriter json({.format = *document_format(), .sink = write_standard_output});
     answer.fields(json);
+    json.add("kubernetesVersion", cluster_->kubernetes_version());
     json.add_list("warnings", warnings_);
     json.key("timing").open_map(kube::JsonWriter::Layout::one_line);
     json.add("loadSeconds", load_seconds_).add("placeSeconds", place_seconds_).close();
     json.finish();
   } else if (is_html()) {
     const Usage after = answer.usage_after ? answer.usage_after() : Usage{};
-    write_html(answer.report(), {name_, warnings_, usage_before_, answer.usage_after ? &after : nullptr});
+    write_html(answer.report(), {name_, warnings_, usage_before_, answer.usage_after ? &after : nullptr,
+                                 cluster_->kubernetes_version()});
   } else {
     write_text(answer.report());
   }

@@ -10,6 +10,8 @@
 
 #include "frontends/cli/arguments/command.h"
 #include "frontends/cli/commands/live_source.h"
+#include "frontends/cli/commands/piped_inputs.h"
+#include "frontends/cli/commands/release_flags.h"
 #include "frontends/cli/output/output.h"
 #include "frontends/cli/output/report.h"
 #include "kube/json/writer.h"
@@ -18,7 +20,7 @@
 
 namespace stowage::cli {
 
-// What place, explain, capacity and what-if share: their input, and the forms of their output.
+// What place, explain, compare, capacity and what-if share: their input, and the forms of their output.
 class ClusterCommand : public Command {
  protected:
   // Each form of one answer. Only the one that -o asks for is made.
@@ -37,7 +39,13 @@ class ClusterCommand : public Command {
   std::vector<Flag> with_question_flags(std::vector<Flag> flags);
 
   // Reads every input and prints the warnings.
-  void load();
+  void load() { load(checked_options()); }
+  // The same in two steps. Each load() makes a new cluster; set `loads_again_` first if there are several.
+  Options checked_options();
+  void load(const Options& options);
+  // What `auto` stands for. Any other version stays as it is.
+  std::string resolved_version(const std::string& version);
+  static void set_configuration(Options& options, const std::string& path);
   Cluster& cluster() { return *cluster_; }
   const Batch& batch() const { return batch_; }
   QuestionOptions question_options(Control control) const;
@@ -64,6 +72,7 @@ class ClusterCommand : public Command {
   std::vector<std::string> adopt_;
   std::string config_path_;
   std::string output_ = "table";
+  bool loads_again_ = false;
   ApplyOptions apply_ = {.controllers = true};
 
  private:
@@ -74,9 +83,12 @@ class ClusterCommand : public Command {
   void check_fail_on() const;
   Options cluster_options() const;
   std::vector<Input> inputs() const;
+  // With the live cluster, which is read at the first call.
+  const std::vector<Input>& all_inputs();
 
   std::string_view name_;
   LiveSource live_;
+  ReleaseFlags release_;
   std::optional<std::string> namespace_;
   std::string selector_;
   std::string hpa_;
@@ -92,6 +104,9 @@ class ClusterCommand : public Command {
   bool with_pending_ = false;
   bool preempt_ = false;
 
+  std::optional<std::vector<Input>> inputs_;
+  kube::Snapshot snapshot_;
+  PipedInputs pipes_;
   std::optional<Cluster> cluster_;
   Batch batch_;
   Usage usage_before_;

@@ -8,6 +8,7 @@ namespace stowage::cli {
 
 std::unique_ptr<Command> make_place_command();
 std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_capacity_command();
 std::unique_ptr<Command> make_what_if_command();
 

@@ -1,6 +1,9 @@
+#include <tuple>
 #include "frontends/cli/commands/live_commands.h"
 #include "frontends/cli/commands/live_source.h"
+#include "frontends/cli/commands/release_flags.h"
 #include "frontends/cli/output/output.h"
+#include "model/release.h"
 
 namespace stowage::cli {
 namespace {
@@ -19,13 +22,16 @@ class SnapshotCommand final : public Command {
             "It only reads. The values of environment variables are left out, and so are annotations that "
             "stowage does not read, unless they are short and plain. Nothing is printed unless every list "
             "has arrived.",
-        .flags = std::move(flags),
+        .flags = release_.after(std::move(flags)),
         .examples = {
             {"Save a cluster", "stowage snapshot --context production > cluster.json"},
             {"Save it compressed", "stowage snapshot --kubeconfig admin.conf | gzip > cluster.json.gz"}}};
   }
 
   ExitCode run() override {
+    // A script can give every command the same flags. They are checked, but a snapshot records the server's
+    // version.
+    if (release_.version != kAutoVersion) std::ignore = model::Release(release_.version, release_.gates());
     if (!source_.is_given()) throw UsageError("name a cluster with --kubeconfig or --context");
     const kube::Snapshot snapshot = source_.read(redaction_);
     for (const std::string& warning : snapshot.warnings) print_warning(warning);
@@ -37,6 +43,7 @@ class SnapshotCommand final : public Command {
 
  private:
   LiveSource source_;
+  ReleaseFlags release_;
   kube::SnapshotRedaction redaction_;
   std::string format_ = "json";
 };

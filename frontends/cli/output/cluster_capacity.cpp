@@ -147,7 +147,8 @@ void write_review_status(kube::JsonWriter& json, const model::Pod& pod, const Ca
 
 }  // namespace
 
-PodSpecFile read_podspec(const std::string& path, const std::string& default_namespace) {
+PodSpecFile read_podspec(const std::string& path, const std::string& default_namespace,
+                         const model::Release& release) {
   if (path.starts_with("http://") || path.starts_with("https://")) {
     throw std::runtime_error(
         "--podspec takes a file, not a URL; try: curl URL | stowage capacity --podspec -");
@@ -155,7 +156,8 @@ PodSpecFile read_podspec(const std::string& path, const std::string& default_nam
   const parallel::Workers workers(1);
   kube::Reader reader(workers);
   const kube::Manifest manifest =
-      reader.read({.path = path, .decode = {.default_namespace = default_namespace, .applied = true}});
+      reader.read({.path = path,
+                   .decode = {.default_namespace = default_namespace, .applied = true, .release = release}});
   if (manifest.entries.size() != 1 || manifest.entries.front().object->kind != model::Kind::Pod) {
     throw std::runtime_error(path + ": --podspec takes exactly one Pod; give anything else with -f");
   }

@@ -195,8 +195,8 @@ void write_html(const Report& report, const PageFacts& facts) {
   write_room(out, facts);
   if (!facts.warnings.empty()) out << "<h2>Warnings</h2>\n";
   for (const std::string& warning : facts.warnings) out.print("<p class=\"yellow\">{}</p>\n", html(warning));
-  out.print("<footer>stowage {} {}, with the rules of kube-scheduler v1.34.3</footer>\n</body></html>\n",
-            version(), facts.command);
+  out.print("<footer>stowage {} {}, with the rules of kube-scheduler {}</footer>\n</body></html>\n",
+            version(), facts.command, facts.kubernetes_version);
   out.flush();
 }
 

@@ -49,6 +49,7 @@ struct PageFacts {
   const std::vector<std::string>& warnings;
   const Usage& before;
   const Usage* after;  // Null if the question has no one outcome.
+  std::string kubernetes_version;
 };
 void write_html(const Report& report, const PageFacts& facts);
 
