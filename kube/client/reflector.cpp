@@ -10,7 +10,8 @@ namespace stowage::kube {
 namespace {
 
 constexpr std::chrono::seconds kHealthyWatch{10};
-constexpr std::chrono::seconds kAbsentKindPeriod{60};
+// An API server that is starting answers 403 until it has read its roles, and 404 until it serves every kind.
+constexpr int kRefusalsOfAStartingServer = 5;
 
 }  // namespace
 
@@ -58,15 +59,20 @@ void Reflector::listed(const ListResult& result, Clock::time_point asked_at) {
     last_heard_ = Clock::now();
     went_backwards_ |= is_older_version(result.resource_version, resource_version_);
     resource_version_ = result.resource_version;
+    refusals_to_ignore_ = kRefusalsOfAStartingServer;
+    absence_backoff_.reset();
     state_ = State::watching;
     return watch();
   }
-  if (may_be_absent(kind_) && (result.status == 404 || result.status == 403)) {
+  const bool is_refused = result.status == 404 || result.status == 403;
+  if (is_refused && refusals_to_ignore_ > 0) {
+    --refusals_to_ignore_;
+  } else if (is_refused && may_be_absent(kind_)) {
     if (result.status == 403 && state_ != State::absent) store_.trouble(kind_, result.error);
     store_.list_begins(kind_);
     store_.list_ends(kind_, asked_at);
     state_ = State::absent;
-    return later(kAbsentKindPeriod, &Reflector::list);
+    return later(absence_backoff_.next(), &Reflector::list);
   }
   store_.trouble(kind_, "the list failed: " + result.error);
   later(std::max<Clock::duration>(result.retry_after, backoff_.next()), &Reflector::list);

@@ -71,7 +71,9 @@ class Reflector {
   bool has_list_failed_ = false;  // Until one succeeds, the pages of a list are no sign of progress.
   bool is_watch_open_ = false;
   bool went_backwards_ = false;
+  int refusals_to_ignore_ = 0;  // Before an optional kind that was there counts as absent.
   Backoff backoff_{std::chrono::milliseconds(200), std::chrono::seconds(8)};
+  Backoff absence_backoff_{std::chrono::seconds(1), std::chrono::seconds(60)};
 };
 
 }  // namespace stowage::kube

@@ -103,7 +103,7 @@ class Access(LiveCase):
         self.assertEqual([each["metadata"]["name"] for each in items if each["kind"] == "Node"], ["a", "b", "c"])
         self.assertIn("/api/v1/nodes", [request.path for request in proxy.seen])
 
-    def test_a_snapshot_holds_no_secret_and_still_tells_an_unchanged_template(self) -> None:
+    def test_a_snapshot_holds_no_secret_and_still_tells_templates_apart(self) -> None:
         first = {"name": "init", "image": "init", "env": [{"name": "A", "value": "hunter2"}]}
         secret = pod("web", initContainers=[first], schedulerName="default-scheduler")
         probe = {"httpGet": {"port": 80, "httpHeaders": [{"name": "Authorization", "value": "hunter2"}]}}
@@ -123,17 +123,16 @@ class Access(LiveCase):
         kept = [each["metadata"]["annotations"] for each in json.loads(text)["items"] if each["kind"] == "Pod"]
         self.assertEqual(kept, [{"example.com/tier": "gold", "example.com/own": "a b"}])
 
-        def answer(*source: object) -> Object:
-            (self.folder / "new.json").write_text(json.dumps(deployment))
-            done = self.stowage("place", *source, "-f", self.folder / "new.json", "-o", "json")
-            return json.loads(done.stdout) | {"timing": None}
+        def digest() -> str:
+            stored = [each for each in self.snapshot(self.plane.kubeconfig)
+                      if (each["kind"], each["metadata"]["name"]) == ("Deployment", "web")]
+            return stored[0]["metadata"]["annotations"]["stowage.io/template-digest"]
 
-        (self.folder / "snapshot.json").write_text(text)
-        for value, status in (("hunter2", "unchanged"), ("hunter3", "complete")):
+        first_digest = digest()
+        for value, is_same in (("hunter3", False), ("hunter2", True)):
             template["spec"]["containers"][0]["env"][0]["value"] = value
-            live = answer(*source)
-            self.assertEqual(live["workloads"][0]["status"], status)
-            self.assertEqual(answer("--state", self.folder / "snapshot.json"), live)
+            self.plane.call("PUT", "/apis/apps/v1/namespaces/default/deployments/web", deployment)
+            self.assertEqual(digest() == first_digest, is_same)
 
     def test_the_questions_only_read(self) -> None:
         self.create(node("a", cpu="4"), node("b", cpu="4"), pod("web", schedulerName="default-scheduler"))
@@ -156,7 +155,7 @@ class Access(LiveCase):
         del bare["metadata"]["namespace"]
         (self.folder / "pod.json").write_text(json.dumps(bare))
         source = ["--kubeconfig", self.kubeconfig({"token": TOKEN}, namespace="shop"), "-f", self.folder / "pod.json"]
-        for flags, name in (([], "shop/web"), (["-n", "default"], "default/web")):
+        for name, *flags in (["shop/web"], ["default/web", "-n", "default"]):
             self.assertEqual(json.loads(self.stowage("place", *source, *flags, "-o", "json").stdout)["pods"][0]["pod"],
                              name)
         self.assertEqual(self.stowage("explain", "web", *source).returncode, 0)

@@ -29,7 +29,7 @@ class Devices(LiveCase):
 
     def test_a_claim_is_written_before_its_pods_are_bound(self) -> None:
         shared = resource_claim("shared")
-        shared["spec"]["devices"]["config"] = [{"opaque": {"driver": "gpu.example.com", "parameters": {"by": "claim"}}}]
+        shared["spec"]["devices"]["config"] = [{"opaque": {"driver": "gpu.example.com", "parameters": {}}}]
         self.create(node("a", "8"), node("b", "8"), claimant("one", "shared"), claimant("two", "shared"))
         proxy, seen = self.proxy(), []
         proxy.rule = lambda request: seen.append(self.claim("shared")) if request.is_binding else None
@@ -46,7 +46,7 @@ class Devices(LiveCase):
         allocation = seen[0]["status"]["allocation"]
         self.assertEqual(allocation["nodeSelector"]["nodeSelectorTerms"][0]["matchFields"][0]["values"], ["b"])
         self.assertEqual([(each["source"], each["opaque"]["parameters"]) for each in allocation["devices"]["config"]],
-                         [("FromClass", {"by": "class"}), ("FromClaim", {"by": "claim"})])
+                         [("FromClass", {"by": "class"}), ("FromClaim", {})])
         self.await_no_difference(replica)
 
     def test_a_refused_binding_gives_its_device_back(self) -> None:
@@ -73,6 +73,19 @@ class Devices(LiveCase):
         self.assertIn("cannot allocate all claims", self.await_reason("second"))
         proxy.rule = lambda _: None
         self.assertEqual(self.await_node("first"), "a")
+
+    def test_claims_stay_known_while_a_starting_server_refuses_them(self) -> None:
+        self.create(node("a"), device_slice("a", 1), resource_claim("gpu"))
+        proxy, refusals = self.proxy(), itertools.count()
+        replica = self.serve(through=proxy)
+        replica.await_log("started leading")
+        wait_until(lambda: any("/resourceclaims?watch" in each.path for each in proxy.seen), "the watch")
+        proxy.rule = lambda request: Answer(403) if "/resourceclaims?" in request.path and next(refusals) < 2 else None
+        proxy.cut_watches()
+        wait_until(lambda: any("list failed" in each["error"] for each in replica.logged("trouble")), "a refused list")
+        self.create(claimant("web", "gpu"))
+        self.assertEqual(self.await_node("web"), "a")
+        self.assertEqual(self.events("FailedScheduling"), [])
 
     def test_an_idle_claim_is_allocated_again_where_its_pod_fits(self) -> None:
         self.create(node("full", "0"), device_slice("full", 1), node("b"), device_slice("b", 1), resource_claim("idle"))
