@@ -119,17 +119,22 @@ void DecodeContext::warn_of_dropped_field(std::string_view gate, Value where) {
   const std::string version = release().version.release_name();
   warn(std::move(cause), where,
        release().knows_gate(gate)
-           ? fmt::format("this is ignored, as Kubernetes {} takes it only with --feature-gates {}=true", version, gate)
+           ? fmt::format("this is ignored, as Kubernetes {} takes it only with --feature-gates {}=true",
+                         version, gate)
            : fmt::format("this is newer than Kubernetes {} and is ignored here, though it affects placement "
-                         "in a newer cluster; see --kubernetes-version", version));
+                         "in a newer cluster; see --kubernetes-version",
+                         version));
 }
 
 void warn_of_refused_null(DecodeContext& context, Value item) {
-  if (context.is_manifest) context.warn("null item", item, "this item is null and is passed over; the API server would refuse it");
+  if (context.is_manifest)
+    context.warn("null item", item, "this item is null and is passed over; the API server would refuse it");
 }
 
 void warn_of_null_value(DecodeContext& context, Value value) {
-  if (context.is_manifest) context.warn("null value", value, "this is null, which the API server reads as empty or zero, not as absent");
+  if (context.is_manifest)
+    context.warn("null value", value,
+                 "this is null, which the API server reads as empty or zero, not as absent");
 }
 
 void check_syntax(const DecodeContext& context, Syntax syntax, std::string_view text, Value where) {
@@ -180,7 +185,8 @@ model::Quantity read_quantity(DecodeContext& context, Value value, Sign sign) {
   if (!value) return {};
   const model::Quantity quantity = parse_quantity(value, sign);
   if (quantity.is_zero() && value.is_string() && !has_digits_before_suffix(value.string())) {
-    context.warn("quantity without digits", value, quote(value.string()) + " has no digits, so the API server reads it as zero");
+    context.warn("quantity without digits", value,
+                 quote(value.string()) + " has no digits, so the API server reads it as zero");
   }
   return quantity;
 }
@@ -191,8 +197,8 @@ std::optional<model::Quantity> read_optional_quantity(DecodeContext& context, Va
 }
 
 model::ResourceList read_resource_list(DecodeContext& context, Value value, Sign sign) {
-  return read_map<model::Resource>(context, value,
-                                   [&](const Member& member) { return read_quantity(context, member.value, sign); });
+  return read_map<model::Resource>(
+      context, value, [&](const Member& member) { return read_quantity(context, member.value, sign); });
 }
 
 model::Labels read_labels(DecodeContext& context, Value value) {
@@ -203,7 +209,8 @@ model::Labels read_labels(DecodeContext& context, Value value) {
 }
 
 std::vector<model::Symbol> read_symbols(DecodeContext& context, Value value) {
-  return read_list_with_nulls(context, value, [](DecodeContext& inner, Value item) { return inner.symbol(item); });
+  return read_list_with_nulls(context, value,
+                              [](DecodeContext& inner, Value item) { return inner.symbol(item); });
 }
 
 std::size_t read_choice(Value value, std::span<const std::string_view> names) {
@@ -211,13 +218,15 @@ std::size_t read_choice(Value value, std::span<const std::string_view> names) {
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
   std::string choices;
   for (const std::string_view name : names) choices.append(choices.empty() ? "" : ", ").append(name);
-  value.fail(fmt::format("{} is not one of {}", quote(value.string()), choices));
+  value.fail(fmt::format("{} is not supported; use one of {}", quote(value.string()), choices));
 }
 
 }  // namespace stowage::kube::decode
 
 namespace stowage::kube {
 
-model::Quantity decode_quantity(Value value) { return decode::parse_quantity(value, decode::Sign::not_negative); }
+model::Quantity decode_quantity(Value value) {
+  return decode::parse_quantity(value, decode::Sign::not_negative);
+}
 
 }  // namespace stowage::kube

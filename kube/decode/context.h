@@ -81,7 +81,7 @@ std::size_t read_choice(Value value, std::span<const std::string_view> names);
 // `names` are in the order of the enumerators. Null and "" give the fallback.
 template <class Enum>
 Enum read_enum(Value value, std::initializer_list<std::string_view> names, Enum fallback) {
-  return value.string().empty() ? fallback : static_cast<Enum>(read_choice(value, names));
+  return value.string().empty() ? fallback : static_cast<Enum>(decode::read_choice(value, names));
 }
 
 // The API server takes any text as a phase. One that is not among `names` gives `other`.
