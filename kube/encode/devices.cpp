@@ -64,9 +64,9 @@ JsonWriter saved_allocation_json(const model::ResourceClaim& claim) {
   if (!nodes.node_name.empty()) {
     const model::NodeSelectorTerm only_there = {
         .match_fields = {{"metadata.name", model::Operator::In, {nodes.node_name}}}};
-    return json.add("nodeSelector", node_terms_json({{only_there}}));
+    return json.add("nodeSelector", node_selector_json({{only_there}}));
   }
-  return nodes.selector ? json.add("nodeSelector", node_terms_json(*nodes.selector))
+  return nodes.selector ? json.add("nodeSelector", node_selector_json(*nodes.selector))
                         : json.add("nodeSelector", nullptr);
 }
 

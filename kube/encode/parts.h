@@ -14,10 +14,6 @@ model::Symbol uid_or_made_up(model::Kind kind, const model::Symbol& ns, const mo
 JsonWriter map_json(const model::Labels& labels);
 JsonWriter resource_list_json(const model::ResourceList& list);
 
-// selectors.cpp
-JsonWriter label_selector_json(const model::LabelSelector& selector);
-JsonWriter node_terms_json(const model::NodeSelector& selector);
-
 // workloads.cpp
 void add_fields(JsonWriter& json, const model::Workload& workload);
 void add_fields(JsonWriter& json, const model::ControllerRevision& revision);

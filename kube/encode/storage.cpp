@@ -55,7 +55,7 @@ void add_fields(JsonWriter& json, const model::PersistentVolume& volume) {
     spec.add("capacity", storage_amount_json(volume.capacity));
     spec.add("csi", JsonWriter().add("driver", volume.source.driver).add("volumeHandle", volume.source.id));
     if (volume.node_affinity) {
-      spec.add("nodeAffinity", JsonWriter().add("required", node_terms_json(*volume.node_affinity)));
+      spec.add("nodeAffinity", JsonWriter().add("required", node_selector_json(*volume.node_affinity)));
     }
   }
   json.add("spec", spec)

@@ -16,9 +16,7 @@ JsonWriter requirement_json(const model::Requirement& requirement) {
 
 void add_selector_json(JsonWriter& parent, std::string_view key,
                        const std::optional<model::LabelSelector>& selector) {
-  if (!selector) return;
-  parent.add(
-      key, JsonWriter().add_list_unless_empty("matchExpressions", selector->requirements, requirement_json));
+  if (selector) parent.add(key, label_selector_json(*selector));
 }
 
 JsonWriter node_term_json(const model::NodeSelectorTerm& term) {
@@ -38,6 +36,10 @@ JsonWriter pod_term_json(const model::PodAffinityTerm& term) {
 }
 
 }  // namespace
+
+JsonWriter label_selector_json(const model::LabelSelector& selector) {
+  return JsonWriter().add_list_unless_empty("matchExpressions", selector.requirements, requirement_json);
+}
 
 JsonWriter node_selector_json(const model::NodeSelector& selector) {
   return JsonWriter().add_list("nodeSelectorTerms", selector.terms, node_term_json);

@@ -6,6 +6,7 @@
 // Affinity and spreading in the API's own format.
 namespace stowage::kube {
 
+JsonWriter label_selector_json(const model::LabelSelector& selector);
 JsonWriter node_selector_json(const model::NodeSelector& selector);
 JsonWriter node_affinity_json(const model::NodeAffinity& affinity);
 JsonWriter pod_affinity_json(const model::PodAffinity& affinity);
