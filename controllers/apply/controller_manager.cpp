@@ -255,7 +255,9 @@ ControllerManager::Outcome ControllerManager::finish() {
     merge_namesakes(outcome_.workloads);
   }
   if (api_) {
-    api_->write_quota_status();
+    // This reads every quota. Without a plan the caller is a what-if, which may have thousands of scenarios,
+    // and whose changes are undone unless it saves the state.
+    if (plan_ != nullptr || replica_.setup().keeps_manifests) api_->write_quota_status();
     outcome_.warnings = api_->warnings().texts();
   }
   return std::move(outcome_);

@@ -1,5 +1,7 @@
 #include "controllers/disruption/disruption.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 
 #include "controllers/cluster/displacing.h"
@@ -143,8 +145,16 @@ class Disruption {
     for (const Deletion& deletion : std::exchange(deletions_, {})) carry_out(deletion);
     if (deletes || start_.plan != nullptr) replacements_.retry_refused();
     const std::vector<engine::PodId> made = replacements_.make_due();
+    for (const engine::PodId id : made) keep_place_in_queue(cluster().pod(id));
     if (!made.empty()) manager_.enqueue(made);
     return deletes || !made.empty();
+  }
+
+  // Among pods of one age the queue goes by input order, in which the state comes before what is applied.
+  void keep_place_in_queue(const engine::PodRecord& replacement) {
+    const model::PodRef pod = replacement.pod;
+    const std::uint64_t arrival = arrivals_.at({pod->ns.view(), pod->name.view()});
+    cluster().apply(engine::PodChange{.id = replacement.id, .pod = pod, .arrival = arrival});
   }
 
   // False if no eviction and no replacement waits for what that might bring.
@@ -180,6 +190,7 @@ class Disruption {
         return replica_.update(*deletion.record, terminating_copy_of(*pod, node));
       return manager_.api().delete_pod(*deletion.record);
     }
+    arrivals_[{pod->ns.view(), pod->name.view()}] = deletion.record->arrival;
     const bool is_managed = manager_.manages(*pod);
     manager_.api().delete_pod(*deletion.record);
     if (deletion.end == PodEnd::never) cluster().put_pod(renamed_terminating_copy_of(*pod, node));
@@ -226,6 +237,8 @@ class Disruption {
   Replacements replacements_;
   std::vector<EvictionApi::Request> requests_;
   std::vector<Deletion> deletions_;
+  // Of the displaced pods, by namespace and name. The keys point into those pods.
+  absl::flat_hash_map<std::pair<std::string_view, std::string_view>, std::uint64_t> arrivals_;
   bool is_retrying_ = false;
 };
 

@@ -148,7 +148,22 @@ class WhatIf(ProgramTest):
         answer = self.answer("what-if", *CLUSTER, "--drain-selector", selector, code=1)
         self.assertEqual([(row["pod"], row["status"]) for row in answer["pods"]],
                          [("search/search-0", "placed"), ("search/search-1", "unschedulable")])
-        self.assertEqual((answer["lost"], answer["blockedBy"]), (["default/toolbox"], ["search/search"]))
+        self.assertEqual(answer["lost"], ["default/toolbox"])
+        self.assertEqual(answer["blockedBy"],
+                         [{"budget": "search/search", "forGood": False, "evictions": 2, "disruptionsAllowed": 1}])
+        self.assertEqual([(row["workload"], row["status"]) for row in answer["workloads"]],
+                         [("search/StatefulSet/search", "stuck")])
+
+    def test_lost_pods_fail_only_on_request(self) -> None:
+        answer = self.answer("what-if", *CLUSTER, "--fail-selector", "kubernetes.io/hostname in (node-a1, node-a2)")
+        self.assertEqual((answer["pods"], sorted(answer["lost"])), ([], ["default/toolbox", "search/search-0"]))
+        self.answer("what-if", *CLUSTER, "--fail", "node-a1", "--fail", "node-a2", "--fail-on", "lost", code=1)
+
+    def test_nodes_to_survive_any_zone(self) -> None:
+        answer = self.answer("what-if", *CLUSTER, "--fail-each", "topology.kubernetes.io/zone", "--fail-as", "delete",
+                             "--add-nodes-like", "gpu-a1", "--add-nodes-like", "gpu-b1", "--count", "auto")
+        self.assertEqual((answer["nodesAdded"], answer["nodesAddedLike"]), (2, {"gpu-a1": 1, "gpu-b1": 1}))
+        self.assertNotIn("unplacedInOutage", answer["scenarios"][0])
 
     def test_nodes_from_a_file(self) -> None:
         answer = self.answer("what-if", "--state", self.file(node("a", 0)), "-f", self.file(pod("p", 3), pod("q", 3)),
@@ -168,6 +183,8 @@ class WhatIf(ProgramTest):
     def test_bad_usage(self) -> None:
         self.assert_refused("name a change", "what-if", *CLUSTER)
         self.assert_refused("no node", "what-if", *CLUSTER, "--drain", "x")
+        self.assert_refused("needs --fail-each", "what-if", *CLUSTER, "--fail", "node-a1", "--fail-as", "outage")
+        self.assert_refused("delete or outage", "what-if", *CLUSTER, "--fail-each", "pool", "--fail-as", "drain")
         self.assert_refused("needs --add-nodes-like", "what-if", *CLUSTER, "--drain", "node-a1", "--count", "2")
         self.assert_refused("--count", "what-if", *CLUSTER, "--add-nodes-like", "node-a1", "--count", "many")
         self.assert_refused("neither a node nor a file", "what-if", *CLUSTER, "--add-nodes-like", "x")
@@ -176,8 +193,8 @@ class WhatIf(ProgramTest):
 
 class Manual(ProgramTest):
     def test_the_output_shown_is_the_real_one(self) -> None:
-        pages = "".join((ROOT / page).read_text() for page in ("README.md", "docs/commands.md", "docs/questions.md")
-                        if (ROOT / page).exists())
+        names = ("README.md", "docs/commands.md", "docs/questions.md", "docs/what-if.md")
+        pages = "".join((ROOT / page).read_text() for page in names if (ROOT / page).exists())
         shown = re.findall(r"^```console\n\$ (?:build/)?stowage ((?:.*\\\n)*.*)\n((?s:.*?))^```", pages, re.MULTILINE)
         self.assertGreater(len(shown), 5)
         for command, output in shown:

@@ -102,7 +102,7 @@ class Habits(ProgramTest):
 
     def test_completion(self) -> None:
         script = self.stowage("completion", "bash").stdout
-        for line, expected in (("wh", "what-if"), ("what-if --fail", "--fail-each"), ("place -o h", "html")):
+        for line, expected in (("wh", "what-if"), ("what-if --fail-e", "--fail-each"), ("place -o h", "html")):
             ask = f'COMP_WORDS=(stowage {line}); COMP_CWORD={len(line.split())}; _stowage; echo "${{COMPREPLY[@]}}"'
             self.assertEqual(subprocess.check_output(["bash", "-c", script + ask], text=True).strip(), expected)
 

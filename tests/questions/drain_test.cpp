@@ -208,6 +208,11 @@ TEST_CASE("a StatefulSet replaces a terminating pod once its node is deleted") {
   CHECK(outcome(Loaded(state).what_if({.deleted = {.names = {"a"}}}).pods) == "web-0=b");
 }
 
+TEST_CASE("a replacement comes before the applied pods of its priority") {
+  const Loaded loaded(node("a", 1) + node("b", 1) + pod("web-0", "a"), pod("new", "", {.app = "new"}, ""));
+  CHECK(outcome(loaded.what_if(kDrainA).pods) == "web-0=b new=unschedulable");
+}
+
 TEST_CASE("a drain and a release happen together") {
   const std::string state = node("a", 4) + node("b", 2) + workload("ReplicaSet", "replicas: 2") +
                             workload("StatefulSet", "", {.app = "db", .container = cpus(2)}) +

@@ -7,10 +7,10 @@ namespace {
 
 const WhatIfQuestion kFailA = {.failed = {.names = {"a"}}};
 
-// Zones x, y and z, each with one node that runs two pods.
+// Zones w, x and z, each with one node that runs two pods.
 std::string three_zones(int cpus_each, const Shape& shape = {}) {
   std::string state;
-  for (const auto& [name, zone] : {std::pair("a", "x"), std::pair("b", "y"), std::pair("c", "z")}) {
+  for (const auto& [name, zone] : {std::pair("a", "w"), std::pair("b", "x"), std::pair("c", "z")}) {
     state += node(name, cpus_each, fmt::format("zone: {}", zone));
     for (const int i : {0, 1}) state += pod(fmt::format("web-{}{}", name, i), name, shape);
   }

@@ -117,20 +117,20 @@ TEST_CASE("deleting nodes gives the rows that removing them and placing their po
     Loaded loaded(cluster.nodes_and_pods);
     const WhatIf answer = loaded.what_if({.deleted = {.names = nodes}});
 
-    std::vector<std::string> again;
-    for (const std::string& name : nodes) {
-      for (const PodInfo& old : loaded.cluster.pods_on(name)) {
-        const auto app = std::ranges::find(cluster.apps, old.name.substr(0, 4),
-                                           [](const RandomApp& one) { return one.shape.app; });
-        again.push_back(pod(old.name, "", app->shape, app->kind));
-        loaded.cluster.remove("Pod", old.ns, old.name);
-      }
-      loaded.cluster.remove("Node", "", name);
+    for (const PodInfo& old : loaded.cluster.pods()) {
+      if (std::ranges::find(nodes, old.node) == nodes.end()) continue;
+      const auto app = std::ranges::find(cluster.apps, old.name.substr(0, 4),
+                                         [](const RandomApp& one) { return one.shape.app; });
+      loaded.cluster.remove("Pod", old.ns, old.name);
+      loaded.cluster.put(pod(old.name, "", app->shape, app->kind));
     }
-    for (const std::string& manifest : again) loaded.cluster.put(manifest);
-    const Placements rows = loaded.cluster.place();
-    REQUIRE(outcome(answer.pods) == outcome(rows));
-    for (std::size_t i = 0; i < rows.size(); ++i) CHECK(answer.pods[i].message == rows[i].message);
+    for (const std::string& name : nodes) loaded.cluster.remove("Node", "", name);
+    const auto by_name = [](const Placements& rows) {
+      std::map<std::string, std::string> results;
+      for (const Placement& row : rows) results[row.pod.str()] = fmt::format("{} {}", row.node, row.message);
+      return results;
+    };
+    CHECK(by_name(answer.pods) == by_name(loaded.cluster.place()));
   }
 }
 
