@@ -89,11 +89,7 @@ Options ClusterCommand::cluster_options() const {
   if (seed_) options.seed = *seed_;
   options.admission_plugins = admission_plugins_;
   for (const std::string& path : kinds_paths_) options.kinds.push_back({.path = path});
-  for (const std::string& list : ignored_kinds_) {
-    for (const auto& kind : std::vector<std::string>(absl::StrSplit(list, ',')))
-      options.ignored_kinds.push_back(kind);
-  }
-  options.keep_manifests = !save_path_.empty();
+  options.ignored_kinds = ignored_kinds_;
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
   if (!config_path_.empty()) set_configuration(options, config_path_);
