@@ -1,5 +1,3 @@
 stowage_layer(kube stowage_plugins simdjson::simdjson PkgConfig::yaml ZLIB::ZLIB CURL::libcurl utf8cpp
               absl::inlined_vector)
 target_link_libraries(stowage_kube PRIVATE absl::strings absl::time)
-# The decoder's switch over kinds lets the native pod groups fall through to PodGroup without naming them.
-target_compile_options(stowage_kube PRIVATE -Wno-error=switch)

@@ -66,7 +66,8 @@ DecodeKind decoder_for(Kind kind) {
     case Kind::ResourceClaim: return decode_as<model::ResourceClaim>;
     case Kind::ResourceClaimTemplate: return decode_as<model::ResourceClaimTemplate>;
     case Kind::DeviceTaintRule: return decode_as<model::DeviceTaintRule>;
-    case Kind::PodGroup: case Kind::VolcanoPodGroup: case Kind::OlderPodGroup: case Kind::KaiPodGroup: break;
+    case Kind::PodGroup: case Kind::VolcanoPodGroup: case Kind::OlderPodGroup: case Kind::KaiPodGroup:
+    case Kind::NativePodGroup: case Kind::NativeWorkload: break;
   }
   // clang-format on
   return decode_as<model::PodGroup>;

@@ -97,8 +97,8 @@ void read_pod_group(DecodeContext& context, std::string_view key, Value value, m
   if (release.knows_gate("GenericWorkload") && release.pod_groups_are_objects != (key == "schedulingGroup")) {
     context.warn("field " + std::string(key), value,
                  "Kubernetes " + release.version.release_name() + " has no such field, so it is ignored");
-  } else if (!release.pod_groups) {
-    context.warn_of_dropped_field("GenericWorkload", value);
+  } else if (!release.gang_scheduling) {
+    context.warn_of_dropped_field(release.pod_groups ? "GangScheduling" : "GenericWorkload", value);
   } else if (release.pod_groups_are_objects) {
     spec.pod_group = read_required_name(context, Syntax::dns_subdomain, value, "podGroupName");
   } else {
