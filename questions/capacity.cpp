@@ -146,10 +146,10 @@ class CapacityRun {
 std::optional<std::int64_t> sets_allowed(const std::optional<controllers::QuotaLedger>& quotas,
                                          const SetOfPods& set) {
   if (!quotas) return std::nullopt;
-  std::vector<const model::Pod*> pods;
-  pods.reserve(set.pods().size());
-  for (const model::PodRef& pod : set.pods()) pods.push_back(pod.get());
-  return quotas->copies_allowed(pods);
+  std::vector<const model::Object*> charged;
+  for (const model::PodRef& pod : set.pods()) charged.push_back(pod.get());
+  for (const model::ResourceClaim& claim : set.device_claims()) charged.push_back(&claim);
+  return quotas->copies_allowed(charged);
 }
 
 const WorkloadResult* first_unknown_workload(const Loaded& loaded) {

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "controllers/cluster/template_claims.h"
 #include "model/gang.h"
 #include "model/workload.h"
 #include "plugins/volumes/claims.h"
@@ -92,6 +94,7 @@ SetOfPods::SetOfPods(std::vector<model::PodRef> pods, std::span<const model::Obj
   for (const model::ObjectRef& claim : applied_claims) applied.insert({claim->ns, claim->name});
   for (model::PodRef& pod : pods_) {
     pod = without_made_claims(pod);
+    std::ranges::move(controllers::claims_from_templates(*pod, objects), std::back_inserter(device_claims_));
     for (const model::PodResourceClaim& entry : pod->spec->resource_claims) {
       const auto* claim = objects.find<model::ResourceClaim>(pod->ns, entry.claim_name);
       if (claim != nullptr && claim->applied && !claim->allocation)
@@ -107,6 +110,7 @@ SetOfPods::SetOfPods(std::vector<model::PodRef> pods, std::span<const model::Obj
       }
     }
   }
+  for (const auto& [name, claim] : own_device_claims_) device_claims_.push_back(claim);
 }
 
 std::vector<engine::PodId> SetOfPods::add_copy(engine::Cluster& cluster, std::int64_t serial) const {

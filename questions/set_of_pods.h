@@ -19,6 +19,8 @@ class SetOfPods {
             const model::ObjectStore& objects);
 
   const std::vector<model::PodRef>& pods() const { return pods_; }
+  // The ResourceClaims that one copy comes with, and those that its templates give.
+  const std::vector<model::ResourceClaim>& device_claims() const { return device_claims_; }
 
   // Adds one copy of each pod, in order. Copy 0 is the set itself.
   std::vector<engine::PodId> add_copy(engine::Cluster& cluster, std::int64_t serial) const;
@@ -29,6 +31,7 @@ class SetOfPods {
   std::vector<model::PodRef> pods_;
   std::map<model::ObjectName, model::PersistentVolumeClaim> own_claims_;  // Unbound.
   std::map<model::ObjectName, model::ResourceClaim> own_device_claims_;
+  std::vector<model::ResourceClaim> device_claims_;
 };
 
 // Binds the claims that came with these pods, if they would bind at once.

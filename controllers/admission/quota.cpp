@@ -159,15 +159,16 @@ Rejection QuotaLedger::charge(const model::Object& object, const model::Object* 
   return std::nullopt;
 }
 
-std::optional<std::int64_t> QuotaLedger::copies_allowed(std::span<const model::Pod* const> pods) const {
+std::optional<std::int64_t> QuotaLedger::copies_allowed(std::span<const model::Object* const> set) const {
   std::map<const Line*, model::Quantity> needs;
-  for (const model::Pod* pod : pods) {
-    const std::vector<Account>* accounts = accounts_in(pod->ns);
+  for (const model::Object* object : set) {
+    const std::vector<Account>* accounts = accounts_in(object->ns);
     if (accounts == nullptr) continue;
-    const QuotaUsage usage(*pod);
+    const QuotaUsage usage(*object);
     for (const Account& account : *accounts) {
-      if (!is_in_quota_scope(*account.quota, *pod)) continue;
-      if (account.check_stated(*pod)) return 0;
+      if (!is_in_quota_scope(*account.quota, *object)) continue;
+      if (object->kind == model::Kind::Pod && account.check_stated(static_cast<const model::Pod&>(*object)))
+        return 0;
       for (const Line& line : account.lines) needs[&line] += usage.of(line.resource.view());
     }
   }

@@ -42,8 +42,8 @@ class QuotaLedger {
   // The quotas whose status is behind, as the quota controller would rewrite them.
   std::vector<model::ObjectRef> updated_quotas() const;
 
-  // How many more times the whole set of pods could be charged. Empty if no quota limits that.
-  std::optional<std::int64_t> copies_allowed(std::span<const model::Pod* const> pods) const;
+  // How many more times the whole set could be charged. Empty if no quota limits that.
+  std::optional<std::int64_t> copies_allowed(std::span<const model::Object* const> set) const;
 
  private:
   struct Line {

@@ -34,6 +34,8 @@ bool holds_up_later_ordinals(const engine::PodRecord& record) {
 MissingKinds::MissingKinds(const model::ObjectStore& objects)
     : claims(state_lacks(model::Kind::PersistentVolumeClaim, objects)),
       volumes(state_lacks(model::Kind::PersistentVolume, objects)),
+      device_claims(state_lacks(model::Kind::ResourceClaim, objects)),
+      device_claim_templates(state_lacks(model::Kind::ResourceClaimTemplate, objects)),
       priority_classes(state_lacks(model::Kind::PriorityClass, objects)),
       runtime_classes(state_lacks(model::Kind::RuntimeClass, objects)) {}
 
@@ -70,6 +72,14 @@ std::optional<std::string> Replacements::why_unknown(const model::Pod& old) cons
       return fmt::format("it uses the volume {}, and the state has no PersistentVolumes",
                          claim->volume_name.view());
     }
+  }
+  for (const model::PodResourceClaim& entry : old.spec->resource_claims) {
+    if (!entry.claim_name.empty() && missing_.device_claims)
+      return fmt::format("it uses the claim {}, and the state has no ResourceClaims",
+                         entry.claim_name.view());
+    if (!entry.template_name.empty() && missing_.device_claim_templates)
+      return fmt::format("it uses the template {}, and the state has no ResourceClaimTemplates",
+                         entry.template_name.view());
   }
   return std::nullopt;
 }

@@ -29,6 +29,8 @@ struct MissingKinds {
 
   bool claims;
   bool volumes;
+  bool device_claims;
+  bool device_claim_templates;
   bool priority_classes;
   bool runtime_classes;
 };

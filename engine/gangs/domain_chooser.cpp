@@ -62,7 +62,10 @@ DomainChoice DomainChooser::choose(const Gang& gang, const Shortfall& needed, st
     }
     domain_filter.move_to(domain);
     GangTrial trial(state_, cycle_, gang, needed, setup);
-    if (trial.shortfall().count() > 0) return {domain, trial.shortfall().count()};
+    if (const std::int64_t missing = trial.shortfall().count(); missing > 0) {
+      // A domain where the gang may fit comes after those where it does, and before those where it does not.
+      return missing <= trial.unknown_members() ? DomainChoice{domain, 1, -1} : DomainChoice{domain, missing};
+    }
     if (!counts_by_node) return {domain, 0, trial.add_copies(domain_filter, enough)};
     return {domain, 0, copies_per_node_.count(state_, first_plan(), *first.pod, nodes, enough)};
   };

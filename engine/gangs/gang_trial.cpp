@@ -2,9 +2,27 @@
 
 #include <algorithm>
 
+#include "engine/cycle/reservation.h"
+#include "engine/framework/attempt_error.h"
 #include "engine/gangs/copies_per_node.h"
 
 namespace stowage::engine {
+namespace {
+
+// A copy skips Reserve, which a custom plugin could notice. But without its devices, copies would never end.
+bool take_devices(Cluster& cluster, const Plan& plan, const PodRecord& copy) {
+  try {
+    for (const PreparedRule* prepared : plan.reservers) {
+      if (prepared->plugin->info.name != "DynamicResources" || !prepared->plugin->reserve) continue;
+      store_objects(cluster, prepared->reserver().reserve(copy, NodeView(*copy.node)));
+    }
+  } catch (const PreBindError&) {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 GangTrial::GangTrial(SchedulerState& state, Cycle& cycle, const Gang& gang, const Shortfall& needed,
                      const Setup& setup)
@@ -27,12 +45,14 @@ void GangTrial::run(const Setup& setup) {
       .message = setup.message, .domain_filter = setup.domain_filter, .post_filter = setup.evicts};
   for (const Gang::Member& member : gang_.waiting) {
     const auto untried = std::ssize(gang_.waiting) - std::ssize(decisions_);
-    if (shortfall_.count() == 0 || (setup.gives_up_early && untried < shortfall_.count())) return;
+    if (shortfall_.count() == 0 || (setup.gives_up_early && untried + unknown_members_ < shortfall_.count()))
+      return;
     options.explanation = setup.reports != nullptr ? setup.reports->explanation_for(*member.pod) : nullptr;
     Decision& decision = decisions_.emplace_back(Decision{.pod = member.pod->pod});
     if (!shortfall_.is_lowered_by(*member.pod->pod)) continue;
     cycle_.attempt(*member.pod, member.pod_class, options, decision);
     if (!decision.has_node()) {
+      if (decision.status == Status::unknown) ++unknown_members_;
       options.message = false;
       continue;
     }
@@ -50,14 +70,16 @@ std::int64_t GangTrial::add_copies(GangDomainFilter& domain_filter, std::int64_t
   const Gang::Member& first = gang_.waiting[0];
   auto copy = std::make_shared<Pod>(*first.pod->pod);
   copy->uid = {};
+  if (copy->status.claims) copy->status.claims = std::make_shared<const model::PodClaimStatus>();
   const Cycle::Options options{
       .message = false, .domain_filter = &domain_filter, .post_filter = false, .reserves = false};
   const auto most =
       std::ssize(domain_filter.topology().nodes_in(domain_filter.domain())) * CopiesPerNode::kMostPerNode;
   std::int64_t count = 0;
   for (Decision decision; count <= enough && count < most; ++count) {
-    cycle_.attempt(state_.cluster.add_namesake(copy), first.pod_class, options, decision);
-    if (!decision.has_node()) break;
+    const PodRecord& record = state_.cluster.add_namesake(copy);
+    cycle_.attempt(record, first.pod_class, options, decision);
+    if (!decision.has_node() || !take_devices(state_.cluster, *first.pod_class->plan, record)) break;
   }
   return count;
 }

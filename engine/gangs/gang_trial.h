@@ -47,6 +47,8 @@ class GangTrial {
   GangTrial& operator=(const GangTrial&) = delete;
 
   const Shortfall& shortfall() const { return shortfall_; }
+  // Those whose attempt ended as `unknown`. They could lower the shortfall.
+  std::int64_t unknown_members() const { return unknown_members_; }
   bool has_victims() const { return has_victims_; }
   // Of the first members, as far as the trial went. One that was not needed is `untried`.
   std::span<const Decision> decisions() const { return decisions_; }
@@ -66,6 +68,7 @@ class GangTrial {
   std::optional<Cluster::Savepoint> savepoint_;
   std::size_t cursor_;
   Shortfall shortfall_;
+  std::int64_t unknown_members_ = 0;
   bool has_victims_ = false;
   std::vector<Decision> decisions_;
 };

@@ -247,7 +247,8 @@ bool Gangs::place_together(State& gang, const Shortfall& needed, const std::vect
       if (!evicts) continue;
       trial.undo();
       fail(gang, trial.shortfall().count(),
-           message ? misfit_in_words(gang, trial, needed.count(), setup.domain_filter) : "");
+           message ? misfit_in_words(gang, trial, needed.count(), setup.domain_filter) : "",
+           trial.unknown_members());
       return false;
     }
     if (trial.has_victims() && !evicts_at_once) {
@@ -287,13 +288,15 @@ void Gangs::await_evictions(State& gang, GangTrial& trial) {
 }
 
 // The answer is unknown if the members that stowage cannot judge could make up the shortfall.
-void Gangs::fail(State& gang, std::int64_t shortfall, const std::string& reason) {
-  const bool is_unknown = shortfall <= gang.unknown || !gang.unmodelled.empty();
+void Gangs::fail(State& gang, std::int64_t shortfall, const std::string& reason,
+                 std::int64_t unknown_in_trial) {
+  const std::int64_t unknown = gang.unknown + unknown_in_trial;
+  const bool is_unknown = shortfall <= unknown || !gang.unmodelled.empty();
   std::shared_ptr<Decision::Details> details;
   if (is_unknown || !reason.empty()) {
-    const std::string doubt = !gang.unmodelled.empty() ? gang.unmodelled
-                                                       : "depends on " + members_in_words(gang.unknown) +
-                                                             " whose placement is unknown";
+    const std::string doubt = !gang.unmodelled.empty()
+                                  ? gang.unmodelled
+                                  : "depends on " + members_in_words(unknown) + " whose placement is unknown";
     details = std::make_shared<Decision::Details>();
     details->message = subject_of(gang) + " " + (is_unknown ? doubt : reason);
   }

@@ -53,7 +53,8 @@ class Gangs {
   bool complete(State& gang, bool message);
   bool place_together(State& gang, const Shortfall& needed, const std::vector<Domain>& domains, bool message);
   void await_evictions(State& gang, GangTrial& trial);
-  void fail(State& gang, std::int64_t shortfall, const std::string& reason);
+  void fail(State& gang, std::int64_t shortfall, const std::string& reason,
+            std::int64_t unknown_in_trial = 0);
   void drop_idle_nominations(const State& gang);
 
   SchedulerState& state_;

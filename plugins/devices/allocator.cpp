@@ -322,8 +322,9 @@ class NodeSearch {
 }  // namespace
 
 bool Site::leaves_out(const Request& request) const {
-  return !request.extended_resource.empty() &&
-         has_device_plugin_for(node, request.extended_resource, release);
+  return !request.extended_resources.empty() &&
+         std::all_of(request.extended_resources.begin(), request.extended_resources.end(),
+                     [&](const model::Symbol& it) { return has_device_plugin_for(node, it, release); });
 }
 
 SearchResult search(const Requests& requests, const Site& site) {

@@ -135,7 +135,7 @@ bool ClaimsRule::column_key(model::KeyWriter& key) const {
     // Columns do not depend on who uses a claim, but a failure is shared by them too, and PostFilter does.
     if (claim.stored->reserved_for.size() <= 1) key.write(claim.stored->ns, claim.stored->name);
   }
-  for (const Request& request : claims_.requests.all()) key.write(request.extended_resource);
+  for (const Request& request : claims_.requests.all()) key.write(request.extended_resources);
   return true;
 }
 

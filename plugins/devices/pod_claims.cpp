@@ -31,9 +31,10 @@ class ClaimFinder {
     }
     for (const PodClaim& claim : found_.claims) {
       if (found_.refusal || claim.is_allocated()) continue;
+      // Beside another claim, upstream allocates for extended resources even where a device plugin has them.
       found_.requests.add_claim(
           claim.spec, objects_, index.selectors(),
-          claim.spec == extended.spec ? extended.resources : std::vector<model::Symbol>());
+          found_.claims.size() == 1 ? extended.resources : std::vector<model::Symbol>());
     }
     return std::move(found_);
   }

@@ -8,7 +8,7 @@ void Requests::add_claim(model::ResourceClaimSpecRef claim, const model::ObjectS
                          SelectorCache& selectors, const std::vector<model::Symbol>& extended_resources) {
   for (std::size_t i = 0; i < claim->requests.size(); ++i) {
     Request& request = requests_.emplace_back(Request{&claim->requests[i]});
-    if (!extended_resources.empty()) request.extended_resource = extended_resources[i];
+    request.extended_resources = extended_resources;
     for (const model::DeviceSubRequest& spec : request.spec->alternatives) {
       Alternative& alternative = request.alternatives.emplace_back(Alternative{&spec, claims_.size()});
       const auto* device_class = objects.find<model::DeviceClass>(spec.class_name);

@@ -33,8 +33,8 @@ struct Alternative {
 struct Request {
   const model::DeviceRequest* spec;
   std::vector<Alternative> alternatives;
-  // For an extended resource: the request is left out on a node that offers this by a device plugin.
-  model::Symbol extended_resource;
+  // If there are any, the request is left out on a node whose device plugins offer them all.
+  std::vector<model::Symbol> extended_resources;
 
   std::size_t claim() const { return alternatives[0].claim; }
 };
@@ -42,8 +42,7 @@ struct Request {
 // The claims that one pod needs allocated, as one list of requests in the order of the search.
 class Requests {
  public:
-  // Every class that the claim names must exist. `extended_resources` is empty, or has a name for each
-  // request.
+  // Every class that the claim names must exist. Each of its requests gets `extended_resources`.
   void add_claim(model::ResourceClaimSpecRef claim, const model::ObjectStore& objects,
                  SelectorCache& selectors, const std::vector<model::Symbol>& extended_resources = {});
 

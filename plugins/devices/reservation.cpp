@@ -12,15 +12,6 @@ namespace {
 
 using ClaimPointer = std::shared_ptr<model::ResourceClaim>;
 
-// The claim for extended resources asks only for what this node has no device plugin for.
-model::ResourceClaimSpecRef spec_on_node(const Requests& requests, std::size_t claim, const Site& site) {
-  auto spec = std::make_shared<model::ResourceClaimSpec>();
-  for (const Request& request : requests.all()) {
-    if (request.claim() == claim && !site.leaves_out(request)) spec->requests.push_back(*request.spec);
-  }
-  return spec;
-}
-
 bool is_listed(const engine::PodRecord& pod, const model::ResourceClaim& claim,
                const engine::Cluster& cluster) {
   return std::any_of(claim.reserved_for.begin(), claim.reserved_for.end(), [&](const model::ClaimUser& user) {
@@ -79,13 +70,11 @@ std::vector<model::ObjectRef> reserve_claims(const engine::PodRecord& pod, const
       if (const std::optional<std::string> fault = find_pre_bind_fault(pod, *claim.stored, reserved))
         fail_pre_bind(*fault, claims, reserved);
     }
-    const bool is_extended = claim.entry == model::kExtendedResourcesClaim;
-    model::ResourceClaimSpecRef spec =
-        is_extended ? spec_on_node(claims.requests, position, site) : claim.spec;
-    if (is_extended && spec->requests.empty()) continue;
+    if (claim.entry == model::kExtendedResourcesClaim && site.leaves_out(claims.requests.all().back()))
+      continue;
     ClaimPointer next = claim.stored
                             ? std::make_shared<model::ResourceClaim>(*claim.stored)
-                            : engine::make_claim_for(pod, claim.entry, std::move(spec), cluster.objects());
+                            : engine::make_claim_for(pod, claim.entry, claim.spec, cluster.objects());
     if (!next->allocation) {
       next->allocation = make_allocation(position++, choices, site);
       next->has_delete_protection = true;

@@ -168,9 +168,16 @@ struct Batch {
       const ObjectName name{original.ns, Symbol("copy-" + std::to_string(count))};
       PodState& copy = trial.pods[name] = world.pods.at(original);
       copy.node = {};
+      if (!copy.pod->spec->resource_claims.empty()) {  // A pod's own claims are named after it.
+        const auto renamed = std::make_shared<Pod>(*copy.pod);
+        renamed->name = name.name;
+        renamed->uid = {};
+        copy.pod = renamed;
+      }
       const Finding finding = Attempt(trial, *profile_for(*configuration, *copy.pod), copy, domain).run();
       if (finding.node.empty()) return count;
       trial.cursor = finding.cursor;
+      reserve_claims(*copy.pod, *trial.nodes.at(finding.node), trial.objects);
       trial.bind(name, finding.node);
     }
   }

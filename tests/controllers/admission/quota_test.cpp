@@ -93,7 +93,7 @@ TEST_CASE("scopes choose the pods that a quota covers") {
 TEST_CASE_FIXTURE(Quotas, "the scarcest resource decides how many copies of a set are allowed") {
   const TestPod small = TestPod("a").cpu("1");
   const TestPod large = TestPod("b").cpu("2");
-  const model::Pod* const set[] = {&small.pod, &large.pod};
+  const model::Object* const set[] = {&small.pod, &large.pod};
   add("unrelated", {{"services", "1"}});
   CHECK(!ledger.copies_allowed(set));
   add("team", {{"cpu", "10"}, {"pods", "100"}}, {{"cpu", "2"}});
