@@ -90,6 +90,7 @@ Options ClusterCommand::cluster_options() const {
   options.admission_plugins = admission_plugins_;
   for (const std::string& path : kinds_paths_) options.kinds.push_back({.path = path});
   options.ignored_kinds = ignored_kinds_;
+  options.keep_manifests = !save_path_.empty();
   options.apply = apply_;
   options.apply.hpa_max = hpa_ == "max";
   if (!config_path_.empty()) set_configuration(options, config_path_);
