@@ -7,6 +7,7 @@
 #include "kube/encode/parts.h"
 #include "kube/extender/object_json.h"
 #include "kube/extender/overlay.h"
+#include "kube/input/document.h"
 #include "model/names.h"
 #include "model/policy.h"
 
@@ -120,6 +121,24 @@ JsonWriter pod_status_json(const model::Pod& pod, const model::Symbol& node_name
   return status.key("conditions").open_list().value(ready).close();
 }
 
+// The model knows only that a toleration has a time limit. Where the manifest states none, admission added
+// it.
+JsonWriter toleration_limits_json(const model::Pod& pod, const std::string& manifest) {
+  constexpr int kDefaultSeconds = 300;
+  const Document document = Document::parse_json(manifest, "a pod");
+  JsonWriter spec;
+  spec.key("tolerations").open_list();
+  std::size_t position = 0;
+  for (const Value written : document.root()["spec"]["tolerations"].items()) {
+    const bool has_limit =
+        position < pod.spec->tolerations.size() && pod.spec->tolerations[position++].has_seconds;
+    spec.open_map();
+    if (has_limit && !written["tolerationSeconds"]) spec.add("tolerationSeconds", kDefaultSeconds);
+    spec.close();
+  }
+  return spec.close();
+}
+
 JsonWriter budget_status_json(const model::PodDisruptionBudget& budget) {
   JsonWriter status;
   status.add("disruptionsAllowed", budget.disruptions_allowed);
@@ -173,7 +192,10 @@ bool add_own_fields(JsonWriter& json, const model::Object& object) {
 
 std::string pod_manifest(const model::Pod& pod, const model::Symbol& node_name) {
   const std::string original = cleared(pod_json(pod, node_name), false);
-  return overlay_json(original, head_json(pod).add("status", pod_status_json(pod, node_name)).str());
+  return overlay_json(original, head_json(pod)
+                                    .add("spec", toleration_limits_json(pod, original))
+                                    .add("status", pod_status_json(pod, node_name))
+                                    .str());
 }
 
 std::string object_manifest(const model::Object& object) {

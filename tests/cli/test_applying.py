@@ -80,6 +80,11 @@ class ApplyingTest(ProgramTest):
         self.assert_refused("No such file", "place", "--state", saved, "--save-state", str(self.folder / "no/file"))
         self.assert_refused("needs a file", "place", "--state", saved, "--save-state", "-")
 
+    def test_saved_pods_are_replaced_when_their_node_fails(self) -> None:
+        state = ("--state", self.running(workload("web", 2)), "--state", self.file(node("n2")))
+        answer = self.answer("what-if", *state, "--fail", "n1")
+        self.assertEqual(([row["node"] for row in answer["pods"]], answer["lost"]), (["n2", "n2"], []))
+
     def test_the_documented_pipeline_step_gates_a_release(self) -> None:
         step = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/applying.md").read_text(), re.DOTALL)[0]
         self.running(workload("web", 3))
