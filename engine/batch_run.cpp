@@ -13,7 +13,9 @@ constexpr std::size_t kAhead = 6;
 
 // Whether an attempt can take long, because it calls out of the engine.
 bool calls_out(const SchedulerState& state) {
-  const auto reads_anything = [](const ActivePlugin& plugin) { return plugin.info.reads == Reads::anything; };
+  const auto reads_anything = [](const ActivePlugin& plugin) {
+    return plugin.info.make && plugin.info.reads == Reads::anything;
+  };
   return !state.options.extenders.empty() ||
          std::any_of(state.profiles.all().begin(), state.profiles.all().end(), [&](const Profile& profile) {
            return std::any_of(profile.plugins.begin(), profile.plugins.end(), reads_anything);

@@ -52,7 +52,7 @@ class ColumnCheck {
   void check(const Plan& plan) {
     for (const PreparedRule* prepared : plan.rules) {
       if (!prepared->lasts) continue;  // Its rule may point at objects that are gone.
-      prepared->plugin->plugin->before_attempt(state_.cluster);
+      prepared->plugin->plugin->run_before_attempt(state_.cluster);
       if (is_due(prepared->verdicts)) {
         const auto column = state_.verdicts(*prepared);
         compare(prepared->plugin->info.name,
@@ -124,6 +124,9 @@ std::vector<std::string> find_differences(SchedulerState& state, Classes& classe
   if (cluster.live().count() != cluster.node_count())
     differences.emplace_back("the number of nodes is wrong");
   cluster.counters().self_check(differences);
+  for (const Profile& profile : state.profiles.all()) {
+    for (const ActivePlugin& active : profile.plugins) active.plugin->self_check(cluster, differences);
+  }
   ColumnCheck columns(state, differences);
   for (const PodClass& pod_class : classes.all()) {
     try {

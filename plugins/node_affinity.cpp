@@ -134,6 +134,7 @@ class NodeAffinityPlugin final : public engine::Plugin {
 engine::PluginInfo node_affinity() {
   return {.name = "NodeAffinity",
           .points = kFiltersAndScores,
+          .reads = engine::Reads::node_spec,
           .default_weight = 2,
           .make = construct<NodeAffinityPlugin>};
 }

@@ -36,6 +36,7 @@ class NodeDeclaredFeatures final : public engine::Plugin {
 engine::PluginInfo node_declared_features() {
   return {.name = "NodeDeclaredFeatures",
           .points = engine::kPreFilter | engine::kFilter,
+          .reads = engine::Reads::node_spec,
           .only_for_pods_with = engine::kNeededNodeFeatures,
           .error_without_pre_filter =
               R"(error reading "PreFilterNodeDeclaredFeatures" from cycle-state: not found)",

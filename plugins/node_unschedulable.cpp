@@ -32,7 +32,10 @@ class NodeUnschedulable final : public engine::Plugin {
 }  // namespace
 
 engine::PluginInfo node_unschedulable() {
-  return {.name = "NodeUnschedulable", .points = engine::kFilter, .make = construct<NodeUnschedulable>};
+  return {.name = "NodeUnschedulable",
+          .points = engine::kFilter,
+          .reads = engine::Reads::node_spec,
+          .make = construct<NodeUnschedulable>};
 }
 
 }  // namespace stowage::plugins

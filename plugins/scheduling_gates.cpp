@@ -24,6 +24,7 @@ class SchedulingGates final : public engine::Plugin {
 engine::PluginInfo scheduling_gates() {
   return {.name = "SchedulingGates",
           .points = engine::kPreEnqueue,
+          .reads = engine::Reads::node_spec,
           .only_for_pods_with = engine::kSchedulingGates,
           .make = construct<SchedulingGates>};
 }

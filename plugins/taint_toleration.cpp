@@ -56,6 +56,7 @@ class TaintToleration final : public engine::Plugin {
 engine::PluginInfo taint_toleration() {
   return {.name = "TaintToleration",
           .points = engine::kFilter | engine::kPreScore | engine::kScore,
+          .reads = engine::Reads::node_spec,
           .default_weight = 3,
           .error_without_pre_score = R"(failed to read "PreScoreTaintToleration" from cycleState: not found)",
           .make = construct<TaintToleration>};

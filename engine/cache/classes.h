@@ -40,7 +40,7 @@ class Classes {
     if (pod_class.plan == nullptr || !pod_class.plan->is_final) {
       arrange(pod_class, pod);
     } else {
-      for (Plugin* plugin : pod_class.plan->to_catch_up) plugin->before_attempt(cluster_);
+      for (Plugin* plugin : pod_class.plan->to_catch_up) plugin->run_before_attempt(cluster_);
     }
     return *pod_class.plan;
   }

@@ -32,9 +32,6 @@ class UnpreparedRule final : public RuleWith<Filter, Scorer> {
   void raise_error(const PodRecord& pod, const NodeView& node) const override {
     rule_->as_filter()->raise_error(pod, node);
   }
-  Version remote_version() const override {
-    return plugin_.filter_fails() ? 0 : rule_->as_filter()->remote_version();
-  }
 
   void score(const Scored& scored, std::span<const NodeIndex> nodes, std::int64_t* raw) const override {
     if (plugin_.score_fails()) {
@@ -139,8 +136,7 @@ void Plan::arrange(const PodRecord& pod, Cluster& cluster, ColumnCache& cache, K
   bool lasts = true;
   for (PreparedRule* prepared : rules) {
     Plugin& plugin = *prepared->plugin->plugin;
-    if (plugin.needs_before_attempt()) plugin.before_attempt(cluster);
-    if (plugin.needs_before_attempt()) to_catch_up.push_back(&plugin);
+    if (plugin.run_before_attempt(cluster)) to_catch_up.push_back(&plugin);
     if (!prepared->lasts) prepare_rule(*prepared, pod, cluster, cache, scratch);
     lasts &= prepared->lasts;
     if (prepared->rule) enlist(*prepared);

@@ -94,7 +94,8 @@ void PodRecord::read(PodRef next, const model::Release& release) {
   priority = pod->priority();
   const model::PodSpec& spec = *pod->spec;
   sidecars_hold_ports = release.sidecars_hold_host_ports;
-  // A pod that an API server has stored on its node has the labels already, if it ever gets them.
+  // Binding copies the node's topology labels. A pod that was read from a cluster (it is bound, has a UID and
+  // is not being applied) already has any that it will get.
   takes_topology_labels =
       release.copies_topology_labels_to_pods && (pod->node_name.empty() || pod->uid.empty() || pod->applied);
 

@@ -210,7 +210,7 @@ bool Cycle::evict_and_admit(const Plan& plan, const PodRecord& pod, const Candid
   const Cluster::Savepoint before = cluster.savepoint();
   absl::Cleanup bring_back = [&] { cluster.rollback(before); };
   evict(cluster, chosen.victims);
-  for (Plugin* plugin : plan.to_catch_up) plugin->before_attempt(cluster);
+  for (Plugin* plugin : plan.to_catch_up) plugin->run_before_attempt(cluster);
   if (!admit(plan, pod, chosen.node, options, decision)) return false;
   std::move(bring_back).Cancel();
   cluster.release(before);

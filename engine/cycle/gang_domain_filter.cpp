@@ -34,7 +34,7 @@ GangDomainFilter::GangDomainFilter(const Cluster& cluster, const Topology& topol
     : cluster_(cluster),
       topology_(topology),
       key_(key),
-      plugin_{.info = {.name = "GangTopology"}},
+      plugin_{.info = {.name = "GangTopology", .reads = Reads::node_spec}},
       prepared_{.plugin = &plugin_, .rule = std::make_unique<DomainRule>(*this)} {}
 
 const Symbol& GangDomainFilter::value_of(Domain domain) const {

@@ -34,8 +34,11 @@ void list_every_node(Diagnosis& diagnosis, const Cluster& cluster) {
 
 Version Diagnoses::remote_version(const Plan& plan) const {
   Version version = state_.cluster.objects().version(Kind::PodDisruptionBudget);
-  for (const PreparedRule* prepared : plan.filters)
-    version += prepared->filter().remote_version() + prepared->plugin->objects_version(state_.cluster);
+  for (const PreparedRule* prepared : plan.filters) {
+    version += prepared->plugin->objects_version(state_.cluster);
+    if (prepared->plugin->info.reads == Reads::counts)
+      version += prepared->filter().remote_version(state_.cluster);
+  }
   return version;
 }
 

@@ -24,8 +24,8 @@ struct Diagnosis {
   std::vector<NodeIndex> nodes;
   std::vector<Failure> failures;  // Not failed() for a removed node, or one that an extender rejected.
   std::vector<TrialResult> results;
-  std::vector<Failure> remaining;   // Where the result is still_fails.
-  std::vector<EvictionCost> costs;  // Where it is candidate.
+  std::vector<Failure> remaining;   // Valid where the result is `still_fails`.
+  std::vector<EvictionCost> costs;  // Valid where it is `candidate`.
   std::vector<std::uint32_t>
       cheapest;             // For each kBlock nodes, the position of the best candidate, or kNone.
   bool has_trials = false;  // Preemption was tried, so the arrays from `results` on are filled.

@@ -49,8 +49,8 @@ class Filter {
   // A faster check() for a filter that has no column: removes the nodes that fail, by whole sets.
   virtual void narrow(const Cluster& cluster, NodeSet& nodes) const;
   // For Reads::counts. It must grow whenever a change on one node could alter check() on another, since a
-  // kept diagnosis looks again only at the nodes that changed.
-  virtual Version remote_version() const { return 0; }
+  // kept diagnosis looks again only at the nodes that changed. By default, every change to a node counts.
+  virtual Version remote_version(const Cluster& cluster) const { return cluster.pods_journal().version(); }
   // What a node must have unrequested to pass. Preemption skips the nodes that cannot free it cheaply.
   virtual Room needed_room() const { return {}; }
   // For `explain`: what can say later what a failed node lacks. Null if describe() says all there is.

@@ -15,7 +15,7 @@ namespace stowage::engine {
 enum class Reads : std::uint8_t {
   node_spec,  // The Node object. Cached until that node is edited.
   node_pods,  // Also its pods. Cached until that node is edited, or gains or loses a pod.
-  counts,     // Topology counters or an index of its own, which are always current. Never cached.
+  counts,     // Other nodes too, through counters or an index. No column; see Filter::remote_version().
   anything,   // Never cached, and a filter is called on just the nodes that kube-scheduler would try.
 };
 
@@ -75,23 +75,31 @@ class Plugin {
 
   // Called before the keys of a batch are written. Nodes do not change during a batch.
   virtual void before_batch(Cluster& /*cluster*/) {}
-  // Called before each attempt of a pod that the plugin does not skip, and again once victims have left.
-  virtual void before_attempt(Cluster& /*cluster*/) { needs_before_attempt_ = false; }
   // The nodes whose answers have changed with objects of PluginInfo::reads_kinds. Null if the plugin cannot
   // tell: then any change to such an object makes its answers stale on every node.
   virtual const Journal* affected_nodes() const { return nullptr; }
 
-  // False once the empty before_attempt() has been called, which spares most plugins the call.
-  bool needs_before_attempt() const { return needs_before_attempt_; }
+  // Brings the index up to date, compares it with the cluster, and names each difference.
+  virtual void self_check(const Cluster& /*cluster*/, std::vector<std::string>& /*differences*/) {}
+
+  // How the engine calls before_attempt(). False if the plugin has none, so that it need not call again.
+  bool run_before_attempt(Cluster& cluster) {
+    if (has_before_attempt_) before_attempt(cluster);
+    return has_before_attempt_;
+  }
 
  private:
-  bool needs_before_attempt_ = true;
+  // Override it to catch up before each attempt of a pod that the plugin does not skip. It is called again
+  // once victims have left.
+  virtual void before_attempt(Cluster& /*cluster*/) { has_before_attempt_ = false; }
+
+  bool has_before_attempt_ = true;
 };
 
 struct PluginInfo {
   std::string name;
-  unsigned points = 0;  // Bits of Point. They must cover the roles of the plugin's rules.
-  Reads reads = Reads::node_spec;
+  unsigned points = 0;            // Bits of Point. They must cover the roles of the plugin's rules.
+  Reads reads = Reads::anything;  // The default is safe, and slow.
   std::vector<Kind> reads_kinds;  // The other objects that check() and score() read, directly or by an index.
   std::int64_t default_weight = 1;
   bool ranks = false;  // Its rules are Rankers.

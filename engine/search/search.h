@@ -39,7 +39,7 @@ class Search {
   explicit Search(SchedulerState& state) : state_(state) {}
 
   // As kube-scheduler searches: the nominated node first, and with sampling, which moves the cursor.
-  // `filtered` must be empty. What it is given is valid until the next search.
+  // `filtered` must be empty. The results that are written to it last until the next search.
   void run(const Plan& plan, const PodRecord& pod, FilterResult& filtered);
   // Every node that fits.
   FilterResult run_everywhere(const Plan& plan, const PodRecord& pod);

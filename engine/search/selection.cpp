@@ -53,8 +53,9 @@ RankColumn::Best Selection::fetch_runner_up(RankColumn::Best best) const {
 }
 
 // If a filter such as anti-affinity excludes the column's best nodes, best_of() visits most blocks. The next
-// replica can resume the search instead: if the feasible set has only shrunk and none of its nodes has
-// changed, the next best node lies after the last. The benchmark `place/anti-affinity` shows the gain.
+// replica can resume the search instead: if the feasible set has only shrunk, and has lost the one node that
+// changed, any node of equal score lies after the last winner. If there is none, it searches afresh. The
+// benchmark `place/anti-affinity` shows the gain.
 NodeIndex Selection::best_of_narrowed(const Plan& plan, const RankColumn& ranks, const NodeSet& nodes) {
   const Journal& journal = state_.cluster.pods_journal();
   RankColumn::Best best;

@@ -100,6 +100,7 @@ engine::PluginInfo dynamic_resources(const model::Release& release) {
           .points = engine::kPreEnqueue | engine::kPreFilter | engine::kFilter | engine::kPostFilter |
                     engine::kReserve | engine::kPreBind |
                     (release.scores_first_available ? engine::kPreScore | engine::kScore : 0U),
+          .reads = engine::Reads::node_spec,
           .reads_kinds = {model::Kind::ResourceClaim, model::Kind::ResourceSlice, model::Kind::DeviceClass,
                           model::Kind::DeviceTaintRule},
           .default_weight = 2,

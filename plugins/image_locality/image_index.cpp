@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "engine/cluster/key_map.h"
 
 namespace stowage::plugins {
 
@@ -92,6 +93,22 @@ void ImageIndex::find_size(Image& image) {
 bool ImageIndex::has(const model::Symbol& name) const {
   const auto at = images_.find(name);
   return at != images_.end() && at->second.live_holders_ > 0;
+}
+
+bool ImageIndex::is_current(const engine::Cluster& cluster) const {
+  engine::SymbolMap<std::vector<engine::NodeIndex>> holders;
+  cluster.live().for_each([&](engine::NodeIndex node) {
+    for (const model::NodeImage& listed : cluster.node(node).node->images) {
+      std::vector<engine::NodeIndex>& nodes = holders[listed.name];
+      if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+    }
+  });
+  return std::ranges::all_of(holders, [&](const auto& entry) { return has(entry.first); }) &&
+         std::ranges::all_of(images_, [&](const auto& entry) {
+           const std::vector<engine::NodeIndex>& nodes = holders[entry.first];
+           return entry.second.live_holders_ == nodes.size() &&
+                  (!entry.second.is_tracked_ || entry.second.nodes_.list() == nodes);
+         });
 }
 
 const ImageIndex::Image& ImageIndex::track(const model::Symbol& name) {

@@ -50,6 +50,9 @@ class ImageIndex {
   // Keeps the image current, and at its address, until the nodes are renumbered.
   const Image& track(const model::Symbol& name);
 
+  // Counts the holders of each image afresh.
+  bool is_current(const engine::Cluster& cluster) const;
+
  private:
   struct Holder {
     model::NodeRef node;

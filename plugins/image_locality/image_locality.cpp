@@ -90,6 +90,10 @@ class ImageLocality final : public engine::Plugin {
     index_->catch_up(cluster);
   }
 
+  void self_check(const engine::Cluster& cluster, std::vector<std::string>& differences) override {
+    if (!index_->is_current(cluster)) differences.emplace_back("the index of images is out of date");
+  }
+
   // Where no node has any of the pod's images, every score is 0 and the plugin is skipped.
   void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {

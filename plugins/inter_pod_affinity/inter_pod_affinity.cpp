@@ -77,7 +77,7 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
     for (const engine::Counter* counter : avoids_) counter->sums().keep_at_most(0, nodes);
     for (const engine::Counter* counter : repelled_by_) counter->sums().keep_at_most(0, nodes);
   }
-  engine::Version remote_version() const override {
+  engine::Version remote_version(const engine::Cluster& /*cluster*/) const override {
     engine::Version version = 0;
     for (const engine::Counter* counter : needs_) version += counter->version();
     for (const Counters* counters : {&avoids_, &repelled_by_}) {

@@ -81,8 +81,8 @@ class SpreadRule final : public engine::RuleWith<engine::Filter, engine::Scorer>
     }
   }
   // The minimum ties every domain to all the others, and to which nodes exist.
-  engine::Version remote_version() const override {
-    engine::Version version = cluster_.spec_journal().version();
+  engine::Version remote_version(const engine::Cluster& cluster) const override {
+    engine::Version version = cluster.spec_journal().version();
     for (const Hard& hard : hard_) version += hard.counter->version();
     return version;
   }

@@ -92,6 +92,7 @@ struct WithRegistered {
   explicit WithRegistered(unsigned points = engine::kFilter | engine::kPostFilter | engine::kReserve) {
     registry.add({.name = "Registered",
                   .points = points,
+                  .reads = engine::Reads::node_spec,
                   .reads_kinds = {model::Kind::CSINode},
                   .make = [this](const model::PluginArgs&) { return std::make_unique<Registered>(hooks); }},
                  true);

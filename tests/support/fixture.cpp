@@ -36,6 +36,14 @@ Fixture::Fixture(const model::Configuration& configuration, engine::SchedulerOpt
     : registry_(plugins::built_in(configuration.release)),
       scheduler_(configuration, registry_, std::move(options)) {}
 
+Fixture::Fixture(engine::PluginInfo plugin, engine::SchedulerOptions options)
+    : registry_([&] {
+        engine::Registry registry = plugins::built_in();
+        registry.add(std::move(plugin), true);
+        return registry;
+      }()),
+      scheduler_(registry_.default_configuration(), registry_, std::move(options)) {}
+
 Fixture& Fixture::add(model::ObjectRef object) {
   cluster().put(std::move(object));
   return *this;

@@ -29,6 +29,8 @@ class Fixture {
  public:
   explicit Fixture(const model::Configuration& configuration = default_configuration(),
                    engine::SchedulerOptions options = {});
+  // The default profile, with one more plugin.
+  explicit Fixture(engine::PluginInfo plugin, engine::SchedulerOptions options = {});
 
   Fixture& add(const TestNode& node) { return add(node.build()); }
   Fixture& add(const TestPod& pod) { return add(pod.build()); }
