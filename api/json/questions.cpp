@@ -45,7 +45,8 @@ void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::span<
   add_new_node_fields(json, answer, likes);
   json.add("displaced", answer.displaced);
   json.add_list("lost", answer.lost);
-  json.add_rows("blockedBy", answer.blocked_by, [&](const WhatIf::Blocker& blocker) {
+  json.add_list("blockedBy", answer.blocked_by, &WhatIf::Blocker::budget);
+  json.add_rows("blockers", answer.blocked_by, [&](const WhatIf::Blocker& blocker) {
     json.add("budget", blocker.budget).add("forGood", blocker.for_good);
     json.add("evictions", blocker.evictions).add("disruptionsAllowed", blocker.disruptions_allowed);
   });

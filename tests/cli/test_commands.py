@@ -149,7 +149,8 @@ class WhatIf(ProgramTest):
         self.assertEqual([(row["pod"], row["status"]) for row in answer["pods"]],
                          [("search/search-0", "placed"), ("search/search-1", "unschedulable")])
         self.assertEqual(answer["lost"], ["default/toolbox"])
-        self.assertEqual(answer["blockedBy"],
+        self.assertEqual(answer["blockedBy"], ["search/search"])
+        self.assertEqual(answer["blockers"],
                          [{"budget": "search/search", "forGood": False, "evictions": 2, "disruptionsAllowed": 1}])
         self.assertEqual([(row["workload"], row["status"]) for row in answer["workloads"]],
                          [("search/StatefulSet/search", "stuck")])
