@@ -99,8 +99,9 @@ class DiagnosedAttempt final : public FailedAttempt {
     if (request.all_candidates) return false;
     BoundedSearchResult result = diagnoses_.try_bounds(plan_, pod_, filtered_);
     if (result.outcome == Outcome::found) outcome.candidates.push_back(std::move(result.cheapest));
-    return result.outcome == Outcome::found ||
-           (result.outcome == Outcome::no_candidate && !request.message_if_none);
+    // A trial that ends in an error lets a nominee keep its nomination, and the bounds do not show one.
+    const bool needs_trials = request.message_if_none || pod_.nominated != nullptr;
+    return result.outcome == Outcome::found || (result.outcome == Outcome::no_candidate && !needs_trials);
   }
 
   const Diagnosis& diagnosis() {
