@@ -106,7 +106,7 @@ class Evaluator {
   }
 
   Value make_map(const Expression& node) {
-    const Value items = make_list(node);
+    Value items = make_list(node);
     if (items.is_error()) return items;
     Map map;
     for (std::size_t i = 0; i < items.list().size(); i += 2) {
@@ -124,7 +124,7 @@ class Evaluator {
     if (owner.is_error()) return owner;
     const bool is_chained = owner.kind() == Kind::optional;
     if (is_chained && !owner.optional().value) return node.form == Form::has ? Value(false) : owner;
-    const Value key = node.operands.size() == 2 ? evaluate(node.operands[1]) : node.value;
+    Value key = node.operands.size() == 2 ? evaluate(node.operands[1]) : node.value;
     if (key.is_error()) return key;
     std::optional<Value> found = look_up(is_chained ? *owner.optional().value : owner, key, budget_);
     if (found && found->is_error()) return *found;
@@ -141,7 +141,7 @@ class Evaluator {
     // cel-go drops the test of an empty literal, and with it any error of the left side.
     if (node.name == "@in" && node.operands[1].form == Form::list && node.operands[1].operands.empty())
       return false;
-    const Value operands = make_list(node);
+    Value operands = make_list(node);
     if (operands.is_error()) return operands;
     const List& arguments = operands.list();
     if (node.pattern) {
@@ -190,7 +190,7 @@ class Evaluator {
   }
 
   Value run_macro(const Expression& node) {
-    const Value range = items_of(evaluate(node.operands[0]));
+    Value range = items_of(evaluate(node.operands[0]));
     if (range.is_error()) return range;
     const auto for_item = [&](const Value& item, const Expression& body) {
       variables_[node.slot].value = item;

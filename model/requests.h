@@ -32,4 +32,10 @@ bool is_pod_level_resource(const Symbol& name);
 // The host ports that a pod holds, with an empty IP spelt 0.0.0.0 and no container port.
 std::vector<ContainerPort> host_ports(const PodSpec& spec, bool with_sidecars = true);
 
+// Whether two host ports cannot be on one node.
+inline bool host_ports_clash(const ContainerPort& a, const ContainerPort& b) {
+  return a.host_port == b.host_port && a.protocol == b.protocol &&
+         (a.host_ip == b.host_ip || a.host_ip == "0.0.0.0" || b.host_ip == "0.0.0.0");
+}
+
 }  // namespace stowage::model

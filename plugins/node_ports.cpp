@@ -7,11 +7,6 @@
 namespace stowage::plugins {
 namespace {
 
-bool ports_clash(const model::ContainerPort& a, const model::ContainerPort& b) {
-  return a.host_port == b.host_port && a.protocol == b.protocol &&
-         (a.host_ip == b.host_ip || a.host_ip == "0.0.0.0" || b.host_ip == "0.0.0.0");
-}
-
 // Names the pods that hold the wanted ports.
 class PortExplainer final : public engine::MissExplainer {
  public:
@@ -25,7 +20,7 @@ class PortExplainer final : public engine::MissExplainer {
     for (const model::ContainerPort& wanted : wanted_) {
       engine::Lack lack = {"host port " + std::to_string(wanted.host_port) + '/' +
                            kProtocols[static_cast<std::size_t>(wanted.protocol)]};
-      const auto clashes = [&](const model::ContainerPort& held) { return ports_clash(held, wanted); };
+      const auto clashes = [&](const model::ContainerPort& held) { return model::host_ports_clash(held, wanted); };
       for (const engine::Explanation::Resident& resident : node.residents) {
         if (std::ranges::any_of(model::host_ports(*resident.pod->spec, with_sidecars_), clashes)) {
           lack.holders.push_back({.pod = resident.pod->full_name(), .nominated = resident.nominated});
@@ -48,7 +43,7 @@ class NodePortsRule final : public engine::RuleWith<engine::Filter> {
   engine::Verdict check(const engine::NodeView& node) const override {
     for (const model::ContainerPort& taken : node.usage.host_ports) {
       for (const model::ContainerPort& wanted : wanted_) {
-        if (ports_clash(taken, wanted)) return engine::Verdict::unschedulable();
+        if (model::host_ports_clash(taken, wanted)) return engine::Verdict::unschedulable();
       }
     }
     return engine::Verdict::pass();

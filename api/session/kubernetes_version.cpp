@@ -11,7 +11,8 @@ namespace {
 class VersionFinder {
  public:
   void add(const model::Object& object) {
-    if (object.kind == model::Kind::Node) return add_kubelet(static_cast<const model::Node&>(object).kubelet_version);
+    if (object.kind == model::Kind::Node)
+      return add_kubelet(static_cast<const model::Node&>(object).kubelet_version);
     if (const model::Symbol* recorded = find(object.annotations, annotation_)) server_ = *recorded;
   }
 

@@ -32,18 +32,13 @@ Rejection check_node_resources(const model::Pod& pod, const engine::NodeUsage& u
   return rejection;
 }
 
-bool host_ports_clash(const model::ContainerPort& a, const model::ContainerPort& b) {
-  return a.host_port == b.host_port && a.protocol == b.protocol &&
-         (a.host_ip == b.host_ip || a.host_ip == "0.0.0.0" || b.host_ip == "0.0.0.0");
-}
-
 Rejection check_node_rules(const model::PodSpec& spec, const engine::NodeRecord& node) {
   if (!model::RequiredNodeAffinity(spec).matches(*node.node)) {
     return "NodeAffinity: node(s) didn't match Pod's node affinity/selector";
   }
   for (const model::ContainerPort& wanted : model::host_ports(spec)) {
     if (std::ranges::any_of(node.usage.host_ports,
-                            [&](const auto& held) { return host_ports_clash(wanted, held); })) {
+                            [&](const auto& held) { return model::host_ports_clash(wanted, held); })) {
       return "NodePorts: node(s) didn't have free ports for the requested pod ports";
     }
   }

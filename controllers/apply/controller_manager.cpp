@@ -119,7 +119,7 @@ void ControllerManager::run_hooks(Hook when) {
   }
 }
 
-void ControllerManager::settle(bool retry) {
+void ControllerManager::reconcile(bool retry) {
   start();
   for (std::uint64_t before = 0; before != changes();) {
     before = changes();
@@ -134,7 +134,7 @@ void ControllerManager::settle(bool retry) {
     first_untried_ = enqueued_.size();
     if (!retry || running_.empty()) break;
   }
-  if (retry) settled_at_ = changes();
+  if (retry) reconciled_at_ = changes();
 }
 
 void ControllerManager::run_pass(Rows enqueued) {
@@ -232,10 +232,10 @@ void ControllerManager::note_deletion(const engine::PodRecord& record) {
 }
 
 ControllerManager::Outcome ControllerManager::finish() {
-  if (settled_at_ != changes()) settle();
+  if (reconciled_at_ != changes()) reconcile();
   run_hooks(Hook::after);
   while (explained_at_ != changes()) {
-    if (settled_at_ != changes()) settle();
+    if (reconciled_at_ != changes()) reconcile();
     if (explained_at_ == changes()) break;
     explained_at_ = changes();
     place(rows_.waiting(), true);

@@ -32,7 +32,7 @@ class ControllerManager {
   };
 
   // `plan` may be null, and must outlast it. `quotas` saves counting what is in use.
-  // The controllers first look at the cluster in settle().
+  // The controllers first look at the cluster in reconcile().
   ControllerManager(ClusterReplica& replica, const ApplyPlan* plan, PlaceFunction place,
                     std::optional<QuotaLedger> quotas = {});
   ControllerManager(const ControllerManager&) = delete;
@@ -45,7 +45,7 @@ class ControllerManager {
   bool manages(const model::Pod& pod) const;
 
   // Gives turns until nothing changes. Without `retry` each has one, and enqueued pods that failed have none.
-  void settle(bool retry = true);
+  void reconcile(bool retry = true);
   // Settles if there is need, and runs the hooks that come last.
   Outcome finish();
 
@@ -86,7 +86,7 @@ class ControllerManager {
 
   bool has_started_ = false;
   std::uint64_t own_changes_ = 1;
-  std::uint64_t settled_at_ = 0;    // The changes until the last time that nothing was left to try.
+  std::uint64_t reconciled_at_ = 0;    // The changes until the last time that nothing was left to try.
   std::uint64_t explained_at_ = 0;  // And until the pods that wait last got their messages.
 };
 

@@ -61,7 +61,7 @@ class Disruption {
     // Pods without a node are tried again only when nothing else moves, as a long drain has many turns.
     do {
       do {
-        manager_.settle(false);
+        manager_.reconcile(false);
       } while (take_turn());
     } while (retry_waiting_pods() && take_turn());
     return finish();
@@ -161,7 +161,7 @@ class Disruption {
   bool retry_waiting_pods() {
     if (requests_.empty() && replacements_.are_all_made()) return false;
     is_retrying_ = true;  // More turns may follow, so this is no last attempt and needs no messages.
-    manager_.settle(true);
+    manager_.reconcile(true);
     is_retrying_ = false;
     manager_.enqueue({});  // So that finish() makes one.
     return true;

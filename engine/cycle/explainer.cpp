@@ -81,6 +81,7 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
     report.feasible = filtered.feasible->contains(index);
     if (report.feasible) return;
     for (const PreparedRule* prepared : plan.naming_nodes) {
+      if (&record == pod.nominated) break;  // It was filtered, whether or not it is named.
       const std::vector<Symbol>& names = *prepared->rule->only_nodes;
       if (std::find(names.begin(), names.end(), record.name) != names.end()) continue;
       const std::string& plugin = prepared->plugin->info.name;

@@ -8,7 +8,8 @@ constexpr std::string_view kRestartAllFeature = "RestartAllContainersOnContainer
 constexpr std::string_view kHostNetworkFeature = "UserNamespacesHostNetworkSupport";
 constexpr std::string_view kBindMountFeature = "VolumeBindMountOptions";
 
-// Without the gate the API server refuses such a pod, but kube-scheduler places one that is stored all the same.
+// Without the gate the API server refuses such a pod, but kube-scheduler places one that is stored all the
+// same.
 void warn_unless_allowed(DecodeContext& context, bool is_allowed, std::string_view gate, Value where) {
   if (is_allowed || !context.is_manifest) return;
   context.warn("refused without " + std::string(gate), where,
@@ -59,7 +60,8 @@ model::DeclaredFeatures read_needed_features(DecodeContext& context, Value pod_s
     if (key == "containers" || key == "initContainers") {
       for (const Value container : value.items()) features |= features_of_container(context, container);
     } else if (key == "hostUsers" && !value.boolean(true) && pod_spec["hostNetwork"].boolean()) {
-      warn_unless_allowed(context, context.release().user_namespaces_with_host_network, kHostNetworkFeature, value);
+      warn_unless_allowed(context, context.release().user_namespaces_with_host_network, kHostNetworkFeature,
+                          value);
       features |= model::kUserNamespacesWithHostNetwork;
     }
   }

@@ -112,7 +112,8 @@ TEST_SUITE("concurrent") {
       const std::size_t on_a = view.pods_on("a").size();
       const std::size_t on_b = view.pods_on("b").size();
       const std::size_t all = view.pod_count();
-      return std::exchange(seen, all) <= all && all - on_a - on_b <= 2 && on_a + 2 >= on_b && on_b + 2 >= on_a;
+      return std::exchange(seen, all) <= all && all - on_a - on_b <= 2 && on_a + 2 >= on_b &&
+             on_b + 2 >= on_a;
     };
     CHECK(wrong_answers({is_a_state_between_changes}, [&] {
             const std::jthread other(add_pods, "x");

@@ -35,7 +35,8 @@ void without_memory(Call call) {
 
 TEST_CASE("a commit needs no memory" * doctest::skip(kCannotRefuseMemory)) {
   int unreserves = 0;
-  const Plugin counter = {.name = "Counter", .unreserve = [&](const PodView&, std::string_view) { ++unreserves; }};
+  const Plugin counter = {.name = "Counter",
+                          .unreserve = [&](const PodView&, std::string_view) { ++unreserves; }};
   Cluster cluster = two_nodes({.configuration = R"(
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration

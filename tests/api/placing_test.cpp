@@ -234,7 +234,9 @@ TEST_CASE("copies of a waiting gang member are counted one by one") {
   }
   SUBCASE("with its minimum in a PodGroup") {
     member.labels = {{"scheduling.x-k8s.io/pod-group", "train"}};
-    cluster.put("{apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: train}, spec: {minMember: 4}}");
+    cluster.put(
+        "{apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: train}, spec: "
+        "{minMember: 4}}");
   }
   cluster.put(member);
   CHECK(cluster.count_copies("uid-member", 100) == 8);

@@ -36,7 +36,8 @@ class FlagsTest(ProgramTest):
         system = {"apiVersion": "v1", "kind": "Namespace",
                   "metadata": {"name": "kube-system", "annotations": {"stowage.io/kubernetes-version": "v1.35.1"}}}
         state = self.file(node_of_version("a", "v1.32.3"), system)
-        self.assertEqual(self.answer("place", "--state", state, "--kubernetes-version", "auto")["kubernetesVersion"], "1.35")
+        answer = self.answer("place", "--state", state, "--kubernetes-version", "auto")
+        self.assertEqual(answer["kubernetesVersion"], "1.35")
 
     def test_a_podspec_is_read_as_the_release_reads_it(self) -> None:
         given = ("capacity", "--state", self.file(node("a")), "--podspec", self.file(greedy_pod()))
@@ -57,8 +58,10 @@ class CompareTest(ProgramTest):
         manifests = stream(greedy_pod(), pod("modest"))
         answer = self.answer(*given, "--kubernetes-version", "1.33", "--to-version", "1.34", stdin=manifests, code=1)
         (changed,) = answer["pods"]
-        self.assertEqual((changed["pod"], changed["noLongerFits"], changed["plugin"]), ("default/greedy", True, "NodeResourcesFit"))
-        self.assertEqual((answer["compared"], answer["kubernetesVersion"], answer["toKubernetesVersion"]), (2, "1.33", "1.34"))
+        self.assertEqual((changed["pod"], changed["noLongerFits"], changed["plugin"]),
+                         ("default/greedy", True, "NodeResourcesFit"))
+        self.assertEqual((answer["compared"], answer["kubernetesVersion"], answer["toKubernetesVersion"]),
+                         (2, "1.33", "1.34"))
         self.stowage(*given, "--to-version", "1.33", stdin=manifests)
 
     def test_a_pod_that_moves_names_the_score(self) -> None:

@@ -207,7 +207,7 @@ TEST_CASE("the engine agrees with the plain model on large clusters") {
 
 // Enough nodes for the engine to shard its columns.
 TEST_CASE("the engine agrees with the plain model on several threads" * doctest::test_suite("concurrent")) {
-  agree({.seeds = 1, .fewest_nodes = 2100, .most_nodes = 2200, .steps = 5});
+  agree({.seeds = 1, .fewest_nodes = 2101, .most_nodes = 2200, .steps = 5});
 }
 
 }  // namespace

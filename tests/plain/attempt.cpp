@@ -20,7 +20,7 @@ Attempt::Attempt(const World& world, const model::Profile& profile, const PodSta
       incoming_(incoming),
       domain_(std::move(domain)),
       nodes_(snapshot(world)) {
-  const Context context{*incoming.pod, profile.args, nodes_, world.objects, world.release};
+  const PluginContext context{*incoming.pod, profile.args, nodes_, world.objects, world.release};
   for (const auto add : {add_node_plugins, add_resource_plugins, add_topology_spread, add_pod_affinity,
                          add_volume_plugins, add_volume_binding, add_dynamic_resources}) {
     add(plugins_, context);

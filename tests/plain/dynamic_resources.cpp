@@ -141,7 +141,7 @@ void release_claims(const Pod& pod, model::ObjectStore& objects) {
   }
 }
 
-void add_dynamic_resources(Plugins& plugins, const Context& context) {
+void add_dynamic_resources(Plugins& plugins, const PluginContext& context) {
   plugins["DynamicResources"] = std::make_unique<DynamicResources>(context);
 }
 

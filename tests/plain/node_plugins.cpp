@@ -180,7 +180,7 @@ bool matches_required_node_affinity(const Pod& pod, const Node& node) {
          matches_a_term(node_affinity_of(pod).required, node);
 }
 
-void add_node_plugins(Plugins& plugins, const Context& context) {
+void add_node_plugins(Plugins& plugins, const PluginContext& context) {
   plugins["NodeUnschedulable"] = std::make_unique<NodeUnschedulable>(context);
   plugins["TaintToleration"] = std::make_unique<TaintToleration>(context);
   plugins["NodeAffinity"] = std::make_unique<NodeAffinity>(context);

@@ -38,7 +38,7 @@ struct PostFilter {
   ObjectRef changed;
 };
 
-struct Context {
+struct PluginContext {
   const Pod& pod;
   const model::PluginArgs& args;
   const std::vector<NodeInfo>& nodes;
@@ -50,9 +50,9 @@ using NodeList = std::vector<const NodeInfo*>;
 using Scores = std::vector<std::int64_t>;
 
 // One plugin in one attempt.
-class Plugin : protected Context {
+class Plugin : protected PluginContext {
  public:
-  explicit Plugin(const Context& context) : Context(context) {}
+  explicit Plugin(const PluginContext& context) : PluginContext(context) {}
   virtual ~Plugin() = default;
 
   virtual PreFilter pre_filter() { return {}; }
@@ -65,13 +65,13 @@ class Plugin : protected Context {
 };
 
 using Plugins = std::map<std::string, std::unique_ptr<Plugin>>;
-void add_node_plugins(Plugins& plugins, const Context& context);
-void add_resource_plugins(Plugins& plugins, const Context& context);
-void add_topology_spread(Plugins& plugins, const Context& context);
-void add_pod_affinity(Plugins& plugins, const Context& context);
-void add_volume_plugins(Plugins& plugins, const Context& context);
-void add_volume_binding(Plugins& plugins, const Context& context);
-void add_dynamic_resources(Plugins& plugins, const Context& context);
+void add_node_plugins(Plugins& plugins, const PluginContext& context);
+void add_resource_plugins(Plugins& plugins, const PluginContext& context);
+void add_topology_spread(Plugins& plugins, const PluginContext& context);
+void add_pod_affinity(Plugins& plugins, const PluginContext& context);
+void add_volume_plugins(Plugins& plugins, const PluginContext& context);
+void add_volume_binding(Plugins& plugins, const PluginContext& context);
+void add_dynamic_resources(Plugins& plugins, const PluginContext& context);
 
 bool matches_required_node_affinity(const Pod& pod, const Node& node);
 // The claim behind a volume, generic ephemeral ones included. Empty if it has none.

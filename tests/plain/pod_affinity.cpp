@@ -139,7 +139,7 @@ struct InterPodAffinity : Plugin {
 
 }  // namespace
 
-void add_pod_affinity(Plugins& plugins, const Context& context) {
+void add_pod_affinity(Plugins& plugins, const PluginContext& context) {
   plugins["InterPodAffinity"] = std::make_unique<InterPodAffinity>(context);
 }
 

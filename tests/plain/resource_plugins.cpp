@@ -127,7 +127,7 @@ struct BalancedAllocation : Plugin {
 
 }  // namespace
 
-void add_resource_plugins(Plugins& plugins, const Context& context) {
+void add_resource_plugins(Plugins& plugins, const PluginContext& context) {
   plugins["NodeResourcesFit"] = std::make_unique<NodeResourcesFit>(context);
   plugins["NodeResourcesBalancedAllocation"] = std::make_unique<BalancedAllocation>(context);
 }

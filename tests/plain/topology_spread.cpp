@@ -174,7 +174,7 @@ struct PodTopologySpread : Plugin {
 
 }  // namespace
 
-void add_topology_spread(Plugins& plugins, const Context& context) {
+void add_topology_spread(Plugins& plugins, const PluginContext& context) {
   plugins["PodTopologySpread"] = std::make_unique<PodTopologySpread>(context);
 }
 

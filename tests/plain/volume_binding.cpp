@@ -204,7 +204,7 @@ struct VolumeBinding : Plugin {
 
 }  // namespace
 
-void add_volume_binding(Plugins& plugins, const Context& context) {
+void add_volume_binding(Plugins& plugins, const PluginContext& context) {
   plugins["VolumeBinding"] = std::make_unique<VolumeBinding>(context);
 }
 

@@ -208,7 +208,7 @@ Symbol claim_name(const Pod& pod, const model::Volume& volume) {
   return volume.source.type == Type::PersistentVolumeClaim ? volume.source.id : Symbol();
 }
 
-void add_volume_plugins(Plugins& plugins, const Context& context) {
+void add_volume_plugins(Plugins& plugins, const PluginContext& context) {
   plugins["VolumeRestrictions"] = std::make_unique<VolumeRestrictions>(context);
   plugins["NodeVolumeLimits"] = std::make_unique<NodeVolumeLimits>(context);
   plugins["VolumeZone"] = std::make_unique<VolumeZone>(context);
