@@ -20,7 +20,9 @@ class PortExplainer final : public engine::MissExplainer {
     for (const model::ContainerPort& wanted : wanted_) {
       engine::Lack lack = {"host port " + std::to_string(wanted.host_port) + '/' +
                            kProtocols[static_cast<std::size_t>(wanted.protocol)]};
-      const auto clashes = [&](const model::ContainerPort& held) { return model::host_ports_clash(held, wanted); };
+      const auto clashes = [&](const model::ContainerPort& held) {
+        return model::host_ports_clash(held, wanted);
+      };
       for (const engine::Explanation::Resident& resident : node.residents) {
         if (std::ranges::any_of(model::host_ports(*resident.pod->spec, with_sidecars_), clashes)) {
           lack.holders.push_back({.pod = resident.pod->full_name(), .nominated = resident.nominated});

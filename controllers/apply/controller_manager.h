@@ -86,8 +86,8 @@ class ControllerManager {
 
   bool has_started_ = false;
   std::uint64_t own_changes_ = 1;
-  std::uint64_t reconciled_at_ = 0;    // The changes until the last time that nothing was left to try.
-  std::uint64_t explained_at_ = 0;  // And until the pods that wait last got their messages.
+  std::uint64_t reconciled_at_ = 0;  // The changes until the last time that nothing was left to try.
+  std::uint64_t explained_at_ = 0;   // And until the pods that wait last got their messages.
 };
 
 }  // namespace stowage::controllers

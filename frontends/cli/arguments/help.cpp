@@ -60,7 +60,8 @@ void write_examples(Output& out, std::string_view program, const std::vector<Exa
 }  // namespace
 
 void write_overview(Output& out, std::string_view program, const std::vector<Description>& commands) {
-  out << "stowage places pods on nodes with the decisions of kube-scheduler v1.34.3, or of another release.\n";
+  out << "stowage places pods on nodes with the decisions of kube-scheduler v1.34.3, or of another "
+         "release.\n";
   write_heading(out, "Usage:");
   out.print("  {} COMMAND [flags]\n", program);
   write_heading(out, "Commands:");
