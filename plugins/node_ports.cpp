@@ -13,7 +13,7 @@ class PortExplainer final : public engine::MissExplainer {
   PortExplainer(std::vector<model::ContainerPort> wanted, bool with_sidecars)
       : wanted_(std::move(wanted)), with_sidecars_(with_sidecars) {}
 
-  std::vector<engine::Lack> lacks(const engine::Explanation::NodeReport& node,
+  std::vector<engine::Lack> lacks(const engine::Explanation::NodeState& node,
                                   std::uint64_t /*reasons*/) const override {
     constexpr std::array<const char*, 3> kProtocols = {"TCP", "UDP", "SCTP"};
     std::vector<engine::Lack> lacks;

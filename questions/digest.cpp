@@ -62,7 +62,7 @@ Digest::Miss miss_at(std::size_t position, const Attempt& attempt) {
   for (const std::string& filter : attempt.explanation.filters) {
     const auto failure = std::ranges::find(node.failures, filter, &engine::Explanation::Failure::plugin);
     if (failure == node.failures.end() || !failure->explainer) continue;
-    for (engine::Lack& lack : failure->explainer->lacks(node, failure->verdict_reasons))
+    for (engine::Lack& lack : failure->explainer->lacks(*node.state, failure->verdict_reasons))
       miss.lacks.push_back(published(std::move(lack)));
   }
   std::ranges::stable_partition(miss.lacks, [](const Digest::Lack& lack) { return !lack.requested.empty(); });
@@ -74,10 +74,10 @@ std::vector<Digest::Miss> nearest_misses(const Attempt& attempt, std::size_t mos
   const auto& nodes = attempt.explanation.nodes;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const FullReport& node = nodes[i];
-    if (node.failures.empty() || (!only.empty() && node.node->name != only)) continue;
+    if (node.failures.empty() || (!only.empty() && node.name() != only)) continue;
     double missing = 0;
     for (const engine::Explanation::Failure& failure : node.failures) {
-      if (failure.explainer) missing += failure.explainer->shortfall(node, failure.verdict_reasons);
+      if (failure.explainer) missing += failure.explainer->shortfall(*node.state, failure.verdict_reasons);
     }
     distances.emplace_back(std::ranges::any_of(node.failures, &engine::Explanation::Failure::unresolvable),
                            node.failures.size(), missing, i);

@@ -5,6 +5,26 @@
 #include "api/session/access.h"
 
 namespace stowage::api {
+namespace {
+
+ReplicaPool::Use use_for(Intent intent, const Setup& setup) {
+  switch (intent) {
+    case Intent::look:
+      return ReplicaPool::Use::look;
+    case Intent::brief_question:
+      // The host's plugins and extenders may take any time.
+      return setup.custom_plugins.empty() && setup.scheduler.extenders.empty()
+                 ? ReplicaPool::Use::brief_question
+                 : ReplicaPool::Use::question;
+    case Intent::question:
+      return ReplicaPool::Use::question;
+    case Intent::change:
+      break;
+  }
+  return ReplicaPool::Use::change;
+}
+
+}  // namespace
 
 Access::SessionState& Access::state(const Session& session) {
   if (!session.state_) throw Error(Error::Code::conflict, "the cluster or transaction was moved from");
@@ -16,9 +36,7 @@ Call::Call(const Session& session, Intent intent) {
   Access::SessionState& state = Access::state(session);
   pool_ = state.pool.get();
   if (state.slot == nullptr) {
-    slot_ = &pool_->borrow(intent == Intent::look       ? ReplicaPool::Use::look
-                           : intent == Intent::question ? ReplicaPool::Use::question
-                                                        : ReplicaPool::Use::change);
+    slot_ = &pool_->borrow(use_for(intent, pool_->setup()));
     return;
   }
   slot_ = state.slot;

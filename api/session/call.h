@@ -33,8 +33,9 @@ struct Session::State {
 namespace api {
 
 enum class Intent : std::uint8_t {
-  look,      // Only finds or lists objects.
-  question,  // May work for long, but undoes what it changes.
+  look,            // Only finds or lists objects.
+  brief_question,  // About one pod. Such calls share one replica and its caches.
+  question,        // May work for long, but undoes what it changes.
   change,
 };
 

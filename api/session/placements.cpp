@@ -203,16 +203,20 @@ Explanation Access::explanation(Attempt attempt, const Placement& outcome) {
   result.node = outcome.node;
   result.message = outcome.message;
   result.filters = attempt.explanation.filters;
+  result.nodes.reserve(attempt.explanation.nodes.size());
   for (const engine::Explanation::NodeReport& node : attempt.explanation.nodes) {
     Explanation::NodeReport& report = result.nodes.emplace_back();
-    report.name = node.node->name.str();
+    report.name = node.name().str();
     report.feasible = node.feasible;
     report.total = node.total;
     for (const auto& failure : node.failures) {
       report.failures.push_back({failure.plugin, failure.reasons, failure.unresolvable});
     }
-    for (const auto& score : node.scores) {
-      report.scores.push_back({score.plugin, score.raw, score.normalised, score.weight});
+    if (!node.scored_at) continue;
+    report.scores.reserve(attempt.explanation.scores.size());
+    for (const engine::Explanation::ScoreRow& row : attempt.explanation.scores) {
+      report.scores.push_back(
+          {row.plugin, row.raw[*node.scored_at], row.normalised[*node.scored_at], row.weight});
     }
   }
   for (const engine::Explanation::Candidate& candidate : attempt.explanation.preemption) {

@@ -198,10 +198,20 @@ Placements Session::place(std::string_view pod, const PlaceOptions& options) {
 }
 
 Explanation Session::explain(std::string_view pod) const {
-  const Call call(*this, Intent::question);
-  const std::vector<engine::PodId> pods = questions::with_its_gang(call.cluster(), call.waiting_pod(pod));
-  const api::Undo undo(call.replica());
-  return *place_ids(call, pods, {}, {.explain = std::string(pod)}).explanation();
+  api::Attempt attempt;
+  engine::Decision outcome;
+  {
+    const Call call(*this, Intent::brief_question);
+    const engine::PodRecord& record = call.waiting_pod(pod);
+    const std::vector<engine::PodId> pods = questions::with_its_gang(call.cluster(), record);
+    const auto position = std::ranges::find(pods, record.id) - pods.begin();
+    attempt.pod = record.pod;
+    const api::Undo undo(call.replica());
+    outcome =
+        call.replica().place(pods, {.explanation = &attempt.explanation, .explained = record.id})[position];
+  }
+  // This is most of the work, and the next reader need not wait for it.
+  return Access::explanation(std::move(attempt), api::row_of(outcome));
 }
 
 std::size_t Session::count_copies(std::string_view pod, std::size_t limit, const Control& control) const {

@@ -27,8 +27,10 @@ std::vector<PodInfo> infos_of(const std::vector<const engine::PodRecord*>& recor
 }  // namespace
 
 std::vector<std::string> Session::feasible_nodes(std::string_view pod) const {
-  const api::Call call(*this, api::Intent::question);
-  const engine::FeasibleNodes fit = call.scheduler().feasible_nodes(call.waiting_pod(pod).id);
+  const engine::FeasibleNodes fit = [&] {
+    const api::Call call(*this, api::Intent::brief_question);
+    return call.scheduler().feasible_nodes(call.waiting_pod(pod).id);
+  }();
   if (fit.refusal) api::refuse_unless_answered(*fit.refusal);
   std::vector<std::string> names;
   names.reserve(fit.nodes.size());

@@ -111,9 +111,9 @@ bool ReplicaPool::should_wait(Use use) const {
     return static_cast<std::size_t>(std::count_if(
         slots_.begin(), slots_.end(), [&](const Slot& slot) { return slot.lent && slot.use == other; }));
   };
-  if (lent_for(Use::look) > 0) return true;
+  if (lent_for(Use::look) + lent_for(Use::brief_question) > 0) return true;
   if (use == Use::look) return lent_for(Use::question) + lent_for(Use::change) > 0;
-  if (use != Use::question) return false;
+  if (use != Use::question && use != Use::brief_question) return false;
   return lent_for(Use::question) + waiting_to_copy_ >= std::max(2U, std::thread::hardware_concurrency());
 }
 

@@ -22,11 +22,12 @@ namespace stowage::api {
 class ReplicaPool {
  public:
   enum class Use : std::uint8_t {
-    look,         // So brief that waiting for a replica beats making one.
-    question,     // Leaves its replica as it found it.
-    change,       // Commits when it ends.
-    trial,        // Lasts over many calls, between which its replica can be copied.
-    transaction,  // The same, and may commit.
+    look,            // So brief that waiting for a replica beats making one.
+    brief_question,  // Others wait for it as for a look, but it does not wait for long work.
+    question,        // Leaves its replica as it found it.
+    change,          // Commits when it ends.
+    trial,           // Lasts over many calls, between which its replica can be copied.
+    transaction,     // The same, and may commit.
   };
 
   struct Slot {

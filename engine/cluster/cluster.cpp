@@ -1,7 +1,6 @@
-// The cluster's nodes and other objects. Pods are in cluster_pods.cpp, trials and copies in cluster_log.cpp.
+// The cluster's nodes and other objects. Their indices are in cluster_numbering.cpp, pods in
+// cluster_pods.cpp, and trials and copies in cluster_log.cpp.
 #include "engine/cluster/cluster.h"
-
-#include <algorithm>
 
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/counters.h"
@@ -80,13 +79,12 @@ void Cluster::set(const NodeChange& change) {
   if (in_trial()) undo_.emplace_back(NodeChange{change.name, record.live ? record.node : nullptr});
   if (feed_ != nullptr) feed_->emplace_back(change);
 
-  // Node indices are in name order, and topology domains come from labels. So a new name or a changed label
-  // starts a new epoch.
-  if (change.node && (record.index == kNoNode || !same_labels(record.node->labels, change.node->labels))) {
-    require_renumbering();
-  }
   if (record.live) set_live(record, false);
   if (change.node) {
+    if (is_numbered_ && record.index != kNoNode && !same_labels(record.node->labels, change.node->labels) &&
+        !counters_->replace_node(record.index, change.node.get())) {
+      require_renumbering();
+    }
     record.node = change.node;
     record.usage.set_allocatable(record.node->allocatable);
     for (NodeUsage::Scalar& scalar : record.usage.scalars)
@@ -104,6 +102,7 @@ void Cluster::set_live(NodeRecord& record, bool live) {
   if (record.index == kNoNode) {
     if (live) {
       tables_->unnumbered.insert(&record);
+      has_new_nodes_ = true;
     } else {
       tables_->unnumbered.erase(&record);
     }
@@ -130,45 +129,6 @@ NodeRecord* Cluster::record_named(const Symbol& name) {
 void Cluster::drop_if_unused(NodeRecord* record) {
   if (record->live || record->index != kNoNode || !record->pods.empty() || !record->nominees.empty()) return;
   tables_->nodes.erase(tables_->nodes.find(record->name));
-}
-
-void Cluster::require_renumbering() {
-  if (!is_numbered_) return;
-  is_numbered_ = false;
-  counters_->clear();
-}
-
-void Cluster::forget_derived() {
-  require_renumbering();
-  renumber();
-}
-
-void Cluster::renumber() {
-  if (is_numbered_) return;
-  std::vector<NodeRecord*>& order = tables_->numbered;
-  std::erase_if(order, [&](NodeRecord* record) {
-    if (record->live) return false;
-    record->index = kNoNode;
-    drop_if_unused(record);
-    return true;
-  });
-  const auto by_name = [](const NodeRecord* a, const NodeRecord* b) { return a->name < b->name; };
-  const auto added = order.insert(order.end(), tables_->unnumbered.begin(), tables_->unnumbered.end());
-  std::sort(added, order.end(), by_name);
-  std::inplace_merge(order.begin(), added, order.end(), by_name);
-  tables_->unnumbered.clear();
-
-  nodes_.assign(order.begin(), order.end());
-  live_.reset(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    order[i]->index = static_cast<NodeIndex>(i);
-    live_.insert(order[i]->index);
-  }
-  spec_journal_.restart(order.size());
-  pods_journal_.restart(order.size());
-  pod_index_->sweep();
-  ++epoch_;
-  is_numbered_ = true;
 }
 
 }  // namespace stowage::engine

@@ -106,22 +106,23 @@ class Cluster {
 
   // ---- Reading by index. Call renumber() first, after any change to nodes or namespaces.
 
-  // Renumbers the nodes if that is due, which starts a new epoch.
+  // Gives new nodes their indices. A few fit into spare ones, and may push their neighbours along, which the
+  // journals show as edits. Otherwise, or if an epoch is due, it numbers all nodes afresh.
   void renumber();
   // Starts a new epoch, to free what has piled up for pods that are gone.
   void forget_derived();
-  // An epoch is the time between two renumberings. Node indices, counters, classes and cached columns are
-  // valid for one epoch.
+  // An epoch lasts until all nodes are numbered afresh. Counters, classes and cached columns are valid for
+  // one.
   std::uint64_t epoch() const { return epoch_; }
 
-  // Every index, in name order. A node that was removed keeps its index to the end of the epoch.
+  // Every index, in name order. Some are not live: spare ones, and those of nodes that were removed.
   std::span<const NodeRecord* const> nodes() const {
-    assert(is_numbered_);
+    assert(is_numbered_ && !has_new_nodes_);
     return nodes_;
   }
   const NodeRecord& node(NodeIndex index) const { return *nodes()[raw(index)]; }
   const NodeSet& live() const {
-    assert(is_numbered_);
+    assert(is_numbered_ && !has_new_nodes_);
     return live_;
   }
   // The nodes that have nominees, live or not.
@@ -169,7 +170,19 @@ class Cluster {
   void set_live(NodeRecord& record, bool live);
   NodeRecord* record_named(const Symbol& name);
   void drop_if_unused(NodeRecord* record);
+  bool is_counted(const NodeRecord& record) const {
+    return is_numbered_ && record.live && record.index != kNoNode;
+  }
+
+  // In cluster_numbering.cpp.
   void require_renumbering();
+  void number_afresh();
+  bool fit_in(NodeRecord& record);
+  NodeRecord* vacate(std::size_t index);
+  bool occupy(std::size_t index, NodeRecord& record);
+  NodeRecord* take_spare();
+  void set_entry(std::size_t index, NodeRecord* record);
+
   void sweep_ownerless_terms();
   void note_pods_changed(const NodeRecord& record) {
     if (is_numbered_ && record.index != kNoNode) pods_journal_.append(record.index);
@@ -190,7 +203,8 @@ class Cluster {
   std::vector<const NodeRecord*> nominated_nodes_;
   NodeSet live_;
   std::size_t live_count_ = 0;
-  bool is_numbered_ = true;
+  bool is_numbered_ = true;     // No epoch is due.
+  bool has_new_nodes_ = false;  // Some may wait for an index.
   std::uint64_t epoch_ = 0;
   Journal spec_journal_;
   Journal pods_journal_;

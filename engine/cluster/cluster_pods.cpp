@@ -59,7 +59,7 @@ void Cluster::remove_pod(PodId id) {
 }
 
 void Cluster::bind(PodId id, NodeIndex node) {
-  assert(is_numbered_);
+  assert(is_numbered_ && !has_new_nodes_);
   bind_to(pods_->at(id), tables_->numbered[raw(node)]);
 }
 
@@ -119,7 +119,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   if (record.node == node) return;
   auto& priorities = tables_->bound_pods_by_priority;
   if (NodeRecord* old = record.node) {
-    if (is_numbered_ && old->live) counters_->follow(record, -1);
+    if (is_counted(*old)) counters_->follow(record, -1);
     old->usage.remove(record);
     pods_->at(old->pods.back()->id).position = record.position;
     old->pods[record.position] = old->pods.back();
@@ -136,7 +136,7 @@ void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   if ((record.features & kVolumes) != 0) node->pods_with_volumes.push_back(&record);
   node->usage.add(record);
   ++priorities[record.priority];
-  if (is_numbered_ && node->live) counters_->follow(record, 1);
+  if (is_counted(*node)) counters_->follow(record, 1);
   note_pods_changed(*node);
 }
 

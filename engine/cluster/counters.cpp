@@ -229,6 +229,19 @@ void Counters::remove_node(const NodeRecord& record) {
   for (const auto& [key, scope] : scopes_) scope->remove(record);
 }
 
+bool Counters::replace_node(NodeIndex index, const Node* next) {
+  for (const auto& [key, topology] : topologies_) {
+    const Domain before = topology->domain_of(index);
+    if (!topology->replace(index, next)) return false;
+    // Only the sums of the other topologies list nodes that share a domain.
+    if (topology->is_coarse() || topology->is_unique() || topology->domain_of(index) == before) continue;
+    for (const auto& [counter_key, counter] : counters_) {
+      if (&counter->sums_.topology() == topology.get()) counter->sums_.follow_domain_of(index);
+    }
+  }
+  return true;
+}
+
 void Counters::clear() {
   for (const auto& [key, counter] : counters_) {
     for (PodSet* set : counter->sets_) {
@@ -257,13 +270,17 @@ void Counters::self_check(std::vector<std::string>& differences) const {
     }
     NodeSet vacant = cluster_.live();
     counter->sums().keep_at_most(0, vacant);
+    std::int64_t total = 0;
     for (Domain domain = 0; domain < sums.size(); ++domain) {
-      const NodeRecord& member = cluster_.node(topology.nodes_in(domain)[0]);
-      if (sums[domain] != counter->sums().of(domain) ||
-          (member.live && vacant.contains(member.index) != (sums[domain] == 0))) {
-        differences.push_back("a counter is wrong in the domain of node " + member.name.str());
+      total += sums[domain];
+      for (const NodeIndex node : topology.nodes_in(domain)) {
+        if (sums[domain] != counter->sums().of(domain) ||
+            (cluster_.node(node).live && vacant.contains(node) != (sums[domain] == 0))) {
+          differences.push_back("a counter is wrong in the domain of node " + cluster_.node(node).name.str());
+        }
       }
     }
+    if (total != counter->sums().total()) differences.emplace_back("a counter's total is wrong");
   }
 }
 

@@ -113,6 +113,9 @@ class Counters {
   // A node has become live, or is about to stop. An edit is both.
   void add_node(const NodeRecord& record);
   void remove_node(const NodeRecord& record);
+  // Topology::replace() for each topology, at an index that is not live. If it fails, only clear() may
+  // follow.
+  [[nodiscard]] bool replace_node(NodeIndex index, const Node* next);
 
   std::size_t size() const { return counters_.size() + scopes_.size(); }
   bool reads_namespace_labels() const { return reads_namespace_labels_; }

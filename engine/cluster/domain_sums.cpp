@@ -31,6 +31,11 @@ void DomainSums::add(Domain domain, int delta) {
   if (!sums_.empty() && !topology_.is_coarse()) mark(domain, lower, delta > 0);
 }
 
+void DomainSums::follow_domain_of(NodeIndex node) {
+  for (std::size_t level = 0; level < above_.size(); ++level)
+    above_[level].nodes.assign(node, std::cmp_greater(at(node), level));
+}
+
 std::int32_t DomainSums::add_listed(Domain domain, int delta) {
   for (Entry& entry : few_) {
     if (entry.domain != domain) continue;

@@ -22,6 +22,8 @@ class DomainSums {
 
   // `delta` is 1 or -1.
   void add(Domain domain, int delta);
+  // The topology has put that index into another domain.
+  void follow_domain_of(NodeIndex node);
 
   const Topology& topology() const { return topology_; }
   std::int64_t total() const { return total_; }

@@ -136,6 +136,9 @@ struct alignas(64) NodeRecord {
 
   std::vector<const PodRecord*> pods_with_volumes;  // Those of `pods`, for the volume plugins' indices.
 
+  // It only fills an index that is kept for a node to come. Its `node` is blank.
+  bool is_spare() const { return name.empty(); }
+
   // These prefetch the lines that rules read and, for the second, those that binding a pod writes.
   void prefetch_to_read() const {
     parallel::prefetch_line(&usage.cpu_milli);

@@ -1,7 +1,7 @@
 #include "engine/cluster/topology.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "engine/cluster/key_map.h"
 #include "parallel/prefetch.h"
@@ -36,40 +36,86 @@ class DomainNumbers {
 }  // namespace
 
 Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, Form form)
-    : domains_(nodes.size(), kNoDomain), starts_(1), labelled_(nodes.size()) {
+    : domains_(nodes.size(), kNoDomain), labelled_(nodes.size()), nodes_(nodes), key_(key), form_(form) {
   DomainNumbers numbers(nodes);
-  const Symbol empty;
-  const auto assign = [&](std::size_t i) {
+  Domain count = 0;
+  std::size_t members = 0;
+  const auto number = [&](std::size_t i) {
+    if (nodes[i]->is_spare()) return;
     const Symbol* value = model::find(nodes[i]->node->labels, key);
     if (value != nullptr) {
       labelled_.insert(static_cast<NodeIndex>(i));
     } else {
-      complete_ = false;
-      if (form != Form::missing_as_empty) return;
-      value = &empty;
+      is_complete_ = false;
+      if ((value = value_of(*nodes[i]->node)) == nullptr) return;
     }
-    const auto next = static_cast<Domain>(domain_count());
-    domains_[i] = form == Form::each_node ? next : numbers.of(*value, i, next);
-    if (domains_[i] == next) starts_.push_back(0);
-    ++starts_[domains_[i] + 1];
+    domains_[i] = form == Form::each_node ? count : numbers.of(*value, i, count);
+    if (domains_[i] == count) ++count;
+    ++members;
   };
   parallel::pipeline(
       nodes.size(), 16, [&](std::size_t i) { parallel::prefetch_line(&nodes[i]->node); },
       [&](std::size_t i) { parallel::prefetch(nodes[i]->node->labels); },
-      [&](std::size_t i) { parallel::prefetch_items(nodes[i]->node->labels); }, assign);
+      [&](std::size_t i) { parallel::prefetch_items(nodes[i]->node->labels); }, number);
 
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  members_.resize(starts_.back());
-  is_identity_ = domain_count() == nodes.size();
-  if (domain_count() <= kMostCoarseDomains && members_.size() >= 2 * domain_count()) {
-    sets_.assign(domain_count(), NodeSet(nodes.size()));
+  is_unique_ = members == count;
+  is_identity_ = is_unique_ && is_complete_;
+  members_.resize(is_unique_ ? nodes.size() : count);
+  if (!is_unique_ && count <= kMostCoarseDomains && members >= 2 * count)
+    sets_.assign(count, NodeSet(nodes.size()));
+  for (Domain i = 0; i < nodes.size(); ++i) {
+    if (domains_[i] != kNoDomain) enter(static_cast<NodeIndex>(i), is_unique_ ? i : domains_[i]);
   }
-  std::vector<std::uint32_t> ends = starts_;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (domains_[i] == kNoDomain) continue;
-    members_[ends[domains_[i]]++] = static_cast<NodeIndex>(i);
-    if (is_coarse()) sets_[domains_[i]].insert(static_cast<NodeIndex>(i));
+}
+
+const Symbol* Topology::value_of(const Node& node) const {
+  static const Symbol empty;
+  const Symbol* value = model::find(node.labels, key_);
+  return value == nullptr && form_ == Form::missing_as_empty ? &empty : value;
+}
+
+void Topology::enter(NodeIndex index, Domain domain) {
+  domains_[raw(index)] = domain;
+  auto& members = members_[domain];
+  if (members.empty() || members.back() < index) {
+    members.push_back(index);
+  } else {
+    members.insert(std::ranges::lower_bound(members, index), index);
   }
+  if (is_coarse()) sets_[domain].insert(index);
+}
+
+void Topology::leave(NodeIndex index) {
+  const Domain domain = std::exchange(domains_[raw(index)], kNoDomain);
+  if (domain == kNoDomain) return;
+  members_[domain].erase(std::ranges::lower_bound(members_[domain], index));
+  if (is_coarse()) sets_[domain].erase(index);
+  if (is_unique_) by_value_->erase(*value_of(*nodes_[raw(index)]->node));
+}
+
+bool Topology::replace(NodeIndex index, const Node* next) {
+  if (!by_value_) {
+    by_value_.emplace();
+    for (Domain domain = 0; domain < domain_count(); ++domain) {
+      if (!members_[domain].empty())
+        by_value_->emplace(*value_of(*nodes_[raw(members_[domain][0])]->node), domain);
+    }
+  }
+  leave(index);
+  const bool has_label = next != nullptr && model::find(next->labels, key_) != nullptr;
+  labelled_.assign(index, has_label);
+  if (next == nullptr) return true;
+  if (is_complete_ && !has_label) return false;
+  const Symbol* value = value_of(*next);
+  if (value == nullptr) return true;
+
+  if (is_unique_) {
+    enter(index, raw(index));
+    return form_ == Form::each_node || by_value_->emplace(*value, raw(index)).second;
+  }
+  const auto known = by_value_->find(*value);
+  if (known != by_value_->end()) enter(index, known->second);
+  return known != by_value_->end();
 }
 
 std::size_t Topology::domains_among(const NodeSet& nodes) const {

@@ -20,7 +20,7 @@ using model::Pod;
 using model::PodRef;
 using model::Symbol;
 
-// A node's rank in name order. Adding a node renumbers them all, so keep names, not indices.
+// Indices are in the order of the nodes' names. A new node may move others, so keep names, not indices.
 enum class NodeIndex : std::uint32_t {};
 inline constexpr NodeIndex kNoNode{0xffff'ffff};
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/cluster/journal_reader.h"
 #include "engine/failure/messages.h"
 
 namespace stowage::engine {
@@ -17,10 +18,38 @@ bool is_reported(const Explanation& explanation, const Symbol& node) {
 Explanation::NodeReport* report_of(const Cluster& cluster, NodeIndex node, Explanation& explanation) {
   const Symbol& name = cluster.node(node).name;
   if (!is_reported(explanation, name)) return nullptr;
-  return &*std::partition_point(
-      explanation.nodes.begin(), explanation.nodes.end(),
-      [&](const Explanation::NodeReport& report) { return report.node->name < name; });
+  return &*std::partition_point(explanation.nodes.begin(), explanation.nodes.end(),
+                                [&](const Explanation::NodeReport& report) { return report.name() < name; });
 }
+
+// The latest NodeState of each node.
+class NodeStates {
+ public:
+  void catch_up(const Cluster& cluster) {
+    if (const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal())) {
+      for (const NodeIndex node : *changed) states_[raw(node)].reset();
+    } else {
+      states_.assign(cluster.nodes().size(), nullptr);
+    }
+  }
+
+  std::shared_ptr<const Explanation::NodeState> of(const NodeRecord& record, const NodeFilter& filter) {
+    std::shared_ptr<const Explanation::NodeState>& kept = states_[raw(record.index)];
+    if (kept) return kept;
+    auto state = std::make_shared<Explanation::NodeState>(Explanation::NodeState{record.node, record.usage});
+    state->residents.reserve(record.pods.size());
+    for (const PodRecord* pod : record.pods) state->residents.push_back({pod->pod, pod->requests});
+    for (const PodRecord* nominee : record.nominees) {
+      if (filter.yields_to(*nominee)) state->residents.push_back({nominee->pod, nominee->requests, true});
+    }
+    if (record.nominees.empty()) kept = state;  // Which nominees count depends on the pod.
+    return state;
+  }
+
+ private:
+  JournalReader changed_nodes_;
+  std::vector<std::shared_ptr<const Explanation::NodeState>> states_;
+};
 
 // Lists first the filter that kube-scheduler reports. That need not be the earliest that fails, since all
 // filters run with the nominees before any runs without them.
@@ -61,18 +90,14 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
     }
   }
   NodeFilter filter(plan, pod, state.profiles);
+  NodeStates& states = state.cluster.shared_index<NodeStates>();
+  states.catch_up(cluster);
   if (is_whole) explanation.nodes.reserve(cluster.node_count());
   cluster.live().for_each([&](NodeIndex index) {
     const NodeRecord& record = cluster.node(index);
     if (!is_reported(explanation, record.name)) return;
     Explanation::NodeReport& report = explanation.nodes.emplace_back();
-    report.node = record.node;
-    report.usage = record.usage;
-    for (const PodRecord* resident : record.pods)
-      report.residents.push_back({resident->pod, resident->requests});
-    for (const PodRecord* nominee : record.nominees) {
-      if (filter.yields_to(*nominee)) report.residents.push_back({nominee->pod, nominee->requests, true});
-    }
+    report.state = states.of(record, filter);
     if (plan.refused_by != nullptr) {
       report.failures = {
           {plan.refused_by->plugin->info.name, {plan.refused_by->rule->refusal->message}, true}};
@@ -101,12 +126,19 @@ void explain_filters(SchedulerState& state, const Plan& plan, const PodRecord& p
 }
 
 void explain_scores(const Cluster& cluster, const ScoreSheet& sheet, Explanation& explanation) {
+  for (const ScoreSheet::Row& row : sheet.rows) explanation.scores.push_back({row.plugin, row.weight});
+  auto report = explanation.nodes.begin();
+  std::uint32_t kept = 0;
   for (std::size_t i = 0; i < sheet.nodes.size(); ++i) {
-    Explanation::NodeReport* report = report_of(cluster, sheet.nodes[i], explanation);
-    if (report == nullptr) continue;
-    for (const ScoreSheet::Row& row : sheet.rows)
-      report->scores.push_back({row.plugin, row.raw[i], row.normalised[i], row.weight});
-    report->total = sheet.totals[i];
+    if (!is_reported(explanation, cluster.node(sheet.nodes[i]).name)) continue;
+    // The nodes that were scored are the feasible ones, in the same order.
+    report = std::ranges::find_if(report, explanation.nodes.end(), &Explanation::NodeReport::feasible);
+    report->scored_at = kept++;
+    (report++)->total = sheet.totals[i];
+    for (std::size_t row = 0; row < sheet.rows.size(); ++row) {
+      explanation.scores[row].raw.push_back(sheet.rows[row].raw[i]);
+      explanation.scores[row].normalised.push_back(sheet.rows[row].normalised[i]);
+    }
   }
 }
 

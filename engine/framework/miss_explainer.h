@@ -29,9 +29,9 @@ class MissExplainer {
  public:
   virtual ~MissExplainer() = default;
 
-  virtual std::vector<Lack> lacks(const Explanation::NodeReport& node, std::uint64_t reasons) const = 0;
+  virtual std::vector<Lack> lacks(const Explanation::NodeState& node, std::uint64_t reasons) const = 0;
   // For finding the nearest misses: the sum of the shares of the pod's requests that are missing.
-  virtual double shortfall(const Explanation::NodeReport& /*node*/, std::uint64_t /*reasons*/) const {
+  virtual double shortfall(const Explanation::NodeState& /*node*/, std::uint64_t /*reasons*/) const {
     return 0;
   }
 };

@@ -4,18 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "engine/framework/explanation.h"
 #include "engine/search/search.h"
 
 namespace stowage::engine {
 
 // Every score of every feasible node. It serves extenders, explanations and pods confined to a few nodes.
 struct ScoreSheet {
-  struct Row {
-    std::string plugin;  // Or an extender's URL.
-    std::int64_t weight = 1;
-    std::vector<std::int64_t> raw;
-    std::vector<std::int64_t> normalised;
-  };
+  using Row = Explanation::ScoreRow;
 
   ScoreSheet(SchedulerState& state, const Plan& plan, const PodRecord& pod, const FilterResult& filtered);
   NodeIndex best(const SchedulerOptions& options, const Pod& pod) const;

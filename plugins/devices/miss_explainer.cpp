@@ -174,12 +174,12 @@ class ClaimsExplainer final : public engine::MissExplainer {
     });
   }
 
-  std::vector<Lack> lacks(const engine::Explanation::NodeReport& node,
+  std::vector<Lack> lacks(const engine::Explanation::NodeState& node,
                           std::uint64_t /*reasons*/) const override {
     return lacks_.at(node.node->name);
   }
   // A node whose matching devices are taken is nearer than one that has none.
-  double shortfall(const engine::Explanation::NodeReport& node, std::uint64_t /*reasons*/) const override {
+  double shortfall(const engine::Explanation::NodeState& node, std::uint64_t /*reasons*/) const override {
     double sum = 0;
     for (const Lack& lack : lacks_.at(node.node->name)) sum += lack.holders.empty() ? 1 : 0.5;
     return sum;

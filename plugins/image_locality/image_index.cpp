@@ -9,17 +9,30 @@ namespace stowage::plugins {
 void ImageIndex::catch_up(const engine::Cluster& cluster) {
   const auto edited = edited_nodes_.advance(cluster, cluster.spec_journal());
   if (std::exchange(epoch_, cluster.epoch()) != cluster.epoch()) start_afresh(cluster);
+  std::vector<const engine::NodeRecord*> records;
   if (edited) {
-    for (const engine::NodeIndex node : *edited) follow(cluster.node(node));
+    for (const engine::NodeIndex node : *edited) records.push_back(&cluster.node(node));
   } else {
-    for (const engine::NodeRecord* record : cluster.nodes()) follow(*record);
+    records.assign(cluster.nodes().begin(), cluster.nodes().end());
   }
+  // A new node may have taken the index of another, so all leave their indices before any takes one.
+  for (const engine::NodeRecord* record : records) {
+    Holder* holder = by_index_[raw(record->index)];
+    if (holder == nullptr || holder->node->name == record->name) continue;
+    by_index_[raw(record->index)] = nullptr;
+    set_index(*holder, engine::kNoNode);
+    const model::Symbol name = holder->node->name;
+    if (cluster.find_node(name) != nullptr) continue;
+    set_images(*holder, nullptr);
+    holders_.erase(name);
+  }
+  for (const engine::NodeRecord* record : records) follow(*record);
   for (Image* image : std::exchange(stale_sizes_, {})) find_size(*image);
 }
 
 // The rules that tracked images are gone, so this is the time to drop what no node lists.
 void ImageIndex::start_afresh(const engine::Cluster& cluster) {
-  node_count_ = cluster.nodes().size();
+  by_index_.assign(cluster.nodes().size(), nullptr);
   for (Image* image : std::exchange(tracked_, {})) {
     image->is_tracked_ = false;
     image->nodes_ = {};
@@ -44,6 +57,7 @@ void ImageIndex::follow(const engine::NodeRecord& record) {
     set_images(holder, record.node);
   }
   holder.node = record.node;
+  by_index_[raw(record.index)] = &holder;
   set_index(holder, record.live ? record.index : engine::kNoNode);
 }
 
@@ -115,7 +129,7 @@ const ImageIndex::Image& ImageIndex::track(const model::Symbol& name) {
   Image& image = images_.at(name);
   if (std::exchange(image.is_tracked_, true)) return image;
   tracked_.push_back(&image);
-  image.nodes_.reset(node_count_);
+  image.nodes_.reset(by_index_.size());
   for (const Image::Listing& listing : image.listings_) {
     if (listing.holder->index != engine::kNoNode) image.nodes_.insert(listing.holder->index);
   }

@@ -68,7 +68,7 @@ class ImageIndex {
 
   engine::JournalReader edited_nodes_;
   std::optional<std::uint64_t> epoch_;
-  std::size_t node_count_ = 0;
+  std::vector<Holder*> by_index_;  // Null where the node has never listed an image.
   absl::node_hash_map<model::Symbol, Holder, model::SymbolHash> holders_;
   absl::node_hash_map<model::Symbol, Image, model::SymbolHash> images_;
   std::vector<Image*> tracked_;

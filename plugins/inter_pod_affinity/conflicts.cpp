@@ -11,7 +11,8 @@ namespace {
 // It finds the conflicting pods at once, since that takes the labels of their namespaces.
 class AntiAffinityExplainer final : public engine::MissExplainer {
  public:
-  AntiAffinityExplainer(const engine::PodRecord& incoming, const engine::Cluster& cluster) {
+  AntiAffinityExplainer(const engine::PodRecord& incoming, const engine::Cluster& cluster,
+                        const engine::NodeSet& occupied) {
     const model::Pod& pod = *incoming.pod;
     std::vector<std::pair<model::Symbol, engine::PodSelector>> own_terms;
     for (const model::PodAffinityTerm& term : required_terms(pod))
@@ -29,12 +30,14 @@ class AntiAffinityExplainer final : public engine::MissExplainer {
     };
     cluster.live().for_each([&](engine::NodeIndex index) {
       const engine::NodeRecord& node = cluster.node(index);
-      for (const engine::PodRecord* other : node.pods) try_pod(*other, node);
+      if (occupied.contains(index)) {
+        for (const engine::PodRecord* other : node.pods) try_pod(*other, node);
+      }
       for (const engine::PodRecord* other : node.nominees) try_pod(*other, node);
     });
   }
 
-  std::vector<engine::Lack> lacks(const engine::Explanation::NodeReport& node,
+  std::vector<engine::Lack> lacks(const engine::Explanation::NodeState& node,
                                   std::uint64_t /*reasons*/) const override {
     std::vector<engine::Lack> lacks;
     for (const auto& [key, conflicts] : by_topology_key_) {
@@ -65,7 +68,7 @@ class AntiAffinityExplainer final : public engine::MissExplainer {
   }
 
   // A nominated pod counts only on its own node, and only if the incoming pod must yield to it.
-  static bool counts_on(const engine::Explanation::NodeReport& node, const Conflict& conflict) {
+  static bool counts_on(const engine::Explanation::NodeState& node, const Conflict& conflict) {
     return !conflict.nominated ||
            std::ranges::count(node.residents, conflict.pod, &engine::Explanation::Resident::pod) > 0;
   }
@@ -82,8 +85,9 @@ class AntiAffinityExplainer final : public engine::MissExplainer {
 }  // namespace
 
 std::shared_ptr<const engine::MissExplainer> explain_anti_affinity(const engine::PodRecord& pod,
-                                                                   const engine::Cluster& cluster) {
-  return std::make_shared<AntiAffinityExplainer>(pod, cluster);
+                                                                   const engine::Cluster& cluster,
+                                                                   const engine::NodeSet& occupied) {
+  return std::make_shared<AntiAffinityExplainer>(pod, cluster, occupied);
 }
 
 }  // namespace stowage::plugins

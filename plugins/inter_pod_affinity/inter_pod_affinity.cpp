@@ -63,7 +63,12 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
   }
   std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& pod,
                                                          const engine::Cluster& cluster) const override {
-    return avoids_.empty() && repelled_by_.empty() ? nullptr : explain_anti_affinity(pod, cluster);
+    if (avoids_.empty() && repelled_by_.empty()) return nullptr;
+    engine::NodeSet vacant = cluster.live();
+    keep_vacant(vacant);
+    engine::NodeSet occupied = cluster.live();
+    occupied.subtract(vacant);
+    return explain_anti_affinity(pod, cluster, occupied);
   }
   void narrow(const engine::Cluster& /*cluster*/, engine::NodeSet& nodes) const override {
     const bool is_first = may_be_first_ && all(needs_, is_empty);
@@ -74,8 +79,7 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
         counter->sums().keep_occupied(nodes);
       }
     }
-    for (const engine::Counter* counter : avoids_) counter->sums().keep_at_most(0, nodes);
-    for (const engine::Counter* counter : repelled_by_) counter->sums().keep_at_most(0, nodes);
+    keep_vacant(nodes);
   }
   engine::Version remote_version(const engine::Cluster& /*cluster*/) const override {
     engine::Version version = 0;
@@ -148,6 +152,12 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
     return std::any_of(counters.begin(), counters.end(), test);
   }
   static bool is_empty(const engine::Counter* counter) { return counter->sums().total() == 0; }
+
+  // Keeps the nodes that anti-affinity leaves.
+  void keep_vacant(engine::NodeSet& nodes) const {
+    for (const engine::Counter* counter : avoids_) counter->sums().keep_at_most(0, nodes);
+    for (const engine::Counter* counter : repelled_by_) counter->sums().keep_at_most(0, nodes);
+  }
 
   // Upstream decides this before nominees are added, so their anti-affinity alone goes unseen.
   bool is_skipped() const { return needs_.empty() && avoids_.empty() && all(repelled_by_, is_empty); }

@@ -9,19 +9,19 @@ namespace {
 
 class ShortageExplainer final : public engine::MissExplainer {
  public:
-  using NodeReport = engine::Explanation::NodeReport;
+  using NodeState = engine::Explanation::NodeState;
 
   ShortageExplainer(std::vector<engine::ScalarRequest> requests, std::shared_ptr<const ShortageCodes> codes)
       : requests_(std::move(requests)), codes_(std::move(codes)) {}
 
-  std::vector<engine::Lack> lacks(const NodeReport& node, std::uint64_t reasons) const override {
+  std::vector<engine::Lack> lacks(const NodeState& node, std::uint64_t reasons) const override {
     std::vector<engine::Lack> lacks;
     for (const std::size_t i : shortages_in(reasons, codes_.get()))
       lacks.push_back(lack_of(requests_[i], node));
     return lacks;
   }
 
-  double shortfall(const NodeReport& node, std::uint64_t reasons) const override {
+  double shortfall(const NodeState& node, std::uint64_t reasons) const override {
     double sum = 0;
     for (const std::size_t i : shortages_in(reasons, codes_.get())) {
       const auto& [resource, requested] = requests_[i];
@@ -35,7 +35,7 @@ class ShortageExplainer final : public engine::MissExplainer {
     return resource == "pods" ? 1 : resident.requests.of(resource);
   }
 
-  static std::int64_t free_on(const NodeReport& node, const model::Symbol& resource) {
+  static std::int64_t free_on(const NodeState& node, const model::Symbol& resource) {
     const auto [allocatable, requested] = resource == "pods" ? node.usage.pods : node.usage.of(resource);
     std::int64_t free = allocatable - requested;
     for (const engine::Explanation::Resident& resident : node.residents) {
@@ -44,7 +44,7 @@ class ShortageExplainer final : public engine::MissExplainer {
     return free;
   }
 
-  static engine::Lack lack_of(const engine::ScalarRequest& request, const NodeReport& node) {
+  static engine::Lack lack_of(const engine::ScalarRequest& request, const NodeState& node) {
     const auto quantity = [&](std::int64_t amount) {
       return (request.name == "cpu" ? model::Quantity::from_milli(amount)
                                     : model::Quantity::from_units(amount))

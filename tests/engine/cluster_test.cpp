@@ -2,7 +2,12 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
+
+#include "engine/cluster/counters.h"
 #include "tests/support/fixture.h"
+#include "tests/support/seeds.h"
 
 namespace stowage::testing {
 namespace {
@@ -41,20 +46,56 @@ TEST_CASE("pods on a node that is gone count again when it comes back") {
   CHECK(fixture.feasible(TestPod("next").cpu("2")) == "b");
 }
 
-TEST_CASE("removing a node and bringing it back keeps the epoch, and a new name ends it") {
+TEST_CASE("removing a node and bringing it back keeps the epoch, and so does a changed label") {
   engine::Cluster cluster;
   cluster.put_node(TestNode("b").build());
   cluster.renumber();
   const std::uint64_t epoch = cluster.epoch();
   cluster.remove_node("b");
-  cluster.put_node(TestNode("b").taint("new").build());
+  cluster.put_node(TestNode("b").taint("new").label("tier", "gold").build());
   cluster.renumber();
   CHECK(cluster.epoch() == epoch);
+}
 
-  cluster.put_node(TestNode("a").build());
-  cluster.renumber();
-  CHECK(cluster.epoch() != epoch);
-  CHECK(cluster.nodes()[0]->name == "a");
+TEST_CASE("a cluster that grows takes new nodes without an epoch, and keeps them in name order") {
+  for (const std::uint64_t seed : seeds(3)) {
+    CAPTURE(seed);
+    Random random(seed);
+    engine::Cluster cluster;
+    const auto add = [&](int number) {
+      const std::string name = "n" + std::to_string(number);
+      cluster.put_node(TestNode(name)
+                           .label("zone", Symbol(std::to_string(number % 3)))
+                           .label("rack", Symbol(std::to_string(number % 300)))
+                           .build());
+      cluster.put_pod(TestPod("on-" + name).label("app", "web").on(Symbol(name)).build());
+    };
+    const auto count_by = [&](const char* key) -> const engine::Counter& {
+      engine::Counters& counters = cluster.counters();
+      return counters.counter(counters.scope(counters.topology(key)),
+                              {{{model::LabelSelector{}, {"default"}, {}}}});
+    };
+    for (int number = 1000; number < 10'000; number += 23) add(number);
+    cluster.renumber();
+    add(5001);
+    cluster.renumber();
+
+    const std::uint64_t epoch = cluster.epoch();
+    const std::array counters = {&count_by("zone"), &count_by("rack"), &count_by("kubernetes.io/hostname")};
+    for (int step = 0; step < 8; ++step) {
+      add(random.between(1000, 9999));
+      cluster.renumber();
+      REQUIRE(cluster.epoch() == epoch);
+      const std::vector<engine::NodeIndex> live = cluster.live().list();
+      CHECK(live.size() == cluster.node_count());
+      CHECK(
+          std::ranges::is_sorted(live, {}, [&](engine::NodeIndex node) { return cluster.node(node).name; }));
+      for (const engine::Counter* counter : counters) CHECK(counter->sums().total() == std::ssize(live));
+      std::vector<std::string> differences;
+      cluster.counters().self_check(differences);
+      CHECK(differences.empty());
+    }
+  }
 }
 
 TEST_CASE("a rollback restores a node's host ports, which depend on its history") {

@@ -459,7 +459,7 @@ TEST_CASE("a member is explained as it was tried in the gang's domain") {
   REQUIRE(explanation.nodes.size() == 3);
   CHECK(explanation.nodes[0].failures[0].plugin == "GangTopology");
   CHECK(explanation.nodes[1].failures[0].plugin == "NodeResourcesFit");
-  CHECK(explanation.nodes[1].residents.size() == 2);
+  CHECK(explanation.nodes[1].state->residents.size() == 2);
 }
 
 }  // namespace

@@ -69,13 +69,14 @@ void note_attempt(Facts& facts, const Finding& finding) {
 // An explanation also covers nodes that the search did not reach, of which `plain` knows nothing.
 void note_attempt(Facts& facts, const engine::Explanation& explanation, const Finding& plain) {
   for (const engine::Explanation::NodeReport& report : explanation.nodes) {
-    const Symbol& node = report.node->name;
+    const Symbol& node = report.name();
     if (!report.failures.empty() && plain.failures.contains(node)) {
       note_failure(facts, node, report.failures.front().reasons, report.failures.front().unresolvable);
     }
-    for (const engine::Explanation::Score& score : report.scores) {
-      if (score.normalised == 0) continue;
-      facts[score.plugin + " on " + node.str()] = std::to_string(score.normalised * score.weight);
+    if (!report.scored_at) continue;
+    for (const engine::Explanation::ScoreRow& row : explanation.scores) {
+      const std::int64_t score = row.normalised[*report.scored_at];
+      if (score != 0) facts[row.plugin + " on " + node.str()] = std::to_string(score * row.weight);
     }
   }
 }

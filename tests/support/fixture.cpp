@@ -93,7 +93,7 @@ std::string Fixture::feasible(const TestPod& pod) {
 
 std::string Fixture::reasons(const TestPod& pod, const Symbol& node) {
   for (const engine::Explanation::NodeReport& report : explain(pod).nodes) {
-    if (report.node->name != node) continue;
+    if (report.name() != node) continue;
     std::string text;
     if (report.failures.empty()) return text;
     for (const std::string& reason : report.failures.front().reasons) append_word(text, reason, ", ");
@@ -104,10 +104,11 @@ std::string Fixture::reasons(const TestPod& pod, const Symbol& node) {
 
 std::string Fixture::scores(const TestPod& pod, std::string_view plugin) {
   std::string text;
-  for (const engine::Explanation::NodeReport& report : explain(pod).nodes) {
-    for (const engine::Explanation::Score& score : report.scores) {
-      if (score.plugin == plugin)
-        append_word(text, report.node->name.str() + "=" + std::to_string(score.normalised));
+  const engine::Explanation explanation = explain(pod);
+  for (const engine::Explanation::NodeReport& report : explanation.nodes) {
+    for (const engine::Explanation::ScoreRow& row : explanation.scores) {
+      if (row.plugin == plugin && report.scored_at)
+        append_word(text, report.name().str() + "=" + std::to_string(row.normalised[*report.scored_at]));
     }
   }
   return text;
