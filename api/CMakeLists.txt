@@ -1,3 +1,3 @@
-stowage_layer(api stowage_questions absl::cleanup absl::flat_hash_map)
+stowage_layer(api stowage_planning absl::cleanup absl::flat_hash_map absl::strings)
 target_include_directories(stowage_api PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_compile_definitions(stowage_api PRIVATE STOWAGE_VERSION="${PROJECT_VERSION}")

@@ -52,6 +52,15 @@ void Scheduler::release(Savepoint savepoint) { cluster().release(savepoint.clust
 std::size_t Scheduler::cursor() const { return impl_->state.cursor; }
 void Scheduler::set_cursor(std::size_t cursor) { impl_->state.cursor = cursor; }
 
+Scheduler::Chance Scheduler::set_chance(Chance chance) {
+  SchedulerOptions& options = impl_->state.options;
+  return {std::exchange(options.seed, chance.seed),
+          std::exchange(options.samples_by_default, chance.samples_by_default)};
+}
+
+SchedulerState& Scheduler::state() { return impl_->state; }
+Cycle& Scheduler::cycle() { return impl_->cycle; }
+
 CacheStats Scheduler::cache_stats() const { return impl_->state.cache.stats(); }
 
 std::vector<std::string> Scheduler::self_check() {

@@ -15,6 +15,9 @@
 
 namespace stowage::engine {
 
+class Cycle;
+struct SchedulerState;
+
 // Decides where the waiting pods of a cluster go. Use it from one thread at a time.
 class Scheduler {
  public:
@@ -53,11 +56,23 @@ class Scheduler {
   std::size_t cursor() const;
   void set_cursor(std::size_t cursor);
 
+  // What kube-scheduler leaves to chance: see SchedulerOptions.
+  struct Chance {
+    std::optional<std::uint64_t> seed;
+    bool samples_by_default = false;
+  };
+  // Returns what it was before.
+  Chance set_chance(Chance chance);
+
   CacheStats cache_stats() const;
   // Rebuilds totals, counters and cached columns from the objects, and names each difference.
   std::vector<std::string> self_check();
 
  private:
+  friend class Probe;
+  SchedulerState& state();
+  Cycle& cycle();
+
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };

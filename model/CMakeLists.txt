@@ -1,1 +1,1 @@
-stowage_layer(model PkgConfig::xxhash fmt::fmt utf8cpp)
+stowage_layer(model PkgConfig::xxhash absl::flat_hash_set fmt::fmt utf8cpp)

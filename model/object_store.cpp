@@ -2,14 +2,29 @@
 
 namespace stowage::model {
 
+ObjectStore::ObjectStore(const ObjectStore& other)
+    : tables_(other.tables_), versions_(other.versions_), recent_edits_(other.recent_edits_) {
+  for (std::size_t kind = 0; kind < kKindCount; ++kind) {
+    for (auto entry = tables_[kind].begin(); entry != tables_[kind].end(); ++entry)
+      indices_[kind].insert(entry);
+  }
+}
+
 ObjectRef ObjectStore::set(Kind kind, const ObjectName& name, ObjectRef object) {
   Table& table = tables_[static_cast<std::size_t>(kind)];
+  Index& index = indices_[static_cast<std::size_t>(kind)];
   ++versions_[static_cast<std::size_t>(kind)];
   ObjectRef before;
-  if (object) {
-    before = std::exchange(table[name], object);
-  } else if (auto entry = table.extract(name)) {
-    before = std::move(entry.mapped());
+  if (const auto known = index.find(NameView(name.ns, name.name)); known != index.end()) {
+    const auto entry = *known;
+    before = std::exchange(entry->second, object);
+    if (!object) {
+      index.erase(known);
+      table.erase(entry);
+    }
+  } else if (object) {
+    // kubectl lists objects in name order.
+    index.insert(table.emplace_hint(table.end(), name, object));
   }
 
   std::vector<Edit>& edits = recent_edits_[static_cast<std::size_t>(kind)];
@@ -33,11 +48,12 @@ ObjectRef ObjectStore::put(ObjectRef object) {
   return set(kind, name, std::move(object));
 }
 
-const Object* ObjectStore::find(Kind kind, const Symbol& ns, const Symbol& name) const {
-  const Table& table = all(kind);
-  if (table.empty()) return nullptr;
-  const auto at = table.find({ns, name});
-  return at == table.end() ? nullptr : at->second.get();
+const ObjectRef& ObjectStore::get(Kind kind, const Symbol& ns, const Symbol& name) const {
+  static const ObjectRef kNone;
+  const Index& index = indices_[static_cast<std::size_t>(kind)];
+  if (index.empty()) return kNone;
+  const auto known = index.find(NameView(ns, name));
+  return known == index.end() ? kNone : (*known)->second;
 }
 
 Labels ObjectStore::namespace_labels(const Symbol& ns) const {

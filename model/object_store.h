@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <array>
 #include <compare>
 #include <cstdint>
@@ -28,12 +30,22 @@ class ObjectStore {
     ObjectRef after;   // Null if it was removed.
   };
 
+  ObjectStore() = default;
+  ObjectStore(const ObjectStore& other);
+  ObjectStore(ObjectStore&&) = default;
+  ObjectStore& operator=(const ObjectStore& other) { return *this = ObjectStore(other); }
+  ObjectStore& operator=(ObjectStore&&) = default;
+
   // Stores `object`, or removes the entry if it is null. Returns what was there.
   ObjectRef set(Kind kind, const ObjectName& name, ObjectRef object);
   ObjectRef put(ObjectRef object);
 
   const Table& all(Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
-  const Object* find(Kind kind, const Symbol& ns, const Symbol& name) const;
+  // Null if there is none.
+  const ObjectRef& get(Kind kind, const Symbol& ns, const Symbol& name) const;
+  const Object* find(Kind kind, const Symbol& ns, const Symbol& name) const {
+    return get(kind, ns, name).get();
+  }
   template <class T>
   const T* find(const Symbol& ns, const Symbol& name) const {
     return static_cast<const T*>(find(T::kKind, ns, name));
@@ -65,7 +77,22 @@ class ObjectStore {
   Labels namespace_labels(const Symbol& ns) const;
 
  private:
+  // Walking down a large table misses the cache at each step, so single entries are found by hash.
+  struct NameView {
+    NameView(const Symbol& in, const Symbol& called) : ns(in), name(called) {}
+    NameView(Table::iterator entry) : ns(entry->first.ns), name(entry->first.name) {}
+    const Symbol& ns;
+    const Symbol& name;
+  };
+  struct ByName {
+    using is_transparent = void;
+    std::size_t operator()(const NameView& one) const { return one.name.hash() ^ one.ns.hash() * 3; }
+    bool operator()(const NameView& a, const NameView& b) const { return a.name == b.name && a.ns == b.ns; }
+  };
+  using Index = absl::flat_hash_set<Table::iterator, ByName, ByName>;
+
   std::array<Table, kKindCount> tables_;
+  std::array<Index, kKindCount> indices_;
   std::array<std::uint64_t, kKindCount> versions_{};
   std::array<std::vector<Edit>, kKindCount> recent_edits_;
 };

@@ -130,6 +130,8 @@ struct PodSpec {
   Symbol priority_class_name;
   Symbol runtime_class_name;
   std::vector<Symbol> volume_images;  // The reference of each image volume.
+  std::vector<Symbol>
+      local_volumes;  // The names of those whose data is on the node's disk: hostPath and emptyDir.
   // Of a native gang: `schedulingGroup.podGroupName`, or `workloadRef` as name/podGroup/podGroupReplicaKey.
   Symbol pod_group;
   bool operator==(const PodSpec&) const = default;  // Affinities and claim templates compare by address.

@@ -65,7 +65,13 @@ class Symbol {
   }
   // Bytewise, as Go compares strings.
   friend std::strong_ordering operator<=>(const Symbol& a, const Symbol& b) noexcept {
-    return a.view().compare(b.view()) <=> 0;
+    if (a.is_shared() || b.is_shared()) {
+      return a.low_ == b.low_ && a.high_ == b.high_ ? std::strong_ordering::equal
+                                                    : a.view().compare(b.view()) <=> 0;
+    }
+    // Inline text is padded with zeros and followed by its length, so its bytes order as the text does.
+    return a.low_ != b.low_ ? __builtin_bswap64(a.low_) <=> __builtin_bswap64(b.low_)
+                            : __builtin_bswap64(a.high_) <=> __builtin_bswap64(b.high_);
   }
   template <class State>
   friend State AbslHashValue(State state, const Symbol& symbol) {

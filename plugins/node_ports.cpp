@@ -53,6 +53,9 @@ class NodePortsRule final : public engine::RuleWith<engine::Filter> {
   std::vector<std::string> describe(engine::Verdict /*verdict*/, const model::Node& /*node*/) const override {
     return {"node(s) didn't have free ports for the requested pod ports"};
   }
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
+    return engine::EvictionEffect::only_helps;
+  }
   std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& pod,
                                                          const engine::Cluster& /*cluster*/) const override {
     return std::make_shared<PortExplainer>(wanted_, pod.sidecars_hold_ports);

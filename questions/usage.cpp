@@ -21,16 +21,10 @@ std::int64_t median_of(std::vector<std::int64_t> values) {
   return *middle;
 }
 
-struct TypicalPod {
-  std::int64_t cpu_milli = 0;
-  std::int64_t memory_bytes = 0;
-  std::int64_t gpus = 0;
-
-  bool fits(const Usage::NodeUsage& node) const {
-    return !node.cordoned && free_of(node.pods) > 0 && free_of(node.cpu_milli) >= cpu_milli &&
-           free_of(node.memory_bytes) >= memory_bytes && free_of(node.gpus) >= gpus;
-  }
-};
+bool fits(const Usage::PodSize& pod, const Usage::NodeUsage& node) {
+  return !node.cordoned && free_of(node.pods) > 0 && free_of(node.cpu_milli) >= pod.cpu_milli &&
+         free_of(node.memory_bytes) >= pod.memory_bytes && free_of(node.gpus) >= pod.gpus;
+}
 
 class RequestSamples {
  public:
@@ -39,7 +33,9 @@ class RequestSamples {
     memory_bytes_.push_back(requests.memory_bytes);
     gpus_.push_back(gpus);
   }
-  TypicalPod median() const { return {median_of(cpu_milli_), median_of(memory_bytes_), median_of(gpus_)}; }
+  Usage::PodSize median() const {
+    return {median_of(cpu_milli_), median_of(memory_bytes_), median_of(gpus_)};
+  }
 
  private:
   std::vector<std::int64_t> cpu_milli_;
@@ -84,11 +80,12 @@ Usage usage_of(engine::Cluster& cluster) {
       if (gpus > 0) gpu_pods.add(pod->requests, gpus);
     }
   }
-  const TypicalPod any_pod = all_pods.median();
-  const TypicalPod gpu_pod = gpu_pods.median();
+  usage.typical_pod = all_pods.median();
+  usage.typical_gpu_pod = gpu_pods.median();
+  usage.typical_gpu_pod.gpus = std::max<std::int64_t>(usage.typical_gpu_pod.gpus, 1);
   for (Usage::NodeUsage& node : usage.nodes) {
-    if (gpu_pod.fits(node)) node.gpus.usable = free_of(node.gpus);
-    if (!any_pod.fits(node)) continue;
+    if (fits(usage.typical_gpu_pod, node)) node.gpus.usable = free_of(node.gpus);
+    if (!fits(usage.typical_pod, node)) continue;
     for (Usage::Amount* amount : {&node.cpu_milli, &node.memory_bytes, &node.pods}) {
       amount->usable = free_of(*amount);
     }

@@ -69,7 +69,6 @@ WhatIfAnswer what_if(ClusterReplica& replica, const WhatIfQuestion& question, co
   const NodeCounts counts =
       choose_counts(question, change, summary, [&] { return fewest_nodes(replica, change); });
 
-  const Undo undo(replica);
   change.add_nodes(replica, counts);
   controllers::DisruptionOutcome outcome = change.play_in_full(replica);
   add_pod_rows(outcome, change, answer);

@@ -18,6 +18,7 @@ struct WhatIfAnswer {
   std::vector<std::string> warnings;
 };
 
+// It leaves its changes in the replica, so call it under an Undo.
 WhatIfAnswer what_if(ClusterReplica& replica, const WhatIfQuestion& question, const Loaded& loaded,
                      NodeFiles files);
 

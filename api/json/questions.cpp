@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/json/placements.h"
+#include "api/json/triage.h"
 #include "api/json/workloads.h"
 
 namespace stowage::api {
@@ -31,6 +32,27 @@ void add_new_node_fields(kube::JsonWriter& json, const Answer& answer, std::span
 
 }  // namespace
 
+void add_usage_fields(kube::JsonWriter& json, const Usage& usage) {
+  const auto add_size = [&](std::string_view name, const Usage::PodSize& size) {
+    json.key(name).open_map(kube::JsonWriter::Layout::one_line);
+    json.add("cpuMilli", size.cpu_milli).add("memoryBytes", size.memory_bytes).add("gpus", size.gpus).close();
+  };
+  add_size("typicalPod", usage.typical_pod);
+  add_size("typicalGpuPod", usage.typical_gpu_pod);
+  const auto add_amount = [&](const std::string& name, const Usage::Amount& amount) {
+    json.add(name, amount.allocatable)
+        .add(name + "Requested", amount.requested)
+        .add(name + "Usable", amount.usable);
+  };
+  json.add_rows("nodes", usage.nodes, [&](const Usage::NodeUsage& node) {
+    json.add("name", node.name).add("zone", node.zone).add("cordoned", node.cordoned);
+    add_amount("cpuMilli", node.cpu_milli);
+    add_amount("memoryBytes", node.memory_bytes);
+    add_amount("gpus", node.gpus);
+    add_amount("pods", node.pods);
+  });
+}
+
 void add_capacity_fields(kube::JsonWriter& json, const Capacity& answer, const CapacityQuestion& question) {
   json.add("capacity", answer.sets).add("podsPerSet", answer.pods_per_set);
   if (answer.quota_allows) json.add("quotaAllows", *answer.quota_allows);
@@ -41,7 +63,8 @@ void add_capacity_fields(kube::JsonWriter& json, const Capacity& answer, const C
   add_shares(json, "nodes", answer.nodes);
 }
 
-void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::span<const std::string> likes) {
+void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, const Triage& triage,
+                        std::span<const std::string> likes) {
   add_new_node_fields(json, answer, likes);
   json.add("displaced", answer.displaced);
   json.add_list("lost", answer.lost);
@@ -53,8 +76,9 @@ void add_what_if_fields(kube::JsonWriter& json, const WhatIf& answer, std::span<
   json.add_rows("stranded", answer.stranded, [&](const WhatIf::Stranded& stranded) {
     json.add("pod", stranded.pod).add("node", stranded.node).add("message", stranded.reason);
   });
+  add_causes(json, triage, answer.pods);
   add_pod_rows(json, answer.pods, answer.displaced_from);
-  add_workload_rows(json, answer.pods.workloads());
+  add_workload_rows(json, answer.pods.workloads(), triage.fixes);
 }
 
 void add_failure_fields(kube::JsonWriter& json, const Failures& answer, FailAs fail_as,

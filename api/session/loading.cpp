@@ -109,14 +109,15 @@ class Loader {
   Access::BatchData batch_;
 };
 
-kube::DecodeOptions decode_options(const Setup& setup, bool applied, const std::string& default_namespace) {
+kube::DecodeOptions decode_options(const Setup& setup, const ApplyOptions& applying, bool applied,
+                                   const std::string& default_namespace) {
   kube::DecodeOptions options = {.default_namespace = default_namespace,
                                  .applied = applied,
                                  .keep_json = setup.keeps_manifests || !setup.configuration.extenders.empty(),
                                  .keep_annotations = !setup.custom_plugins.empty(),
                                  .release = setup.configuration.release,
                                  .keep_manifests = setup.keeps_manifests};
-  if (setup.apply.controllers) {
+  if (applying.controllers) {
     options.keeps_other_kind = [&setup, applied](kube::Value object) {
       return setup.kinds.needs(object, applied) || (applied && controllers::is_unread_object(object));
     };
@@ -126,9 +127,9 @@ kube::DecodeOptions decode_options(const Setup& setup, bool applied, const std::
 
 }  // namespace
 
-Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
+Manifests read_inputs(const Setup& setup, std::span<const Input> inputs, const ApplyOptions& applying) {
   return refusing_bad_input([&] {
-    Manifests manifests = {.options = setup.apply};
+    Manifests manifests = {.options = applying};
     kube::Reader reader(*setup.workers);
     for (const Input& input : inputs) {
       const bool applied = input.role == Input::Role::apply;
@@ -137,15 +138,15 @@ Manifests read_inputs(const Setup& setup, std::span<const Input> inputs) {
                        .bytes = input.bytes,
                        .recursive = input.recursive,
                        .selector = input.selector,
-                       .decode = decode_options(setup, applied, input.default_namespace)});
+                       .decode = decode_options(setup, applying, applied, input.default_namespace)});
       if (applied) {
         for (const kube::Manifest::Entry& entry : manifest.entries) entry.object->applied = true;
       }
       (applied ? manifests.applied : manifests.state).push_back(std::move(manifest));
     }
     manifests.unread = controllers::take_unread_objects(manifests.applied);
-    manifests.custom = controllers::translate_custom_resources(setup.kinds, decode_options(setup, true, {}),
-                                                               manifests.state, manifests.applied);
+    manifests.custom = controllers::translate_custom_resources(
+        setup.kinds, decode_options(setup, applying, true, {}), manifests.state, manifests.applied);
     manifests.warnings = reader.warnings();
     return manifests;
   });
@@ -179,6 +180,24 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
   // Nodes that come a few at a time are numbered and indexed when they are next needed.
   if (2 * new_nodes > replica.cluster().node_count()) replica.scheduler().catch_up();
   return loader.finish(std::move(manifests.warnings));
+}
+
+Batch load(Session& session, std::span<const Input> inputs, const ApplyOptions& applying) {
+  Manifests manifests = read_inputs(Access::setup(session), inputs, applying);
+  const Call call(session, Intent::change);
+  return add_objects(call.replica(), std::move(manifests));
+}
+
+Batch with_every_waiting_pod(const Session& session, const Batch& batch) {
+  const Call call(session, Intent::question);
+  Access::BatchData data = Access::data(batch);
+  data.replica = call.replica().weak_from_this();
+  data.pods.clear();
+  for (const engine::PodId id : call.cluster().waiting_pods()) {
+    const engine::PodRecord& record = call.cluster().pod(id);
+    data.pods.push_back({record.pod, &record});
+  }
+  return Access::batch(std::move(data));
 }
 
 }  // namespace stowage::api

@@ -24,10 +24,15 @@ struct Manifests {
 };
 
 // Throws Error.
-Manifests read_inputs(const Setup& setup, std::span<const Input> inputs);
+Manifests read_inputs(const Setup& setup, std::span<const Input> inputs, const ApplyOptions& applying);
 
 // Adds the state, then applies the rest to it. Past a limit it throws Error, before any change.
 Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limits& limits = {});
+
+// As Session::load(), with options for applying in place of the cluster's own.
+Batch load(Session& session, std::span<const Input> inputs, const ApplyOptions& applying);
+// The batch as if the cluster's other waiting pods had been loaded with it.
+Batch with_every_waiting_pod(const Session& session, const Batch& batch);
 
 // Calls `read`, and turns what it says of bad input into the public Error.
 template <class Read>

@@ -33,16 +33,15 @@ bool may_be_rejected(const kube::Manifest::Entry& entry) {
 }  // namespace
 
 Batch Session::load(std::span<const Input> inputs) {
-  api::Manifests manifests = api::read_inputs(api::Access::setup(*this), inputs);
-  const api::Call call(*this, api::Intent::change);
-  return api::add_objects(call.replica(), std::move(manifests));
+  return api::load(*this, inputs, api::Access::setup(*this).apply);
 }
 
 Batch Session::load(const Input& input) { return load(std::span(&input, 1)); }
 
 Batch Session::put(std::string_view json_or_yaml) {
   const Input input = Input::from_bytes(json_or_yaml);
-  api::Manifests manifests = api::read_inputs(api::Access::setup(*this), {&input, 1});
+  const api::Setup& setup = api::Access::setup(*this);
+  api::Manifests manifests = api::read_inputs(setup, {&input, 1}, setup.apply);
   const auto& entries = manifests.state.front().entries;
 
   const api::Call call(*this, api::Intent::change);

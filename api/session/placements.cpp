@@ -34,7 +34,8 @@ Placement row_for_pod(const model::Pod& pod) {
   row.workload_kind = pod.controller->kind.view();
   row.workload_name = pod.controller->name.view();
   // A Deployment's name begins that of its ReplicaSet, so the view can point into the pod.
-  const std::optional<controllers::WorkloadName> top = controllers::top_workload(pod, {});
+  static const model::ObjectStore kNoObjects;
+  const std::optional<controllers::WorkloadName> top = controllers::top_workload(pod, kNoObjects);
   if (top && row.workload_name.starts_with(top->name.view())) {
     row.workload_kind = model::info(top->kind).name;
     row.workload_name = row.workload_name.substr(0, top->name.view().size());
@@ -126,6 +127,7 @@ Placement row_of(const engine::Decision& decision) {
 
   const engine::Decision::Details& details = *decision.details;
   row.message = details.message;
+  row.cause = details.cause;
   row.is_error = details.is_error;
   for (const model::PodRef& victim : details.victims) row.victims.push_back(name_of(*victim));
   row.nominated_node = details.nominated_node.view();

@@ -139,7 +139,8 @@ Placements place_ids(const Call& call, const std::vector<engine::PodId>& pods,
   if (!options.explain.empty()) {
     untried = explain_untried(call, rejected, options.explain);
     // A controller may yet make a pod of that name.
-    if (!untried && !call.setup().apply.controllers) throw api::no_such_pod(options.explain);
+    if (!untried && plan == nullptr && !call.setup().apply.controllers)
+      throw api::no_such_pod(options.explain);
   }
 
   // An exception from `progress` leaves the caller without the rows, so it must leave no placement either.

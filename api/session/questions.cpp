@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "api/session/access.h"
+#include "api/session/node_file.h"
+#include "api/triage/fixes.h"
 #include "controllers/cluster/saved_state.h"
 #include "questions/capacity.h"
 #include "questions/digest.h"
@@ -13,15 +15,6 @@
 // The public questions. Each borrows a replica and hands it to the questions layer.
 namespace stowage {
 namespace {
-
-questions::Loaded loaded_by(const Batch& batch, api::ClusterReplica& replica) {
-  const api::Access::BatchData& data = api::Access::data(batch);
-  return {.waiting = api::Access::waiting(batch, replica),
-          .rejected = data.rejected,
-          .quotas = data.quotas,
-          .applied_claims = data.applied_claims,
-          .plan = data.plan.get()};
-}
 
 // The inputs that hold nodes to copy, each loaded into a cluster of its own.
 class LoadedNodeFiles {
@@ -37,40 +30,17 @@ class LoadedNodeFiles {
 
  private:
   engine::Cluster& load(const Input& input) {
-    const Batch batch = files_.emplace_back().load(input);
-    warnings.insert(warnings.end(), batch.warnings().begin(), batch.warnings().end());
-    return calls_.emplace_back(files_.back(), api::Intent::question).cluster();
+    const api::NodeFile& file = files_.emplace_back(input);
+    warnings.insert(warnings.end(), file.warnings().begin(), file.warnings().end());
+    return file.cluster();
   }
 
-  std::deque<Cluster> files_;
-  std::deque<api::Call> calls_;
+  std::deque<api::NodeFile> files_;
 };
 
-}  // namespace
-
-Usage usage(const Session& cluster) {
-  return questions::usage_of(api::Call(cluster, api::Intent::question).cluster());
-}
-
-std::string saved_state(const Session& cluster) {
-  return controllers::saved_state(api::Call(cluster, api::Intent::question).replica());
-}
-
-Capacity capacity(const Session& cluster, const CapacityQuestion& question) {
-  const api::Call call(cluster, api::Intent::question);
-  return questions::capacity(call.replica(), question, loaded_by(question.options.batch, call.replica()));
-}
-
-Capacity api::capacity_of_pod(const Session& cluster, const CapacityQuestion& question, model::Pod pod) {
-  const Call call(cluster, Intent::question);
-  return questions::capacity_of_pod(call.replica(), question, std::move(pod));
-}
-
-WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
-  const LoadedNodeFiles files(question);
-  const api::Call call(cluster, api::Intent::question);
+WhatIf play_what_if(const api::Call& call, const WhatIfQuestion& question, const LoadedNodeFiles& files) {
   questions::WhatIfAnswer answer = questions::what_if(
-      call.replica(), question, loaded_by(question.options.batch, call.replica()), files.clusters);
+      call.replica(), question, api::loaded_by(question.options.batch, call.replica()), files.clusters);
   answer.summary.pods =
       api::Access::placements(api::Access::PlacementsData{.decisions = std::move(answer.decisions),
                                                           .rejected = std::move(answer.rejected),
@@ -82,11 +52,69 @@ WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
   return std::move(answer.summary);
 }
 
+}  // namespace
+
+questions::Loaded api::loaded_by(const Batch& batch, ClusterReplica& replica) {
+  const Access::BatchData& data = Access::data(batch);
+  return {.waiting = Access::waiting(batch, replica),
+          .rejected = data.rejected,
+          .quotas = data.quotas,
+          .applied_claims = data.applied_claims,
+          .plan = data.plan.get()};
+}
+
+Usage usage(const Session& cluster) {
+  return questions::usage_of(api::Call(cluster, api::Intent::question).cluster());
+}
+
+std::string saved_state(const Session& cluster) {
+  return controllers::saved_state(api::Call(cluster, api::Intent::question).replica());
+}
+
+Capacity capacity(const Session& cluster, const CapacityQuestion& question) {
+  const api::Call call(cluster, api::Intent::question);
+  return questions::capacity(call.replica(), question,
+                             api::loaded_by(question.options.batch, call.replica()));
+}
+
+Capacity api::capacity_of_pod(const Session& cluster, const CapacityQuestion& question, model::Pod pod) {
+  const Call call(cluster, Intent::question);
+  return questions::capacity_of_pod(call.replica(), question, std::move(pod));
+}
+
+WhatIf what_if(const Session& cluster, const WhatIfQuestion& question) {
+  const LoadedNodeFiles files(question);
+  const api::Call call(cluster, api::Intent::question);
+  const api::Undo undo(call.replica());
+  return play_what_if(call, question, files);
+}
+
+WhatIf api::carry_out(Session& cluster, const WhatIfQuestion& question) {
+  const LoadedNodeFiles files(question);
+  return play_what_if(Call(cluster, Intent::change), question, files);
+}
+
+api::FoundFixes api::find_fixes(const Session& cluster, WhatIfQuestion question) {
+  const Control control = question.options.control;
+  question.options.usage = question.options.save_state = false;
+  question.options.control.progress = {};
+  const LoadedNodeFiles files(question);
+  const Call call(cluster, Intent::question);
+  const WhatIf unfixed = [&] {
+    const Undo undo(call.replica());
+    return play_what_if(call, question, files);
+  }();
+  const questions::Loaded loaded = loaded_by(question.options.batch, call.replica());
+  Replay replay(call.replica(), question, loaded, files.clusters, unfixed.nodes_added_like);
+  return search_fixes(replay, unfixed, control);
+}
+
 Failures try_failures(const Session& cluster, std::string_view label, const WhatIfQuestion& question) {
   const LoadedNodeFiles files(question);
   const api::Call call(cluster, api::Intent::question);
-  Failures answer = questions::try_failures(
-      call.replica(), label, question, loaded_by(question.options.batch, call.replica()), files.clusters);
+  Failures answer =
+      questions::try_failures(call.replica(), label, question,
+                              api::loaded_by(question.options.batch, call.replica()), files.clusters);
   answer.warnings = files.warnings;
   return answer;
 }

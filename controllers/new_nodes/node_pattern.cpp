@@ -107,8 +107,7 @@ void NodePattern::take_daemons(const engine::Cluster& cluster, const AdmissionPl
   if (!without_pod.empty()) std::ranges::for_each(cluster.pods(), look_at);
 }
 
-std::vector<model::Symbol> NodePattern::add(ClusterReplica& replica, std::int64_t count) const {
-  engine::Cluster& cluster = replica.cluster();
+void NodePattern::check_limits(const engine::Cluster& cluster, std::int64_t count) const {
   const std::uint64_t pods_each = residents_.size() + daemon_sets_.size();
   const kube::Limits limits;
   if (cluster.node_count() + count > limits.nodes || cluster.pod_count() + count * pods_each > limits.pods) {
@@ -117,18 +116,29 @@ std::vector<model::Symbol> NodePattern::add(ClusterReplica& replica, std::int64_
         fmt::format("{} more nodes would pass the limit of 1,000,000 nodes or that of 10,000,000 pods",
                     count));
   }
+}
+
+std::vector<model::Symbol> NodePattern::add(ClusterReplica& replica, std::int64_t count) const {
+  check_limits(replica.cluster(), count);
   std::vector<model::Symbol> names;
   for (std::int64_t serial = 1; std::ssize(names) < count; ++serial) {
     const model::Symbol name = new_node_name(node_->name, serial);
-    if (cluster.find_node(name) != nullptr) continue;
+    if (replica.cluster().find_node(name) == nullptr) names.push_back(name);
+  }
+  create(replica, names);
+  start_daemons(replica, names);
+  return names;
+}
+
+void NodePattern::create(ClusterReplica& replica, const std::vector<model::Symbol>& names) const {
+  engine::Cluster& cluster = replica.cluster();
+  check_limits(cluster, std::ssize(names));
+  for (const model::Symbol& name : names) {
     add_node(cluster, name);
     add_storage(cluster, name);
     for (const SliceRef& slice : slices_) cluster.put(slice_for_copy(*slice, name));
     for (const model::PodRef& resident : residents_) cluster.put_pod(copy_for(*resident, name));
-    names.push_back(name);
   }
-  if (!names.empty()) start_daemons(replica, names);
-  return names;
 }
 
 void NodePattern::add_node(engine::Cluster& cluster, const model::Symbol& name) const {
@@ -178,6 +188,7 @@ model::PodRef NodePattern::copy_for(const model::Pod& pod, const model::Symbol& 
 
 // They come before any other pod. One that does not fit takes no room; one that cannot be judged does.
 void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const {
+  if (names.empty() || daemon_sets_.empty()) return;
   engine::Cluster& cluster = replica.cluster();
   PodAdmission admission(cluster.objects(), replica.setup().admission);
   Injections injections = injections_;

@@ -25,6 +25,10 @@ class NodePattern {
 
   // Adds copies, and returns their names. Throws Error if that would pass a limit.
   std::vector<model::Symbol> add(ClusterReplica& replica, std::int64_t count) const;
+  // The same in two steps, under names that no node has. Where there are several patterns it is quicker to
+  // create all copies first.
+  void create(ClusterReplica& replica, const std::vector<model::Symbol>& names) const;
+  void start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const;
 
  private:
   void take_companions(const engine::Cluster& source);
@@ -35,7 +39,7 @@ class NodePattern {
   void add_node(engine::Cluster& cluster, const model::Symbol& name) const;
   void add_storage(engine::Cluster& cluster, const model::Symbol& name) const;
   model::PodRef copy_for(const model::Pod& pod, const model::Symbol& node) const;
-  void start_daemons(ClusterReplica& replica, const std::vector<model::Symbol>& names) const;
+  void check_limits(const engine::Cluster& cluster, std::int64_t count) const;
 
   model::NodeRef node_;
   std::shared_ptr<const model::CSINode> csi_node_;

@@ -9,10 +9,11 @@ using model::Kind;
 
 // The parent of `child`, if that is named <parent>-<suffix>.
 std::optional<WorkloadName> named_without(const WorkloadName& child, std::string_view suffix, Kind parent) {
-  const std::string ending = '-' + std::string(suffix);
-  const std::string_view name = child.name.view();
-  if (!name.ends_with(ending)) return std::nullopt;
-  return WorkloadName{parent, child.ns, model::Symbol(name.substr(0, name.size() - ending.size()))};
+  std::string_view name = child.name.view();
+  if (!name.ends_with(suffix)) return std::nullopt;
+  name.remove_suffix(suffix.size());
+  if (!name.ends_with('-')) return std::nullopt;
+  return WorkloadName{parent, child.ns, model::Symbol(name.substr(0, name.size() - 1))};
 }
 
 // The workload that controls `direct`, which controls `object`.
@@ -22,7 +23,8 @@ std::optional<WorkloadName> outer_workload(const model::Object& object, const Wo
     return direct_workload(*stored);
   }
   if (direct.kind == Kind::Job) return named_without(direct, model::kCronRunSuffix, Kind::CronJob);
-  const model::Symbol* hash = find(object.labels, "pod-template-hash");
+  static const model::Symbol kTemplateHash = "pod-template-hash";
+  const model::Symbol* hash = find(object.labels, kTemplateHash);
   if (direct.kind != Kind::ReplicaSet || hash == nullptr) return std::nullopt;
   return named_without(direct, hash->view(), Kind::Deployment);
 }

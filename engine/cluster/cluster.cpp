@@ -11,7 +11,7 @@ namespace stowage::engine {
 namespace {
 
 bool same_labels(const Labels& a, const Labels& b) {
-  return a.size() == b.size() && model::contains_all(a, b);
+  return a == b || (a.size() == b.size() && model::contains_all(a, b));
 }
 
 }  // namespace
@@ -79,9 +79,14 @@ void Cluster::set(const NodeChange& change) {
   if (in_trial()) undo_.emplace_back(NodeChange{change.name, record.live ? record.node : nullptr});
   if (feed_ != nullptr) feed_->emplace_back(change);
 
-  if (record.live) set_live(record, false);
+  // A cordon or a new taint seldom changes what is counted.
+  const bool stays_counted = change.node && is_counted(record) &&
+                             same_labels(record.node->labels, change.node->labels) &&
+                             counters_->is_indifferent_to(record.index, *change.node);
+  if (record.live && !stays_counted) set_live(record, false);
   if (change.node) {
-    if (is_numbered_ && record.index != kNoNode && !same_labels(record.node->labels, change.node->labels) &&
+    if (!stays_counted && is_numbered_ && record.index != kNoNode &&
+        !same_labels(record.node->labels, change.node->labels) &&
         !counters_->replace_node(record.index, change.node.get())) {
       require_renumbering();
     }
@@ -89,7 +94,7 @@ void Cluster::set(const NodeChange& change) {
     record.usage.set_allocatable(record.node->allocatable);
     for (NodeUsage::Scalar& scalar : record.usage.scalars)
       scalar.name = tables_->scalar_names.intern(scalar.name.view());
-    set_live(record, true);
+    if (!stays_counted) set_live(record, true);
   }
   if (is_numbered_ && record.index != kNoNode) spec_journal_.append(record.index);
   note_pods_changed(record);

@@ -100,6 +100,7 @@ class Cluster {
   const PodRecord* find_pod(const Symbol& ns, const Symbol& name) const;  // The newest of that name.
   const PodRecord* find_pod_by_uid(const Symbol& uid) const;
   std::size_t pod_count() const;
+  std::size_t pod_id_limit() const;  // Every id is below it.
   // These two are in input order, and cost as much as the cluster has pods.
   std::vector<const PodRecord*> pods() const;
   std::vector<PodId> waiting_pods() const;

@@ -90,6 +90,11 @@ void Cluster::set(const PodChange& change) {
   PodRecord& record = pods_->slot(change.id);
   if (in_trial()) remember(record, record_named(change.node), change.pod.get());
   if (feed_ != nullptr) feed_->emplace_back(change);
+  // Only namesakes and the members of gangs are filed by arrival.
+  if (record.pod && record.pod == change.pod && record.arrival != change.arrival && !record.in_gang &&
+      record.older_namesake == nullptr && find_pod(record.pod->ns, record.pod->name) == &record) {
+    record.arrival = change.arrival;
+  }
   if (record.pod != change.pod || record.arrival != change.arrival) {
     if (record.pod) {
       move_to(record, nullptr);
@@ -165,6 +170,8 @@ const PodRecord* Cluster::find_pod(const Symbol& ns, const Symbol& name) const {
 }
 
 const PodRecord* Cluster::find_pod_by_uid(const Symbol& uid) const { return pods_->find_by_uid(uid); }
+
+std::size_t Cluster::pod_id_limit() const { return pods_->id_limit(); }
 
 std::size_t Cluster::pod_count() const { return pods_->size(); }
 

@@ -39,9 +39,8 @@ Scope::Scope(const Cluster& cluster, const Topology& topology, const Inclusion& 
   });
 }
 
-bool Scope::admits(const NodeRecord& record) const {
-  const Node& node = *record.node;
-  return topology_.domain_of(record.index) != kNoDomain && (!affinity_ || affinity_->matches(node)) &&
+bool Scope::admits(NodeIndex index, const Node& node) const {
+  return topology_.domain_of(index) != kNoDomain && (!affinity_ || affinity_->matches(node)) &&
          (!tolerations_ || model::tolerates_hard_taints(*tolerations_, node.taints)) &&
          std::all_of(keys_.begin(), keys_.end(),
                      [&](const Symbol& key) { return model::find(node.labels, key) != nullptr; });
@@ -78,6 +77,18 @@ int Counter::shift_in(const NodeView& node) const {
   for (const PodRecord* pod : node.added) shift += copies_of(*pod);
   for (const PodRecord* pod : node.removed) shift -= copies_of(*pod);
   return shift;
+}
+
+bool Counter::may_select_pod_below(std::int32_t priority) const {
+  constexpr std::size_t kMostPodsRead = 256;
+  const auto is_selected = [&](const PodRecord* pod) {
+    return pod->node != nullptr && pod->priority < priority &&
+           std::ranges::all_of(counted_.selectors,
+                               [&](const PodSelector& one) { return one.matches(*pod, objects_); });
+  };
+  return std::ranges::any_of(sets_, [&](const PodSet* set) {
+    return set->pods.size() > kMostPodsRead || std::ranges::any_of(set->pods, is_selected);
+  });
 }
 
 void Counter::list_memory(PrefetchList& prefetch_list) const {
@@ -227,6 +238,12 @@ void Counters::add_node(const NodeRecord& record) {
 void Counters::remove_node(const NodeRecord& record) {
   for (const PodRecord* pod : record.pods) follow(*pod, -1);
   for (const auto& [key, scope] : scopes_) scope->remove(record);
+}
+
+bool Counters::is_indifferent_to(NodeIndex index, const Node& next) const {
+  return std::ranges::all_of(scopes_, [&](const auto& entry) {
+    return entry.second->includes(index) == entry.second->admits(index, next);
+  });
 }
 
 bool Counters::replace_node(NodeIndex index, const Node* next) {

@@ -36,9 +36,11 @@ class Scope {
   void add(const NodeRecord& record);
   void remove(const NodeRecord& record);
   bool is_current(const Cluster& cluster) const;
+  // Whether it would include that index, if this node were live there.
+  bool admits(NodeIndex index, const Node& node) const;
 
  private:
-  bool admits(const NodeRecord& record) const;
+  bool admits(const NodeRecord& record) const { return admits(record.index, *record.node); }
 
   const Topology& topology_;
   std::optional<model::RequiredNodeAffinity> affinity_;
@@ -67,6 +69,9 @@ class Counter {
   std::int32_t minimum(Domain except = kNoDomain) const;
   // By how much the pods that a private view adds and removes change the sum of its node's domain.
   int shift_in(const NodeView& node) const;
+
+  // False only if it selects no pod of lower priority, whether or not that pod is terminating.
+  bool may_select_pod_below(std::int32_t priority) const;
 
   // Grows with every change of a sum.
   Version version() const { return version_; }
@@ -113,6 +118,8 @@ class Counters {
   // A node has become live, or is about to stop. An edit is both.
   void add_node(const NodeRecord& record);
   void remove_node(const NodeRecord& record);
+  // Whether no counter would notice if this took the place of a live node of equal labels.
+  bool is_indifferent_to(NodeIndex index, const Node& next) const;
   // Topology::replace() for each topology, at an index that is not live. If it fails, only clear() may
   // follow.
   [[nodiscard]] bool replace_node(NodeIndex index, const Node* next);

@@ -106,6 +106,7 @@ void DomainSums::keep_occupied(NodeSet& nodes) const {
     nodes.intersect(above_[0].nodes);
     return;
   }
+  if (total_ == 0) return nodes.clear();
   NodeSet vacant = nodes;
   keep_at_most(0, vacant);
   nodes.subtract(vacant);
@@ -119,13 +120,20 @@ void DomainSums::split(Cohorts& cohorts) const {
   }
   if (!few_.empty()) split_listed(cohorts);
   std::size_t previous = cohorts.node_count();
-  for (const Level& level : above_) {
-    const std::size_t count = cohorts.nodes().count_common(level.nodes);
-    if (count <= Cohorts::kFewNodes || (&level == &above_.back() && above_.size() == kMostLevels)) {
-      if (count != 0) cohorts.isolate(level.nodes);
+  const auto count_in = [&](const Level& level) { return cohorts.nodes().count_common(level.nodes); };
+  for (auto level = above_.begin(); level != above_.end(); ++level) {
+    std::size_t count = count_in(*level);
+    if (count == previous && level + 1 != above_.end()) {
+      // Each level lies within the last, so those that remove no node come in a run.
+      level = std::partition_point(level + 1, above_.end() - 1,
+                                   [&](const Level& later) { return count_in(later) == previous; });
+      count = count_in(*level);
+    }
+    if (count <= Cohorts::kFewNodes || (level + 1 == above_.end() && above_.size() == kMostLevels)) {
+      if (count != 0) cohorts.isolate(level->nodes);
       return;
     }
-    if (count != previous) cohorts.split(level.nodes);
+    if (count != previous) cohorts.split(level->nodes);
     previous = count;
   }
 }

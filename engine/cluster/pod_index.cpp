@@ -48,6 +48,12 @@ int OwnedTerm::copies_in(const PodRecord& pod) const {
                                         [&](const PodRecord::Membership& in) { return in.set == &owners; }));
 }
 
+const OwnedTerm* OwnedTerm::exception_for(const Pod& pod) const {
+  const Symbol* value = exceptions.empty() ? nullptr : model::find(pod.labels, exception_key);
+  const auto at = value != nullptr ? exceptions.find(*value) : exceptions.end();
+  return at != exceptions.end() ? at->second : nullptr;
+}
+
 void PodIndex::add(PodRecord& pod) {
   add_to_buckets(all_, pod);
   if (Group& group = group_of(pod.pod->ns); &group != &all_) {
@@ -101,7 +107,9 @@ void PodIndex::release(PodSet& set) {
 
 void PodIndex::sweep() {
   if (ownerless_terms_ == 0) return;
-  absl::erase_if(terms_, [](const auto& entry) { return entry.second->owners.pods.empty(); });
+  const auto is_ownerless = [](const auto& entry) { return entry.second->owners.pods.empty(); };
+  for (const auto& [key, term] : terms_) absl::erase_if(term->exceptions, is_ownerless);
+  absl::erase_if(terms_, is_ownerless);
   ownerless_terms_ = 0;
   terms_by_namespace_ = {};
   terms_with_namespace_selector_ = {};
@@ -178,27 +186,52 @@ PodIndex::Buckets& PodIndex::index_key(Group& group, const Symbol& key) {
   return group.by_key[key];
 }
 
-void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role,
-                   std::int32_t weight) {
-  if (!term.label_selector) return;
-  key_.clear();
-  // A term that names its namespaces is the same in every namespace, and its owners share one counter.
-  const bool means_own_namespace = term.namespaces.empty() && !term.namespace_selector;
-  key_.write(role, term, weight, means_own_namespace ? pod.pod->ns : Symbol());
+template <class Make>
+OwnedTerm& PodIndex::join_owners(PodRecord& pod, Make make) {
   auto at = terms_.find(key_.bytes());
   if (at == terms_.end()) {
-    auto owned = std::make_unique<OwnedTerm>(
-        OwnedTerm{++last_term_id_, role, weight, term.topology_key, PodSelector::of(term, pod.pod->ns), {}});
+    auto owned = std::make_unique<OwnedTerm>(make());
+    owned->id = ++last_term_id_;
     list(*owned);
     at = terms_.emplace(key_.bytes(), std::move(owned)).first;
   } else if (at->second->owners.pods.empty()) {
     --ownerless_terms_;
   }
   join_set(pod, at->second->owners);
+  return *at->second;
+}
+
+void PodIndex::own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role,
+                   std::int32_t weight) {
+  if (!term.label_selector) return;
+  const auto join = [&](const model::PodAffinityTerm& shared, const Symbol& exception_key) -> OwnedTerm& {
+    // A term that names its namespaces is the same in every namespace, and its owners share one counter.
+    const bool means_own_namespace = term.namespaces.empty() && !term.namespace_selector;
+    key_.clear();
+    key_.write(false, role, shared, weight, means_own_namespace ? pod.pod->ns : Symbol(), exception_key);
+    return join_owners(pod, [&] {
+      return OwnedTerm{0,  role,         weight, term.topology_key, PodSelector::of(shared, pod.pod->ns),
+                       {}, exception_key};
+    });
+  };
+  const model::Requirement* exception =
+      role == OwnedTerm::Role::required_anti_affinity ? sole_exception(*term.label_selector) : nullptr;
+  if (exception == nullptr) {
+    join(term, {});
+    return;
+  }
+  model::PodAffinityTerm wider = term;
+  std::erase(wider.label_selector->requirements, *exception);
+  OwnedTerm& shared = join(wider, exception->key);
+  key_.clear();
+  key_.write(true, shared.id, exception->values[0]);
+  shared.exceptions[exception->values[0]] =
+      &join_owners(pod, [&] { return OwnedTerm{.role = role, .topology_key = term.topology_key}; });
 }
 
 void PodIndex::list(const OwnedTerm& term) {
   const PodSelector& selector = term.selector;
+  if (!selector.labels) return;
   if (selector.namespace_selector) return terms_with_namespace_selector_.add({}, *selector.labels, &term);
   if (selector.namespaces.size() == 1)
     return terms_by_namespace_.add(selector.namespaces[0], *selector.labels, &term);

@@ -29,11 +29,16 @@ struct LabelBucket {
 };
 
 // A pod affinity or anti-affinity term that some pod has, or had earlier in the epoch.
+//
+// Required anti-affinity terms that differ only in the value of their sole_exception() are one term, without
+// that requirement. Those of its owners that name one value also own that value's entry of `exceptions`.
 struct OwnedTerm {
   enum class Role : std::uint8_t { required_affinity, required_anti_affinity, preferred };
 
   // How often the pod lists this term.
   int copies_in(const PodRecord& pod) const;
+  // The owners that do not select this pod after all. Null if there are none.
+  const OwnedTerm* exception_for(const Pod& pod) const;
 
   std::uint64_t id = 0;  // No other term ever gets it, so it can stand for the term in a key.
   Role role{};
@@ -41,6 +46,9 @@ struct OwnedTerm {
   Symbol topology_key;
   PodSelector selector;
   mutable PodSet owners;
+
+  Symbol exception_key = {};
+  SymbolMap<const OwnedTerm*> exceptions = {};  // Their own selectors match nothing.
 };
 
 // Finds pods by label, and the terms that select a pod. Both go by namespace first, so that what an app's
@@ -92,6 +100,9 @@ class PodIndex {
   static PodSet& bucket(Group& group, Buckets& buckets, const Symbol& key, const Symbol& value);
   Buckets& index_key(Group& group, const Symbol& key);
   void own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role, std::int32_t weight);
+  // Makes the pod an owner of the term that `key_` names. `make` is called if there is none yet.
+  template <class Make>
+  OwnedTerm& join_owners(PodRecord& pod, Make make);
   void list(const OwnedTerm& term);
 
   const PodTable& pods_;

@@ -29,6 +29,7 @@ class PodTable {
   const PodRecord* find(const Symbol& ns, const Symbol& name) const;
   const PodRecord* find_by_uid(const Symbol& uid) const;
   std::size_t size() const { return size_; }
+  std::size_t id_limit() const { return listed_free_.size(); }
 
   // In order of id, with the pods' labels fetched ahead.
   template <class Visit>

@@ -46,6 +46,17 @@ bool may_try(const PodRecord& pod, const Plan* plan, Decision& decision) {
   return false;
 }
 
+// Whether PostFilter would do nothing but write the message: there is nobody to evict, no nomination to
+// clear, and no other plugin that could act for this pod.
+bool is_futile(const Plan& plan, const PodRecord& pod, const Cluster& cluster) {
+  const auto may_act = [&](std::size_t position) {
+    const PluginInfo& info = plan.profile->plugins[position].info;
+    return !info.preempts && (info.only_for_pods_with == 0 || (info.only_for_pods_with & pod.features) != 0);
+  };
+  return pod.nominated == nullptr && !cluster.has_pod_below(pod.priority) &&
+         std::ranges::none_of(plan.profile->post_filters, may_act);
+}
+
 }  // namespace
 
 void Cycle::begin_batch() {
@@ -120,6 +131,7 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
   if (filtered.feasible_count == 0) {
     decision.status = Status::unschedulable;
     if (!options.post_filter || options.preemption == Preemption::skip) return;
+    if (!options.message && is_futile(plan, pod, state_.cluster)) return;
     if (options.domain_filter != nullptr && !options.message)
       options.domain_filter->forget_outsiders(filtered);
     fail(plan, pod, filtered, options, decision);
@@ -182,7 +194,8 @@ void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& cho
                     Decision& decision) {
   Cluster& cluster = state_.cluster;
   auto details = std::make_shared<Decision::Details>();
-  if (decision.details) details->message = decision.details->message;
+  if (decision.details)
+    std::tie(details->message, details->cause) = std::tie(decision.details->message, decision.details->cause);
   details->nominated_node = cluster.node(chosen.node).name;
   for (const PodRecord* victim : chosen.victims) details->victims.push_back(victim->pod);
 
@@ -224,6 +237,24 @@ bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const 
   if (!plan.reservers.empty() && options.reserves) reserve_and_permit(cluster, plan, pod, node, decision);
   if (decision.has_node()) decision.node = cluster.node(node).name;
   return decision.has_node();
+}
+
+const Plan* Cycle::plan_if_triable(const PodRecord& pod, PodClass* pod_class) {
+  assert(epoch_ == state_.cluster.epoch());
+  try {
+    const Plan* plan = pod_class != nullptr ? &classes_.plan(*pod_class, pod) : nullptr;
+    Decision unheard;
+    return may_try(pod, plan, unheard) && plan->refused_by == nullptr ? plan : nullptr;
+  } catch (const AttemptError&) {
+    return nullptr;
+  }
+}
+
+NodeIndex Cycle::best_node(const Plan& plan, const PodRecord& pod) {
+  const ColumnCache::Alone alone(state_.cache);
+  const absl::Cleanup trim = [this] { state_.cache.trim(); };
+  const FilterResult filtered = search_.run_everywhere(plan, pod);
+  return filtered.feasible_count == 0 ? kNoNode : choose(plan, pod, filtered, nullptr);
 }
 
 FeasibleNodes Cycle::feasible_nodes(const PodRecord& pod, PodClass* pod_class) {

@@ -36,6 +36,10 @@ class Cycle {
   // Gated, skipped or unknown if that is how an attempt would end, and otherwise untried.
   Status screen(const PodRecord& pod, PodClass* pod_class);
   FeasibleNodes feasible_nodes(const PodRecord& pod, PodClass* pod_class);
+  // These two are for Probe. The first gives null if the pod cannot be tried, and the second may throw
+  // AttemptError.
+  const Plan* plan_if_triable(const PodRecord& pod, PodClass* pod_class);
+  NodeIndex best_node(const Plan& plan, const PodRecord& pod);
 
  private:
   void run(const Plan& plan, const PodRecord& pod, const Options& options, Decision& decision);

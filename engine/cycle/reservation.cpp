@@ -69,9 +69,8 @@ std::vector<Decision::Reservation> pair_with_stored(const Cluster& cluster, std:
   std::vector<Decision::Reservation> changes;
   changes.reserve(objects.size());
   for (ObjectRef& object : objects) {
-    const model::ObjectStore::Table& table = cluster.objects().all(object->kind);
-    const auto before = table.find({object->ns, object->name});
-    changes.push_back({before != table.end() ? before->second : nullptr, std::move(object)});
+    const ObjectRef& before = cluster.objects().get(object->kind, object->ns, object->name);
+    changes.push_back({before, std::move(object)});
   }
   return changes;
 }

@@ -42,10 +42,15 @@ BoundedSearchResult search_by_bounds(const SchedulerState& state, const Plan& pl
                                      const FilterResult& filtered, const BudgetIndex& budgets,
                                      EvictionBounds& bounds, std::size_t most_trials) {
   using Outcome = BoundedSearchResult::Outcome;
-  const NodeSet& eligible = filtered.ranks->eligible;
+  const EvictionEffects effects = EvictionEffects::of(plan, pod);
+  NodeSet eligible = filtered.ranks->eligible;
+  for (std::size_t i = 0; i < plan.filters.size(); ++i) {
+    if (has_filter(effects.unmoved, i) && plan.filters[i]->plugin->info.reads == Reads::counts)
+      plan.filters[i]->filter().narrow(state.cluster, eligible);
+  }
   const EvictionBounds::Demand demand = demand_of(plan, pod);
   NodeFilter filter(plan, pod, state.profiles, &eligible);
-  VictimSearch search(filter, pod, state.cluster, budgets);
+  VictimSearch search(filter, pod, state.cluster, budgets, effects);
   BoundedSearchResult result;
   Candidate& best = result.cheapest;
   const auto may_win = [&](const std::optional<EvictionCost>& cost, NodeIndex node) {

@@ -18,50 +18,79 @@ LabelSelector without_copied_labels(LabelSelector selector) {
   return selector;
 }
 
-bool protects_no_less(const model::PodDisruptionBudget& after, const model::PodDisruptionBudget& before) {
-  return after.disruptions_allowed <= 0 && after.selector == before.selector &&
-         after.disrupted_pods == before.disrupted_pods;
+bool selects_alike(const model::PodDisruptionBudget* a, const model::PodDisruptionBudget* b) {
+  return a != nullptr && b != nullptr && a->selector == b->selector && a->disrupted_pods == b->disrupted_pods;
 }
 
 }  // namespace
 
 const BudgetIndex& BudgetIndex::current(Cluster& cluster) {
   auto& index = cluster.shared_index<BudgetIndex>();
-  index.catch_up(cluster.objects());
+  index.catch_up(cluster);
   return index;
 }
 
-void BudgetIndex::catch_up(const model::ObjectStore& objects) {
+void BudgetIndex::catch_up(const Cluster& cluster) {
+  const model::ObjectStore& objects = cluster.objects();
   is_empty_ = objects.all(Kind::PodDisruptionBudget).empty();
+  if (!is_empty_ && found_.size() < cluster.pod_id_limit()) found_.resize(cluster.pod_id_limit());
   const auto edits = edits_.advance(objects);
   if (!edits) {
     ++loosened_version_;
+    ++selection_;
     by_selector_ = {};
+    latest_.clear();
     for (const auto& [name, object] : objects.all(Kind::PodDisruptionBudget)) {
-      if (const auto* budget = if_selecting(object.get()))
-        by_selector_.add(budget->ns, without_copied_labels(*budget->selector), budget);
+      if (const auto* budget = if_selecting(object.get())) add(*budget);
     }
     return;
   }
   for (const model::ObjectStore::Edit& edit : *edits) {
     const auto* before = if_selecting(edit.before.get());
     const auto* after = if_selecting(edit.after.get());
-    if (before != nullptr) by_selector_.remove(before->ns, without_copied_labels(*before->selector), before);
-    if (after != nullptr) by_selector_.add(after->ns, without_copied_labels(*after->selector), after);
+    const bool is_alike = selects_alike(before, after);
+    if (is_alike) {
+      latest_.at(std::pair(after->ns, after->name)) = after;
+    } else {
+      ++selection_;
+      if (before != nullptr) remove(*before);
+      if (after != nullptr) add(*after);
+    }
     if (before != nullptr && before->disruptions_allowed <= 0 &&
-        (after == nullptr || !protects_no_less(*after, *before)))
+        (!is_alike || after->disruptions_allowed > 0))
       ++loosened_version_;
   }
 }
 
+void BudgetIndex::add(const model::PodDisruptionBudget& budget) {
+  Latest& latest = latest_[std::pair(budget.ns, budget.name)] = &budget;
+  by_selector_.add(budget.ns, without_copied_labels(*budget.selector), &latest);
+}
+
+void BudgetIndex::remove(const model::PodDisruptionBudget& budget) {
+  const auto entry = latest_.find(std::pair(budget.ns, budget.name));
+  by_selector_.remove(budget.ns, without_copied_labels(*budget.selector), &entry->second);
+  latest_.erase(entry);
+}
+
 BudgetIndex::Budgets BudgetIndex::of(const PodRecord& record) const {
+  if (is_empty_) return {};
+  Found& found = found_[raw(record.id)];
+  if (found.pod == record.pod && found.selection == selection_)
+    return found.budget != nullptr ? Budgets{*found.budget} : Budgets{};
+
   const Pod& pod = *record.pod;
   Budgets budgets;
+  const Latest* last = nullptr;
   if (!record.has_labels()) return budgets;
-  by_selector_.for_each_candidate(pod.ns, pod.labels, [&](const model::PodDisruptionBudget* budget) {
-    if (record.is_selected_by(*budget->selector) && std::ranges::count(budget->disrupted_pods, pod.name) == 0)
-      budgets.push_back(budget);
+  by_selector_.for_each_candidate(pod.ns, pod.labels, [&](const Latest* latest) {
+    const model::PodDisruptionBudget& budget = **latest;
+    if (!record.is_selected_by(*budget.selector) || std::ranges::count(budget.disrupted_pods, pod.name) > 0)
+      return;
+    budgets.push_back(&budget);
+    last = latest;
   });
+  if (budgets.size() <= 1 && !record.takes_topology_labels) found = {record.pod, last, selection_};
   std::ranges::sort(budgets, {}, &model::PodDisruptionBudget::name);
   return budgets;
 }

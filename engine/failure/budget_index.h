@@ -1,6 +1,9 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+#include <absl/container/node_hash_map.h>
+
+#include <vector>
 
 #include "engine/cluster/journal_reader.h"
 #include "engine/cluster/selector_index.h"
@@ -15,7 +18,7 @@ class BudgetIndex {
 
   // The cluster's own, which is current until a budget next changes.
   static const BudgetIndex& current(Cluster& cluster);
-  // In name order.
+  // In name order. Several threads may call it at once, for different pods.
   Budgets of(const PodRecord& record) const;
 
   bool empty() const { return is_empty_; }
@@ -23,10 +26,24 @@ class BudgetIndex {
   Version loosened_version() const { return loosened_version_; }
 
  private:
-  void catch_up(const model::ObjectStore& objects);
+  // The latest version of one budget. Each eviction makes a new one, which selects the same pods.
+  using Latest = const model::PodDisruptionBudget*;
+  // What of() found for a pod that has one budget or none.
+  struct Found {
+    PodRef pod;
+    const Latest* budget = nullptr;
+    Version selection = 0;
+  };
+
+  void catch_up(const Cluster& cluster);
+  void add(const model::PodDisruptionBudget& budget);
+  void remove(const model::PodDisruptionBudget& budget);
 
   EditReader edits_{Kind::PodDisruptionBudget};
-  SelectorIndex<const model::PodDisruptionBudget*> by_selector_;
+  absl::node_hash_map<std::pair<Symbol, Symbol>, Latest> latest_;
+  SelectorIndex<const Latest*> by_selector_;
+  mutable std::vector<Found> found_;  // By pod id.
+  Version selection_ = 0;             // Grows when the budgets may select other pods.
   bool is_empty_ = true;
   Version loosened_version_ = 0;
 };

@@ -135,9 +135,11 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
   // Where few nodes are examined, reading their pods is quicker than catching the bounds up.
   const bool has_bounds = diagnosis.has_trials && !positions && filtered.is_whole;
   if (has_bounds) bounds_.catch_up(cluster, budgets);
+  const EvictionEffects effects =
+      diagnosis.has_trials && state_.cache.is_enabled() ? EvictionEffects::of(plan, pod) : EvictionEffects{};
   const auto examine_range = [&](std::size_t begin, std::size_t end) {
     NodeFilter filter(plan, pod, state_.profiles, filtered.ranks ? &filtered.ranks->eligible : nullptr);
-    VictimSearch search(filter, pod, cluster, budgets);
+    VictimSearch search(filter, pod, cluster, budgets, effects);
     for (std::size_t n = begin; n < end; ++n) {
       if (positions && n > begin && (*positions)[n] == (*positions)[n - 1]) continue;
       const std::size_t i = positions ? raw((*positions)[n]) : n;
@@ -149,8 +151,14 @@ void Diagnoses::examine(const Plan& plan, const PodRecord& pod, Diagnosis& diagn
                                                : evictable.words() > 0 && evictable.contains(record.index);
       TrialResult& result = diagnosis.results[i] =
           could_help ? TrialResult::no_victims : TrialResult::not_helpful;
-      if (could_help && (!has_bounds || bounds_.has_pod_below(record.index, pod.priority)))
-        result = search.run(record);
+      if (!could_help || (has_bounds && !bounds_.has_pod_below(record.index, pod.priority))) continue;
+      if (has_bounds && failure.failed() && has_filter(effects.final_failures, failure.filter) &&
+          record.nominees.empty()) {
+        result = TrialResult::still_fails;
+        diagnosis.remaining[i] = failure;
+        continue;
+      }
+      result = search.run(record);
       if (result == TrialResult::still_fails) diagnosis.remaining[i] = search.remaining();
       if (result == TrialResult::candidate)
         diagnosis.costs[i] = EvictionCost::of(search.victims(), search.budget_violations());

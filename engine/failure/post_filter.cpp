@@ -22,9 +22,14 @@ void check_victims_go_singly(const Cluster& cluster, const Candidate& chosen) {
 // One failed attempt, shown to the PostFilter plugins in turn. It diagnoses the nodes only if something asks.
 class DiagnosedAttempt final : public FailedAttempt {
  public:
-  DiagnosedAttempt(SchedulerState& state, Diagnoses& diagnoses, const Plan& plan, const PodRecord& pod,
-                   const FilterResult& filtered)
-      : state_(state), diagnoses_(diagnoses), plan_(plan), pod_(pod), filtered_(filtered) {}
+  DiagnosedAttempt(SchedulerState& state, Diagnoses& diagnoses, RejectionCounter& counter, const Plan& plan,
+                   const PodRecord& pod, const FilterResult& filtered)
+      : state_(state),
+        diagnoses_(diagnoses),
+        counter_(counter),
+        plan_(plan),
+        pod_(pod),
+        filtered_(filtered) {}
 
   PostFilterResult ask(const ActivePlugin& plugin) {
     asked_ = &plugin;
@@ -55,12 +60,19 @@ class DiagnosedAttempt final : public FailedAttempt {
     }
     outcome.clears_nomination = true;
     if (!request.message_if_none) return {};
-    return {"preemption: " + preemption_message(state_.cluster, plan_, filtered_, diagnosis())};
+    if (diagnosis_ != nullptr && diagnosis_->has_trials)
+      return {"preemption: " + preemption_message(state_.cluster, plan_, *diagnosis_)};
+    return {"preemption: " + preemption_message(state_.cluster, plan_, filtered_, rejections())};
   }
 
   std::string body() {
-    if (plan_.refused_by == nullptr) return filter_message(state_.cluster, plan_, filtered_, diagnosis());
+    if (plan_.refused_by == nullptr) return filter_message(state_.cluster, plan_, filtered_, rejections());
     return rejection_message(state_.cluster.node_count(), plan_.refused_by->rule->refusal->message);
+  }
+
+  std::string cause() {
+    if (plan_.refused_by != nullptr) return plan_.refused_by->rule->refusal->message;
+    return deciding_reasons(state_.cluster, plan_, filtered_, rejections());
   }
 
  private:
@@ -109,13 +121,23 @@ class DiagnosedAttempt final : public FailedAttempt {
     return *diagnosis_;
   }
 
+  const Rejections& rejections() {
+    if (!rejections_) {
+      rejections_ = counter_.can_count(plan_, pod_, filtered_) ? counter_.count(plan_, pod_, filtered_)
+                                                               : rejections_in(diagnosis());
+    }
+    return *rejections_;
+  }
+
   SchedulerState& state_;
   Diagnoses& diagnoses_;
+  RejectionCounter& counter_;
   const Plan& plan_;
   const PodRecord& pod_;
   const FilterResult& filtered_;
   const ActivePlugin* asked_ = nullptr;
   const Diagnosis* diagnosis_ = nullptr;
+  std::optional<Rejections> rejections_;
 };
 
 }  // namespace
@@ -147,7 +169,7 @@ PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod,
   Outcome outcome{.clears_nomination =
                       plan.profile->post_filters.empty() &&
                       state_.cluster.kubernetes().failure_without_post_filter_clears_nomination};
-  DiagnosedAttempt attempt(state_, diagnoses_, plan, pod, filtered);
+  DiagnosedAttempt attempt(state_, diagnoses_, rejections_, plan, pod, filtered);
   std::string suffix;
   for (const std::size_t position : plan.profile->post_filters) {
     const ActivePlugin& plugin = plan.profile->plugins[position];
@@ -164,6 +186,7 @@ PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod,
   if (outcome.candidates.empty() ? request.message_if_none : request.message) {
     auto details = std::make_shared<Decision::Details>();
     details->message = attempt.body() + (suffix.empty() ? "" : ' ' + suffix);
+    details->cause = attempt.cause();
     outcome.details = std::move(details);
   }
   return outcome;
@@ -171,6 +194,7 @@ PostFilter::Outcome PostFilter::work_out(const Plan& plan, const PodRecord& pod,
 
 void PostFilter::clear() {
   diagnoses_.clear();
+  rejections_.clear();
   repeats_.clear();
 }
 

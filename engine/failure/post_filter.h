@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/failure/preemption.h"
+#include "engine/failure/rejections.h"
 #include "engine/framework/decision.h"
 
 namespace stowage::engine {
@@ -25,7 +26,7 @@ class PostFilter {
     std::shared_ptr<const Decision::Details> details;  // With the message, if one was wanted.
   };
 
-  explicit PostFilter(SchedulerState& state) : state_(state), diagnoses_(state) {}
+  explicit PostFilter(SchedulerState& state) : state_(state), diagnoses_(state), rejections_(state) {}
 
   // Changes nothing. For a plan that was refused, `filtered` lists no node.
   Outcome run(const Plan& plan, const PodRecord& pod, const FilterResult& filtered, Request request);
@@ -45,6 +46,7 @@ class PostFilter {
 
   SchedulerState& state_;
   Diagnoses diagnoses_;
+  RejectionCounter rejections_;
   absl::flat_hash_map<const Plan*, Repeat> repeats_;
 };
 

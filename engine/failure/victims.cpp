@@ -33,6 +33,22 @@ EvictionCost EvictionCost::of(std::span<const PodRecord* const> victims, std::in
   return cost;
 }
 
+EvictionEffects EvictionEffects::of(const Plan& plan, const PodRecord& pod) {
+  EvictionEffects effects;
+  bool all_keep_passing = true;
+  for (std::size_t i = 0; i < std::min<std::size_t>(plan.filters.size(), 64); ++i) {
+    const PreparedRule& prepared = *plan.filters[i];
+    const EvictionEffect effect = prepared.plugin->info.reads == Reads::node_spec
+                                      ? EvictionEffect::none
+                                      : prepared.filter().effect_of_evicting_below(pod.priority);
+    all_keep_passing &= effect != EvictionEffect::any;
+    if (effect != EvictionEffect::none) continue;
+    effects.unmoved |= FilterBits{1} << i;
+    if (all_keep_passing) effects.final_failures |= FilterBits{1} << i;
+  }
+  return effects;
+}
+
 TrialResult VictimSearch::run(const NodeRecord& record) {
   removed_.clear();
   for (const PodRecord* pod : record.pods) {
@@ -42,7 +58,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   node_.copy(NodeView(record));
   std::for_each(removed_.rbegin(), removed_.rend(), [&](const PodRecord* pod) { node_.remove(*pod); });
   try {
-    remaining_ = filter_.check(node_.view());
+    remaining_ = filter_.check_without_victims(node_.view(), unmoved_, false);
   } catch (const FilterError& error) {
     error_ = error.what();
     return TrialResult::error;
@@ -55,7 +71,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   budget_violations_ = 0;
   for (std::size_t i = 0; i < removed_.size(); ++i) {
     node_.add(*removed_[i]);
-    if (!filter_.check(node_.view()).failed()) continue;
+    if (!filter_.check_without_victims(node_.view(), unmoved_, true).failed()) continue;
     node_.remove(*removed_[i]);
     victims_.push_back(removed_[i]);
     if (i < violating_) ++budget_violations_;

@@ -42,11 +42,26 @@ enum class TrialResult : std::uint8_t {
   candidate
 };
 
+// What a pod's filters say in advance about evicting the pods of lower priority.
+struct EvictionEffects {
+  static EvictionEffects of(const Plan& plan, const PodRecord& pod);
+
+  FilterBits unmoved = 0;  // No eviction changes their verdicts.
+  // Those of them whose earlier filters an eviction can only help. If one is a node's first failure, it stays
+  // so.
+  FilterBits final_failures = 0;
+};
+
 // Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
 class VictimSearch {
  public:
-  VictimSearch(NodeFilter& filter, const PodRecord& pod, const Cluster& cluster, const BudgetIndex& budgets)
-      : filter_(filter), priority_(pod.priority), cluster_(cluster), budgets_(budgets) {}
+  VictimSearch(NodeFilter& filter, const PodRecord& pod, const Cluster& cluster, const BudgetIndex& budgets,
+               EvictionEffects effects = {})
+      : filter_(filter),
+        priority_(pod.priority),
+        cluster_(cluster),
+        budgets_(budgets),
+        unmoved_(effects.unmoved) {}
 
   TrialResult run(const NodeRecord& record);
 
@@ -67,6 +82,7 @@ class VictimSearch {
   std::int32_t priority_;
   const Cluster& cluster_;
   const BudgetIndex& budgets_;
+  FilterBits unmoved_;
   PrivateNode node_;
   Failure remaining_;
   std::string error_;

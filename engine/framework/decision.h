@@ -29,6 +29,8 @@ struct Decision {
   // Kept apart, as most decisions need none of it. Equal failures share one object.
   struct Details {
     std::string message;
+    // Of a pod that fits nowhere: what keeps it off the nodes that pass the most filters.
+    std::string cause = {};
     bool is_error = false;        // The attempt itself failed: upstream's reason SchedulerError.
     std::vector<PodRef> victims;  // Most important first.
     Symbol nominated_node;        // Where preemption made room, or would.

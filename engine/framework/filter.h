@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "engine/cluster/cluster.h"
+#include "parallel/workers.h"
 
 namespace stowage::engine {
 
+class Cohorts;
 class MissExplainer;
 
 // A filter's answer about one node.
@@ -35,6 +37,9 @@ struct Room {
   bool operator==(const Room&) const = default;
 };
 
+// What becomes of a filter's verdict on a node if pods leave that node.
+enum class EvictionEffect : std::uint8_t { any, only_helps, none };
+
 // The role of a rule at upstream's Filter. Several threads may call it at once.
 class Filter {
  public:
@@ -53,6 +58,13 @@ class Filter {
   virtual Version remote_version(const Cluster& cluster) const { return cluster.pods_journal().version(); }
   // What a node must have unrequested to pass. Preemption skips the nodes that cannot free it cheaply.
   virtual Room needed_room() const { return {}; }
+  // For pods of lower priority than this. Preemption skips the trials whose outcome follows from it.
+  virtual EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const {
+    return EvictionEffect::any;
+  }
+  // For the failure message: divides the nodes that fail into groups with equal verdicts, none of which may
+  // be worded by node. By default each node is checked. It is called on one thread.
+  virtual void split_rejected(Cluster& cluster, const parallel::Workers& workers, Cohorts& rejected) const;
   // For `explain`: what can say later what a failed node lacks. Null if describe() says all there is.
   virtual std::shared_ptr<const MissExplainer> explainer(const PodRecord& /*pod*/,
                                                          const Cluster& /*cluster*/) const {

@@ -19,6 +19,7 @@ struct SchedulerOptions {
   bool use_cache = true;
   std::size_t cache_bytes = std::size_t{256} << 20;
   std::optional<std::uint64_t> seed;  // Breaks ties at random, repeatably.
+  bool samples_by_default = false;    // As kube-scheduler does where `percentageOfNodesToScore` is unset.
   std::vector<Symbol> adopted;        // Scheduler names whose pods go to the first profile.
   std::vector<std::shared_ptr<const Extender>> extenders;  // In running order.
   std::function<void(const std::string&)> warn;  // Told of each extender's error that is passed over.

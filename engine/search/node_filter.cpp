@@ -53,12 +53,20 @@ Failure NodeFilter::check(const NodeView& node, std::size_t begin, std::size_t e
   return run(node, begin, end);
 }
 
-Failure NodeFilter::run(const NodeView& node, std::size_t begin, std::size_t end) const {
+Failure NodeFilter::check_without_victims(const NodeView& node, FilterBits unmoved, bool have_passed) {
+  if (!node.record.nominees.empty()) return check(node);
+  return run(node, 0, plan_.filters.size(), unmoved, have_passed ? unmoved : 0);
+}
+
+Failure NodeFilter::run(const NodeView& node, std::size_t begin, std::size_t end, FilterBits on_real_node,
+                        FilterBits left_out) const {
   const bool is_eligible = eligible_ != nullptr && eligible_->contains(node.index());
   for (std::size_t i = begin; i < end; ++i) {
-    if (is_eligible && plan_.filters[i]->is_spec_filter) continue;
-    const Verdict verdict = plan_.filters[i]->filter().check(node);
-    if (verdict.is_error) plan_.filters[i]->filter().raise_error(pod_, node);
+    if (has_filter(left_out, i) || (is_eligible && plan_.filters[i]->is_spec_filter)) continue;
+    const Filter& filter = plan_.filters[i]->filter();
+    const Verdict verdict =
+        has_filter(on_real_node, i) ? filter.check(NodeView(node.record)) : filter.check(node);
+    if (verdict.is_error) filter.raise_error(pod_, node);
     if (!verdict.passed())
       return {verdict.reasons, static_cast<std::uint32_t>(i), verdict.unresolvable, verdict.worded_by_node};
   }

@@ -40,6 +40,12 @@ struct Failure {
   bool operator==(const Failure&) const = default;
 };
 
+// Some of a plan's filters, as a bit for each position in Plan::filters. It has none past the 64th.
+using FilterBits = std::uint64_t;
+inline bool has_filter(FilterBits bits, std::size_t position) {
+  return position < 64 && (bits >> position & 1) != 0;
+}
+
 // Runs one pod's filters on single nodes, as kube-scheduler does. Use one for each thread.
 class NodeFilter {
  public:
@@ -53,11 +59,16 @@ class NodeFilter {
   // The same for the filters at positions `begin` up to `end` of Plan::filters.
   Failure check(const NodeView& node, std::size_t begin, std::size_t end);
 
+  // For a view that lacks only pods which the filters of `unmoved` do not notice. Those see the real node,
+  // which is quicker, or with `have_passed` are left out.
+  Failure check_without_victims(const NodeView& node, FilterBits unmoved, bool have_passed);
+
   // Whether the nominee's room is held against this pod.
   bool yields_to(const PodRecord& nominee) const;
 
  private:
-  Failure run(const NodeView& node, std::size_t begin, std::size_t end) const;
+  Failure run(const NodeView& node, std::size_t begin, std::size_t end, FilterBits on_real_node = 0,
+              FilterBits left_out = 0) const;
 
   const Plan& plan_;
   const PodRecord& pod_;

@@ -253,14 +253,14 @@ void Search::ask_extenders(const Pod& pod, FilterResult& filtered) {
 // Upstream's numFeasibleNodesToFind.
 std::size_t Search::nodes_to_find(const Profile& profile, std::size_t listed) const {
   constexpr std::size_t kFewest = 100;
-  if (!profile.percentage_of_nodes_to_score) return listed;
+  if (!profile.percentage_of_nodes_to_score && !state_.options.samples_by_default) return listed;
   const auto has_a_say = [](const std::shared_ptr<const Extender>& extender) {
     return !extender->config().filter_verb.empty() || !extender->config().prioritize_verb.empty();
   };
   const auto& extenders = state_.options.extenders;
   if (!profile.has_scores && std::none_of(extenders.begin(), extenders.end(), has_a_say)) return 1;
   if (listed < kFewest) return listed;
-  std::int64_t percentage = *profile.percentage_of_nodes_to_score;
+  std::int64_t percentage = profile.percentage_of_nodes_to_score.value_or(0);
   if (percentage == 0) percentage = std::max<std::int64_t>(5, 50 - static_cast<std::int64_t>(listed / 125));
   return std::max(kFewest, listed * static_cast<std::size_t>(percentage) / 100);
 }

@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/answers/request.h"
 #include "api/json/library_results.h"
+#include "api/session/loading.h"
 #include "frontends/c/handles.h"
+#include "kube/input/document.h"
+#include "stowage/questions.h"
 
 // The functions on clusters and transactions.
 namespace stowage::c {
@@ -109,6 +113,16 @@ PlaceOptions options_of(const stowage_place_options& given) {
   return options;
 }
 
+Batch load_inputs(Session& session, std::string_view json) {
+  return api::refusing_bad_input([&] {
+    const kube::Document document = kube::Document::parse_json(json, "the inputs");
+    api::Request request(document.root());
+    const std::vector<Input> inputs = request.inputs_to_load();
+    request.refuse_unread_fields();
+    return session.load(inputs);
+  });
+}
+
 }  // namespace
 }  // namespace stowage::c
 
@@ -172,6 +186,13 @@ stowage_error* stowage_apply(stowage_session* session, const char* bytes, size_t
   });
 }
 
+stowage_error* stowage_load(stowage_session* session, const char* inputs, size_t size,
+                            stowage_batch** batch) {
+  return guard(batch, [&] {
+    return stowage::c::load_inputs(session_of(session), stowage::c::bytes_of(inputs, size));
+  });
+}
+
 stowage_error* stowage_remove(stowage_session* session, const char* kind, const char* ns, const char* name,
                               bool* found) {
   return guard(found, [&] {
@@ -218,6 +239,14 @@ stowage_error* stowage_forget(stowage_session* session, const char* pod, bool* f
 
 stowage_error* stowage_nominate(stowage_session* session, const char* pod, const char* node) {
   return guard([&] { session_of(session).nominate(text_or_empty(pod), text_or_empty(node)); });
+}
+
+stowage_error* stowage_ask(const stowage_session* session, const char* question, size_t size,
+                           const stowage_place_options* options, char** json) {
+  return guard(json, [&] {
+    return stowage::ask(session_of(session), stowage::c::bytes_of(question, size),
+                        stowage::c::options_of(stowage::c::completed(options)).control);
+  });
 }
 
 stowage_error* stowage_feasible_nodes(const stowage_session* session, const char* pod,

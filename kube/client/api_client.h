@@ -40,6 +40,10 @@ class ApiClient {
   EventLoop& loop() const { return loop_; }
   const SilenceLimits& silence_limits() const { return options_.silence; }
 
+  // For the watches, which learn from each other that the server has been away.
+  void note_absence() { last_absence_ = Clock::now(); }
+  bool was_absent_since(Clock::time_point time) const { return last_absence_ >= time; }
+
   void send(Request request, OnReply done);
   // Turns the loop until the answer is there.
   Reply call(Request request);
@@ -59,6 +63,7 @@ class ApiClient {
   std::shared_ptr<Endpoint> endpoint_;
   std::deque<std::shared_ptr<Call>> waiting_;
   std::size_t in_flight_ = 0;
+  Clock::time_point last_absence_ = Clock::time_point::min();
 };
 
 }  // namespace stowage::kube

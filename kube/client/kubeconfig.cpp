@@ -171,10 +171,10 @@ void read_kubeconfig_user(const KubeconfigEntry& user, const KubeconfigEntry& cl
 
 Connection read_kubeconfig(const std::string& path, const std::string& context_name) {
   const KubeconfigFiles files(path.empty() ? default_kubeconfig_paths() : std::vector{path});
-  const KubeconfigEntry context =
-      files.find("context", context_name.empty() ? files.current_context() : context_name);
-  const KubeconfigEntry cluster = files.find("cluster", context.text("cluster"));
   Connection connection;
+  connection.context = context_name.empty() ? files.current_context() : context_name;
+  const KubeconfigEntry context = files.find("context", connection.context);
+  const KubeconfigEntry cluster = files.find("cluster", context.text("cluster"));
   if (!context.text("namespace").empty()) connection.default_namespace = context.text("namespace");
   read_kubeconfig_cluster(cluster, connection);
   if (!context.text("user").empty())

@@ -29,6 +29,7 @@ struct Connection {
   std::optional<ExecPlugin> exec;
   std::vector<std::string> impersonation;     // Headers.
   std::string default_namespace = "default";  // The context's.
+  std::string context = {};
 };
 
 // Reads a kubeconfig as kubectl does. Without a path, it merges the files of $KUBECONFIG, or else reads

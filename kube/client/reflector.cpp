@@ -130,7 +130,11 @@ void Reflector::read_event(std::string_view line) {
 // was undone. So a watch goes on only if the server has been there all the time. Else only a list can be
 // trusted.
 void Reflector::watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length) {
+  if (!is_watch_open_ && (reply.status == 0 || reply.status >= 500)) client_.note_absence();
   if (!is_watch_open_ && reply.status != 429) return lose_place(reply.describe());
+  // A proxy may report the cut only once the server is back.
+  if (!reply.ok() && client_.was_absent_since(Clock::now() - lasted))
+    return lose_place("the server has been away");
   if (reply.ok()) last_heard_ = Clock::now();
   if (lasted > length + client_.silence_limits().answer)
     return lose_place("it was out of touch with the server");

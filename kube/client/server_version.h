@@ -16,7 +16,4 @@ struct ServerVersion {
 inline Request server_version_request() { return {.url = "/version"}; }
 ServerVersion server_version_in(const Reply& reply);
 
-// A manifest of a namespace, with the version in the annotation that a snapshot keeps it in.
-std::string with_server_version(std::string_view manifest, std::string_view version);
-
 }  // namespace stowage::kube

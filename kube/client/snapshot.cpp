@@ -1,11 +1,16 @@
 #include "kube/client/snapshot.h"
 
+#include <absl/time/clock.h>
+
 #include <array>
 #include <stdexcept>
 
 #include "kube/client/listing.h"
 #include "kube/client/paths.h"
 #include "kube/client/server_version.h"
+#include "kube/decode/decoder.h"
+#include "kube/input/document.h"
+#include "kube/json/writer.h"
 #include "model/release.h"
 #include "model/workload.h"
 
@@ -33,18 +38,36 @@ std::string ask_for_server_version(ApiClient& client, Snapshot& snapshot) {
   return std::move(server.version);
 }
 
+// A List has no place for facts about itself that other tools would keep, so a namespace holds them.
+std::string with_origin(std::string_view manifest, std::string_view version, std::string_view context) {
+  const Document document = Document::parse_json(manifest, "a namespace");
+  const Value metadata = document.root()["metadata"];
+  JsonWriter annotations;
+  annotations
+      .add_all(metadata["annotations"],
+               {kServerVersionAnnotation, kClusterNameAnnotation, kTakenAtAnnotation})
+      .add_unless_empty(kServerVersionAnnotation, version)
+      .add_unless_empty(kClusterNameAnnotation, context)
+      .add(kTakenAtAnnotation, absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
+  return JsonWriter()
+      .add_all(document.root(), {"metadata"})
+      .add("metadata", JsonWriter().add_all(metadata, {"annotations"}).add("annotations", annotations))
+      .str();
+}
+
 }  // namespace
 
 Snapshot take_snapshot(Connection connection, const std::optional<SnapshotRedaction>& redaction) {
   const std::string host = host_of(connection.server);
+  const std::string context = connection.context;
   EventLoop loop;
   ApiClient client(loop, std::make_shared<Credentials>(std::move(connection)), {.tries = 4});
   std::string version;
   const auto write = [&](model::Kind kind, Value object) {
     std::string manifest = redaction ? redaction->manifest(kind, object) : manifest_of(kind, object);
-    const bool holds_version = kind == model::Kind::Namespace && !version.empty() &&
-                               object["metadata"]["name"].string() == "kube-system";
-    return holds_version ? with_server_version(manifest, version) : manifest;
+    const bool holds_origin =
+        kind == model::Kind::Namespace && object["metadata"]["name"].string() == "kube-system";
+    return holds_origin ? with_origin(manifest, version, context) : manifest;
   };
 
   Snapshot snapshot;

@@ -43,6 +43,9 @@ struct DecodeOptions {
 
 // A snapshot records the API server's version in this annotation of the namespace kube-system.
 inline constexpr std::string_view kServerVersionAnnotation = "stowage.io/kubernetes-version";
+// Beside it: the name of the context, and when the snapshot was taken.
+inline constexpr std::string_view kClusterNameAnnotation = "stowage.io/cluster-name";
+inline constexpr std::string_view kTakenAtAnnotation = "stowage.io/taken-at";
 
 // The kind that stowage models under these names, told by group and kind.
 std::optional<model::Kind> find_kind(std::string_view api_version, std::string_view kind);

@@ -114,10 +114,14 @@ model::LabelSelector read_topology_term(DecodeContext& context, Value term) {
 void read_volumes(DecodeContext& context, Value value, model::PodSpec& spec) {
   spec.volumes.clear();  // The field may be there twice, and then the last counts.
   spec.volume_images.clear();
+  spec.local_volumes.clear();
   for (const Value item : value.items()) {
     model::VolumeSource source = read_source(context, item, Holder::pod);
     if (source.type == SourceType::Other) {
       read_image_volume(context, item["image"], spec);
+      if (item["hostPath"] ||
+          (item["emptyDir"] && !item["emptyDir"]["medium"].string().starts_with("Memory")))
+        spec.local_volumes.push_back(context.symbol(item["name"]));
       continue;
     }
     model::Volume volume{.name = read_required_name(context, Syntax::dns_label, item, "name"),

@@ -1,5 +1,7 @@
 #include "kube/http/easy_handle.h"
 
+#include "kube/http/system_authorities.h"
+
 #include <curl/curl.h>
 
 #include <new>
@@ -68,11 +70,10 @@ EasyHandle::EasyHandle(const TlsOptions& tls, std::string proxy_url)
   curl_easy_setopt(handle_, CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
   curl_easy_setopt(handle_, CURLOPT_SSL_VERIFYPEER, tls.insecure ? 0L : 1L);
   curl_easy_setopt(handle_, CURLOPT_SSL_VERIFYHOST, tls.insecure ? 0L : 2L);
-  if (!tls.ca_data.empty() || !tls.ca_file.empty()) {
-    // Or the system's authorities would be trusted as well.
-    curl_easy_setopt(handle_, CURLOPT_CAINFO, static_cast<const char*>(nullptr));
-    curl_easy_setopt(handle_, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  }
+  // Authorities that are given take the place of the system's.
+  const bool has_own = !tls.ca_data.empty() || !tls.ca_file.empty();
+  curl_easy_setopt(handle_, CURLOPT_CAINFO, has_own ? nullptr : system_authorities_file());
+  curl_easy_setopt(handle_, CURLOPT_CAPATH, has_own ? nullptr : system_authorities_folder());
   set_pem(handle_, CURLOPT_CAINFO_BLOB, tls.ca_data, CURLOPT_CAINFO, tls.ca_file);
   set_pem(handle_, CURLOPT_SSLCERT_BLOB, tls.cert_data, CURLOPT_SSLCERT, tls.cert_file);
   set_pem(handle_, CURLOPT_SSLKEY_BLOB, tls.key_data, CURLOPT_SSLKEY, tls.key_file);

@@ -15,7 +15,10 @@ std::string_view yaml_keyword(std::string_view text) {
   const auto among = [&](std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), text) != words.end();
   };
-  if (text.size() > 5) return {};
+  const auto may_start_one = [](char letter) {
+    return std::string_view("~nytof").find(static_cast<char>(letter | 0x20)) != std::string_view::npos;
+  };
+  if (text.size() > 5 || (!text.empty() && !may_start_one(text[0]))) return {};
   if (among({"", "~", "null", "Null", "NULL"})) return "null";
   if (among({"y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"})) return "true";
   if (among({"n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"})) return "false";

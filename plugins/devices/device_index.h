@@ -21,6 +21,7 @@ class DeviceIndex {
   }
 
   void catch_up(const engine::Cluster& cluster);
+  bool has_inventory() const { return published_ != nullptr; }
 
   // These need catch_up() after the last change.
   Site site(const engine::NodeRecord& record) const;

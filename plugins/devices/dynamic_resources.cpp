@@ -86,6 +86,11 @@ class DynamicResources final : public engine::Plugin {
     return {.text = "deallocation of ResourceClaim completed", .changes = {std::move(freed)}};
   }
 
+  // The first inventory is part of loading a cluster. Later ones wait until a pod needs them.
+  void before_batch(engine::Cluster& cluster) override {
+    if (!index_.has_inventory() && !cluster.objects().all(model::Kind::ResourceSlice).empty())
+      index_.catch_up(cluster);
+  }
   void before_attempt(engine::Cluster& cluster) override { index_.catch_up(cluster); }
   const engine::Journal* affected_nodes() const override { return &index_.affected_nodes(); }
 

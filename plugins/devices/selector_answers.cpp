@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/key_writer.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::plugins::devices {
 
@@ -16,6 +17,12 @@ SelectorAnswers::SelectorAnswers(const model::Symbol& expression, const Inventor
   std::string last_key;
   answers_.reserve(inventory.devices().size());
   for (const ListedDevice& listed : inventory.devices()) {
+    constexpr std::size_t kAhead = 6;
+    if (answers_.size() + 2 * kAhead < inventory.devices().size()) {
+      parallel::prefetch(*(&listed + 2 * kAhead)->device);
+      parallel::prefetch_items((&listed + kAhead)->device->attributes);
+      parallel::prefetch_items((&listed + kAhead)->device->capacity);
+    }
     const model::Device& device = *listed.device;
     key.clear();
     key.write(listed.slice->driver, device.allows_multiple_allocations, device.has_list_attributes);

@@ -5,6 +5,7 @@
 #include "engine/cluster/prefetch_list.h"
 #include "plugins/inter_pod_affinity/conflicts.h"
 #include "plugins/inter_pod_affinity/incoming_selector.h"
+#include "plugins/inter_pod_affinity/occupants.h"
 #include "plugins/plugins.h"
 
 namespace stowage::plugins {
@@ -29,7 +30,10 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
       const std::int64_t weight =
           term.role == TermRole::preferred ? term.weight : args.hard_pod_affinity_weight;
       if (term.role == TermRole::required_anti_affinity) {
-        repelled_by_.push_back(&cluster.counters().counter_of_owners(term));
+        const engine::OwnedTerm* exception = term.exception_for(pod);
+        repelled_by_.push_back(
+            {&cluster.counters().counter_of_owners(term),
+             exception != nullptr ? &cluster.counters().counter_of_owners(*exception) : nullptr});
       } else if (weighs_existing && weight != 0) {
         credits_.push_back({&cluster.counters().counter_of_owners(term), weight});
       }
@@ -52,9 +56,10 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
     if (!all(needs_, has_key) || !(all(needs_, is_occupied) || (may_be_first_ && all(needs_, is_nowhere)))) {
       return engine::Verdict::never(kAffinity);
     }
-    if (any(avoids_, is_occupied)) return engine::Verdict::unschedulable(kAntiAffinity);
-    return any(repelled_by_, is_occupied) ? engine::Verdict::unschedulable(kExisting)
-                                          : engine::Verdict::pass();
+    const auto are_here = [&](const Occupants& pods) { return pods.are_at(node); };
+    if (std::ranges::any_of(avoids_, are_here)) return engine::Verdict::unschedulable(kAntiAffinity);
+    return std::ranges::any_of(repelled_by_, are_here) ? engine::Verdict::unschedulable(kExisting)
+                                                       : engine::Verdict::pass();
   }
   std::vector<std::string> describe(engine::Verdict verdict, const model::Node& /*node*/) const override {
     if (verdict.reasons == kAffinity) return {"node(s) didn't match pod affinity rules"};
@@ -71,24 +76,32 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
     return explain_anti_affinity(pod, cluster, occupied);
   }
   void narrow(const engine::Cluster& /*cluster*/, engine::NodeSet& nodes) const override {
-    const bool is_first = may_be_first_ && all(needs_, is_empty);
-    for (const engine::Counter* counter : needs_) {
-      if (is_first) {
-        nodes.intersect(counter->sums().topology().labelled());
-      } else {
-        counter->sums().keep_occupied(nodes);
-      }
-    }
+    keep_near_needed(nodes);
     keep_vacant(nodes);
+  }
+  void split_rejected(engine::Cluster& /*cluster*/, const parallel::Workers& /*workers*/,
+                      engine::Cohorts& rejected) const override {
+    engine::NodeSet& near_needed = rejected.scratch() = rejected.nodes();
+    keep_near_needed(near_needed);
+    rejected.split(near_needed);
+    engine::NodeSet& far_from_avoided = rejected.scratch() = near_needed;
+    for (const Occupants& pods : avoids_) pods.keep_vacant(far_from_avoided);
+    rejected.split(far_from_avoided);
+  }
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t priority) const override {
+    const auto is_moved = [&](const engine::Counter* counter) {
+      return counter->may_select_pod_below(priority);
+    };
+    if (std::ranges::any_of(needs_, is_moved)) return engine::EvictionEffect::any;
+    const bool helps = std::ranges::any_of(avoids_, is_moved, &Occupants::all) ||
+                       std::ranges::any_of(repelled_by_, is_moved, &Occupants::all);
+    return helps ? engine::EvictionEffect::only_helps : engine::EvictionEffect::none;
   }
   engine::Version remote_version(const engine::Cluster& /*cluster*/) const override {
     engine::Version version = 0;
     for (const engine::Counter* counter : needs_) version += counter->version();
-    for (const Counters* counters : {&avoids_, &repelled_by_}) {
-      for (const engine::Counter* counter : *counters) {
-        version += counter->sums().topology().is_unique() ? counter->emptiness_version() : counter->version();
-      }
-    }
+    for (const Occupants& pods : avoids_) version += pods.remote_version();
+    for (const Occupants& pods : repelled_by_) version += pods.remote_version();
     return version;
   }
 
@@ -124,9 +137,11 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
   }
   void list_memory(engine::PrefetchList& prefetch_list) const override {
     prefetch_list.add(*this);
-    for (const Counters* counters : {&needs_, &avoids_, &repelled_by_}) {
-      prefetch_list.add_items(*counters);
-      for (const engine::Counter* counter : *counters) counter->list_memory(prefetch_list);
+    prefetch_list.add_items(needs_);
+    for (const engine::Counter* counter : needs_) counter->list_memory(prefetch_list);
+    for (const std::vector<Occupants>* list : {&avoids_, &repelled_by_}) {
+      prefetch_list.add_items(*list);
+      for (const Occupants& pods : *list) pods.all->list_memory(prefetch_list);
     }
     prefetch_list.add_items(credits_);
     for (const Credit& credit : credits_) credit.counter->list_memory(prefetch_list);
@@ -147,20 +162,29 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
   static bool all(const Counters& counters, Test test) {
     return std::all_of(counters.begin(), counters.end(), test);
   }
-  template <class Test>
-  static bool any(const Counters& counters, Test test) {
-    return std::any_of(counters.begin(), counters.end(), test);
-  }
   static bool is_empty(const engine::Counter* counter) { return counter->sums().total() == 0; }
 
+  // Keeps the nodes that affinity allows.
+  void keep_near_needed(engine::NodeSet& nodes) const {
+    const bool is_first = may_be_first_ && all(needs_, is_empty);
+    for (const engine::Counter* counter : needs_) {
+      if (is_first) {
+        nodes.intersect(counter->sums().topology().labelled());
+      } else {
+        counter->sums().keep_occupied(nodes);
+      }
+    }
+  }
   // Keeps the nodes that anti-affinity leaves.
   void keep_vacant(engine::NodeSet& nodes) const {
-    for (const engine::Counter* counter : avoids_) counter->sums().keep_at_most(0, nodes);
-    for (const engine::Counter* counter : repelled_by_) counter->sums().keep_at_most(0, nodes);
+    for (const Occupants& pods : avoids_) pods.keep_vacant(nodes);
+    for (const Occupants& pods : repelled_by_) pods.keep_vacant(nodes);
   }
 
   // Upstream decides this before nominees are added, so their anti-affinity alone goes unseen.
-  bool is_skipped() const { return needs_.empty() && avoids_.empty() && all(repelled_by_, is_empty); }
+  bool is_skipped() const {
+    return needs_.empty() && avoids_.empty() && std::ranges::all_of(repelled_by_, &Occupants::are_nowhere);
+  }
 
   void add_own_terms(const model::Pod& pod, engine::Cluster& cluster) {
     engine::Counters& counters = cluster.counters();
@@ -178,14 +202,27 @@ class InterPodAffinityRule final : public engine::RuleWith<engine::Filter, engin
       every_term.push_back(incoming_selector(term, pod, cluster.kubernetes()));
     for (const auto& term : affinity.pod.required) needs_.push_back(count(term, every_term));
     may_be_first_ = matches_own_affinity(pod, cluster);
-    for (const auto& term : affinity.pod_anti.required) avoids_.push_back(count_own(term));
+    for (const auto& term : affinity.pod_anti.required) {
+      const model::Requirement* exception =
+          term.label_selector ? engine::sole_exception(*term.label_selector) : nullptr;
+      if (exception == nullptr) {
+        avoids_.push_back({count_own(term)});
+        continue;
+      }
+      model::PodAffinityTerm changed = term;
+      std::erase(changed.label_selector->requirements, *exception);
+      const engine::Counter* with_excepted = count_own(changed);
+      changed.label_selector->requirements.push_back(
+          {exception->key, model::Operator::In, exception->values});
+      avoids_.push_back({with_excepted, count_own(changed)});
+    }
     for (const auto& term : affinity.pod.preferred) credits_.push_back({count_own(term), term.weight});
     for (const auto& term : affinity.pod_anti.preferred) credits_.push_back({count_own(term), -term.weight});
   }
 
-  Counters needs_;        // The pods that its required affinity asks for.
-  Counters avoids_;       // Those that its required anti-affinity excludes.
-  Counters repelled_by_;  // Those whose required anti-affinity excludes it.
+  Counters needs_;                      // The pods that its required affinity asks for.
+  std::vector<Occupants> avoids_;       // Those that its required anti-affinity excludes.
+  std::vector<Occupants> repelled_by_;  // Those whose required anti-affinity excludes it.
   std::vector<Credit> credits_;
   bool may_be_first_ = false;  // It satisfies its own affinity, so it may start a group.
 };
@@ -197,8 +234,10 @@ class InterPodAffinity final : public engine::Plugin {
   void key(const engine::PodRecord& record, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
     const model::Pod& pod = *record.pod;
-    cluster.pod_index().for_each_term_selecting(pod, cluster.objects(),
-                                                [&](const engine::OwnedTerm& term) { key.write(term.id); });
+    cluster.pod_index().for_each_term_selecting(pod, cluster.objects(), [&](const engine::OwnedTerm& term) {
+      const engine::OwnedTerm* exception = term.exception_for(pod);
+      key.write(exception != nullptr ? exception->id : term.id);
+    });
     const model::Affinity* affinity = pod.spec->affinity.get();
     if (affinity == nullptr ||
         (affinity->pod == model::PodAffinity{} && affinity->pod_anti == model::PodAffinity{}))

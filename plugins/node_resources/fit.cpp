@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/cluster/cohorts.h"
 #include "model/requests.h"
 #include "plugins/devices/extended_resources.h"
 #include "plugins/node_resources/demand.h"
@@ -98,6 +99,31 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
       if (demand.slot == Demand::Slot::memory) room.memory_bytes = demand.amount;
     }
     return room;
+  }
+
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
+    return engine::EvictionEffect::only_helps;
+  }
+
+  void split_rejected(engine::Cluster& cluster, const parallel::Workers& workers,
+                      engine::Cohorts& rejected) const override {
+    if (!before_fill(cluster, workers) || rare_) return rejected.isolate_all();
+    engine::NodeSet& unsure = rejected.scratch();
+    unsure.clear();
+    const auto split_by = [&](const std::vector<float>& amounts, const ResourceFloats& floats,
+                              std::int64_t request) {
+      if (floats.least_anywhere > static_cast<float>(request)) return;
+      engine::NodeSet& enough = rejected.scratch() = rejected.nodes();
+      keep_with_room(amounts.data(), floats.least_free.data(), request,
+                     {enough.data(), unsure.data(), enough.words()});
+      rejected.split(enough);
+    };
+    split_by(slots_->free, *slots_, 1);
+    for (const Demand& demand : needed_) {
+      split_by(demand.floats->free, *demand.floats, demand.amount);
+      if (excess_is_unresolvable_) split_by(demand.floats->allocatable, *demand.floats, demand.amount);
+    }
+    rejected.isolate(unsure);
   }
 
   std::shared_ptr<const engine::MissExplainer> explainer(const engine::PodRecord& /*pod*/,

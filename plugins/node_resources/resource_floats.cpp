@@ -29,6 +29,7 @@ void measure(ResourceFloats& floats, NodeIndex node, NodeUsage::Amounts amounts,
     return measurable ? static_cast<float>(static_cast<double>(amount) * per_unit + ResourceFloats::kBias)
                       : ResourceFloats::kUnmeasured;
   };
+  floats.allocatable[raw(node)] = static_cast<float>(amounts.allocatable);
   floats.percent_per_unit[raw(node)] = static_cast<float>(per_unit);
   floats.percent_requested[raw(node)] = percent(amounts.requested);
   floats.percent_non_zero[raw(node)] = percent(non_zero);
@@ -39,7 +40,8 @@ std::unique_ptr<ResourceFloats> make_floats(std::size_t words, bool has_percenta
   floats->free.resize(words * kWordBits);
   floats->least_free.assign(words, floats->least_anywhere);
   if (has_percentages)
-    floats->percent_per_unit = floats->percent_requested = floats->percent_non_zero = floats->free;
+    floats->allocatable = floats->percent_per_unit = floats->percent_requested = floats->percent_non_zero =
+        floats->free;
   return floats;
 }
 

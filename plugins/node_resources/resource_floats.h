@@ -25,6 +25,7 @@ struct ResourceFloats {
   static constexpr float kUnmeasured = -0x1p60F;
 
   std::vector<float> free;
+  std::vector<float> allocatable;
   std::vector<float> percent_per_unit;
   std::vector<float> percent_requested;
   std::vector<float> percent_non_zero;  // From NonZeroRequested, for cpu and memory.

@@ -80,6 +80,18 @@ class SpreadRule final : public engine::RuleWith<engine::Filter, engine::Scorer>
       hard.counter->sums().keep_at_most(hard.minimum() + hard.max_skew - hard.self, nodes);
     }
   }
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t priority) const override {
+    const auto is_moved = [&](const Hard& hard) {
+      const bool selects_all = hard.selector.labels && hard.selector.labels->requirements.empty();
+      return selects_all || hard.counter->may_select_pod_below(priority);
+    };
+    return std::ranges::any_of(hard_, is_moved) ? engine::EvictionEffect::any : engine::EvictionEffect::none;
+  }
+  void split_rejected(engine::Cluster& /*cluster*/, const parallel::Workers& /*workers*/,
+                      engine::Cohorts& rejected) const override {
+    if (!std::ranges::all_of(hard_, [](const Hard& hard) { return hard.topology().is_complete(); }))
+      rejected.isolate_all();
+  }
   // The minimum ties every domain to all the others, and to which nodes exist.
   engine::Version remote_version(const engine::Cluster& cluster) const override {
     engine::Version version = cluster.spec_journal().version();

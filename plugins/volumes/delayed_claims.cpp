@@ -106,6 +106,19 @@ const PersistentVolume* DelayedClaims::match(const Need& need, const engine::Nod
   return best;
 }
 
+// As match(), where it does not matter which volume it is.
+bool DelayedClaims::has_match(const Need& need, const engine::NodeRecord& node,
+                              std::span<const PersistentVolume* const> taken) {
+  if (need.promised != nullptr || !need.shortlists.empty() || need.local_volumes == nullptr)
+    return match(need, node, taken) != nullptr;
+  const auto local = need.local_volumes->local.find(node.index);
+  return local != need.local_volumes->local.end() &&
+         std::ranges::any_of(local->second, [&](const FreeVolumes::Group* group) {
+           return group->has_any_for(*need.claim, taken) &&
+                  (group->reaches_all_its_nodes || group->reach.includes(*node.node));
+         });
+}
+
 bool DelayedClaims::fit_anywhere() const {
   return std::ranges::all_of(needs_, [](const Need& need) {
     return !need.selected_node && !need.room_bytes && need.provisioner_reach.is_everywhere();
@@ -118,8 +131,10 @@ DelayedClaims::Outcome DelayedClaims::check(const engine::NodeRecord& node) cons
   }
   Volumes taken;
   for (const Need& need : needs_) {
-    if (const PersistentVolume* volume = match(need, node, taken)) {
-      if (&need != &needs_.back()) taken.push_back(volume);  // So one claim allocates nothing.
+    const bool is_last = &need == &needs_.back();
+    if (is_last && has_match(need, node, taken)) break;
+    if (const PersistentVolume* volume = is_last ? nullptr : match(need, node, taken)) {
+      taken.push_back(volume);
     } else if (!need.provisioner_reach.includes(*node.node)) {
       return Outcome::no_volume;
     } else if (need.room_bytes && !indices_.capacities.has_room(need.storage_class, *need.room_bytes, node)) {

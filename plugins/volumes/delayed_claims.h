@@ -67,6 +67,8 @@ class DelayedClaims {
   static void find_volumes(Need& need, std::size_t claim_count, const FreeVolumes& free_volumes);
   static const PersistentVolume* match(const Need& need, const engine::NodeRecord& node,
                                        std::span<const PersistentVolume* const> taken);
+  static bool has_match(const Need& need, const engine::NodeRecord& node,
+                        std::span<const PersistentVolume* const> taken);
   void write_key(const Need& need, KeyWriter& key) const;
 
   const Indices& indices_;

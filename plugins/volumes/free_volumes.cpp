@@ -18,6 +18,13 @@ bool can_hold(const PersistentVolume& volume, const Claim& claim) {
          volume.volume_attributes_class_name == claim.volume_attributes_class_name;
 }
 
+bool suits(const PersistentVolume* volume, const Claim& claim,
+           std::span<const PersistentVolume* const> taken) {
+  return can_hold(*volume, claim) && (claim.access_modes & ~volume->access_modes) == 0 &&
+         (!claim.selector || claim.selector->matches(volume->labels)) &&
+         std::ranges::find(taken, volume) == taken.end();
+}
+
 std::string group_key(const Reach& reach) {
   KeyWriter key;
   key.write(reach.terms);
@@ -28,7 +35,7 @@ std::string group_key(const Reach& reach) {
 template <class Map, class Key, class Value>
 void erase_listed(Map& lists, const Key& key, const Value& value) {
   const auto entry = lists.find(key);
-  std::erase(entry->second, value);
+  entry->second.erase(std::remove(entry->second.begin(), entry->second.end(), value), entry->second.end());
   if (entry->second.empty()) lists.erase(entry);
 }
 
@@ -41,12 +48,14 @@ bool is_smaller(const PersistentVolume& a, const PersistentVolume& b) {
 const PersistentVolume* FreeVolumes::Group::best_for(const Claim& claim,
                                                      std::span<const PersistentVolume* const> taken) const {
   const auto large_enough = volumes.lower_bound(claim.requested_storage.value_or(model::Quantity()));
-  const auto best = std::find_if(large_enough, volumes.end(), [&](const PersistentVolume* volume) {
-    return can_hold(*volume, claim) && (claim.access_modes & ~volume->access_modes) == 0 &&
-           (!claim.selector || claim.selector->matches(volume->labels)) &&
-           std::ranges::find(taken, volume) == taken.end();
-  });
+  const auto best = std::find_if(large_enough, volumes.end(),
+                                 [&](const PersistentVolume* volume) { return suits(volume, claim, taken); });
   return best == volumes.end() ? nullptr : *best;
+}
+
+bool FreeVolumes::Group::has_any_for(const Claim& claim,
+                                     std::span<const PersistentVolume* const> taken) const {
+  return suits(*volumes.rbegin(), claim, taken) || best_for(claim, taken) != nullptr;
 }
 
 void FreeVolumes::catch_up(const Cluster& cluster, NodeLocator& locator) {
@@ -80,6 +89,9 @@ std::vector<NodeIndex> FreeVolumes::add(const PersistentVolume& volume, const Cl
     group.nodes = locator.locate(cluster, reach);
     group.reach = std::move(reach);
     if (group.nodes) {
+      // The locator follows the label of this one requirement, and no other.
+      group.reaches_all_its_nodes =
+          group.reach.terms.size() == 1 && group.reach.terms[0].requirements.size() == 1;
       for (const NodeIndex node : *group.nodes) of_class.local[node].push_back(&group);
     } else {
       of_class.wide.push_back(&group);

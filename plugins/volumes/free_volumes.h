@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <set>
 #include <span>
@@ -28,18 +31,21 @@ class FreeVolumes {
     };
     Reach reach;
     std::optional<std::vector<NodeIndex>> nodes;  // Set if it is local: it reaches no others.
+    bool reaches_all_its_nodes = false;
     std::set<const PersistentVolume*, Order> volumes;
 
     // The smallest volume that suits the claim and is not among `taken`, or null.
     const PersistentVolume* best_for(const Claim& claim,
                                      std::span<const PersistentVolume* const> taken) const;
+    // Whether there is one. The largest mostly tells.
+    bool has_any_for(const Claim& claim, std::span<const PersistentVolume* const> taken) const;
   };
 
   // The groups of one class.
   struct OfClass {
     std::unordered_map<std::string, Group> groups;  // By the bytes of their reach.
     std::vector<const Group*> wide;
-    std::unordered_map<NodeIndex, std::vector<const Group*>> local;
+    absl::flat_hash_map<NodeIndex, absl::InlinedVector<const Group*, 2>> local;
   };
 
   void catch_up(const Cluster& cluster, NodeLocator& locator);

@@ -53,6 +53,10 @@ class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
         "by another pod"};
   }
 
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
+    return engine::EvictionEffect::only_helps;
+  }
+
   bool column_key(KeyWriter& key) const override {
     key.write(exclusive_.claims, exclusive_.claims_in_use);
     for (const model::VolumeSource& disk : exclusive_.disks) {

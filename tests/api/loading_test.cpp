@@ -173,7 +173,7 @@ TEST_CASE("the limit on nodes covers those that the cluster has, and not their u
     const std::string text = manifest("v1", "Node", fmt::format("name: {}", name), "spec: {}");
     const Input input = Input::from_bytes(text);
     const api::Call call(cluster, api::Intent::change);
-    api::add_objects(call.replica(), api::read_inputs(call.setup(), {&input, 1}), {.nodes = 2});
+    api::add_objects(call.replica(), api::read_inputs(call.setup(), {&input, 1}, {}), {.nodes = 2});
   };
   CHECK_FALSE(refusal([&] { add("a"); }).code);
   CHECK(refusal([&] { add("c"); }).says("limit of 2 nodes"));

@@ -82,6 +82,7 @@ TEST_CASE("sums by domain stay right in each of their forms") {
     for (int step = 0; step < 1500; ++step) {
       // One domain grows past the last level, and in the last third the sums fall again.
       const Domain domain = random.percent(35) ? 0 : random.between(0, expected.size() - 1);
+      if (topology.nodes_in(domain).empty()) continue;
       const int delta = expected[domain] > 0 && random.percent(step < 1000 ? 5 : 90) ? -1 : 1;
       sums.add(domain, delta);
       expected[domain] += delta;

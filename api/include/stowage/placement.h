@@ -93,6 +93,8 @@ struct Placement {
   std::string_view workload_name;
   std::string_view gang;  // The name of its pod group, if it is in one.
   std::vector<Device> devices;
+  // Of an unschedulable pod with a message: what keeps it off the nodes that pass the most filters.
+  std::string_view cause;
 };
 
 enum class WorkloadStatus {

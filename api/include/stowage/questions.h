@@ -19,7 +19,7 @@ struct Usage {
     std::int64_t allocatable = 0;
     std::int64_t requested = 0;
     // What is free, if the node is not cordoned and has room for one more typical pod, and otherwise 0.
-    // That pod has the median requests of the pods on nodes; for `gpus`, of those that have a GPU.
+    // That is `typical_gpu_pod` for `gpus`, and otherwise `typical_pod`.
     std::int64_t usable = 0;
   };
   struct NodeUsage {
@@ -31,7 +31,15 @@ struct Usage {
     Amount gpus;  // Every resource named <vendor>/gpu.
     Amount pods;
   };
+  struct PodSize {
+    std::int64_t cpu_milli = 0;
+    std::int64_t memory_bytes = 0;
+    std::int64_t gpus = 0;
+  };
+
   std::vector<NodeUsage> nodes;  // In name order.
+  PodSize typical_pod = {};      // The median requests of the pods on nodes.
+  PodSize typical_gpu_pod = {};  // And of those that have a GPU, or one GPU if none has.
 };
 STOWAGE_EXPORT Usage usage(const Session& cluster);
 
@@ -227,5 +235,12 @@ struct Digest {
 // Gives at most `misses` nearest misses or, if `node` is set, only that node's.
 STOWAGE_EXPORT Digest digest(const Explanation& explanation, std::size_t misses = 3,
                              std::string_view node = {});
+
+// ---- Any question, as JSON
+
+// Takes a question of the command line, plans included, and gives the JSON of `-o json`. The fields of both
+// are in schema.json. What the question loads or places is undone.
+STOWAGE_EXPORT std::string ask(const Session& cluster, std::string_view question,
+                               const Control& control = {});
 
 }  // namespace stowage

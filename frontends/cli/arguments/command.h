@@ -8,9 +8,11 @@
 #include <variant>
 #include <vector>
 
+#include "api/answers/exit_code.h"
+
 namespace stowage::cli {
 
-enum class ExitCode : std::uint8_t { success = 0, unplaced = 1, bad_input = 2, unknown = 3 };
+using api::ExitCode;
 
 // A mistake on the command line. Like any exception that leaves a command, it is printed and gives
 // ExitCode::bad_input; this one also points to the command's help.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/json/questions.h"
+#include "api/answers/questions.h"
 #include "api/session/questions.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
@@ -61,19 +61,18 @@ class CapacityCommand final : public ClusterCommand {
     if (max_limit_ > 0) question_.limit = max_limit_;
     if (!podspec_.empty()) return stand_in();
     load();
-    ask([&] { return capacity(cluster(), question_); });
-    for (const std::string& warning : answer_.warnings) warn(warning);
-    std::ranges::sort(answer_.nodes, {}, &Capacity::Share::name);
-    print({.fields = [&](kube::JsonWriter& json) { api::add_capacity_fields(json, answer_, question_); },
-           .report = [&] { return report(); },
-           .usage_after = [&] { return answer_.usage; },
-           .state_after = [&] { return answer_.state; }});
-    if (answer_.ended_by == Status::unknown) return ExitCode::unknown;
-    return exit_code(answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success);
+    note_excluded_nodes();
+    std::optional<ProgressBar> bar("sets");
+    question_.options = question_options(bar->control());
+    const api::CapacityAnswer answer(cluster(), question_, min_);
+    bar.reset();
+    return conclude(answer, {.report = [&] { return report(answer.capacity); },
+                             .usage_after = [&] { return answer.capacity.usage; },
+                             .state_after = [&] { return answer.capacity.state; }});
   }
 
  private:
-  void ask(const std::function<Capacity()>& question) {
+  void note_excluded_nodes() {
     const std::vector<std::string> nodes = cluster().nodes();
     for (const std::string& list : excluded_) {
       for (std::string& name : std::vector<std::string>(absl::StrSplit(list, ',', absl::SkipEmpty()))) {
@@ -85,12 +84,6 @@ class CapacityCommand final : public ClusterCommand {
         }
       }
     }
-    {
-      ProgressBar bar("sets");
-      question_.options = question_options(bar.control());
-      timed([&] { answer_ = question(); });
-    }
-    if (answer_.ended_by == Status::unknown) warn("the capacity is unknown: " + answer_.message);
   }
 
   ExitCode stand_in() {
@@ -107,42 +100,47 @@ class CapacityCommand final : public ClusterCommand {
                                           model::Release(options.kubernetes_version, options.feature_gates));
     for (const std::string& warning : file.warnings) warn(warning);
     load(options);
-    ask([&] { return api::capacity_of_pod(cluster(), question_, file.pod); });
-    if (answer_.ended_by == Status::rejected) warn(answer_.message);
-    save_state([&] { return answer_.state; });
+    note_excluded_nodes();
+    std::optional<ProgressBar> bar("sets");
+    question_.options = question_options(bar->control());
+    const Capacity answer = api::capacity_of_pod(cluster(), question_, file.pod);
+    bar.reset();
+    if (answer.ended_by == Status::unknown) warn("the capacity is unknown: " + answer.message);
+    if (answer.ended_by == Status::rejected) warn(answer.message);
+    save_state([&] { return answer.state; });
     if (document_format()) {
-      write_review_document(file.pod, answer_, *document_format());
+      write_review_document(file.pod, answer, *document_format());
     } else {
-      write_review_text(file.pod, answer_, verbose_);
+      write_review_text(file.pod, answer, verbose_);
     }
-    return exit_code(answer_.sets < min_ ? ExitCode::unplaced : ExitCode::success);
+    return exit_code(answer.sets < min_ ? ExitCode::unplaced : ExitCode::success);
   }
 
-  Report::Text verdict() const {
-    const bool is_floor = answer_.ended_by == Status::placed || answer_.ended_by == Status::unknown;
-    const bool one = answer_.sets == 1;
+  Report::Text verdict(const Capacity& answer) const {
+    const bool is_floor = answer.ended_by == Status::placed || answer.ended_by == Status::unknown;
+    const bool one = answer.sets == 1;
     const std::string text = fmt::format(
-        "{}{} {} of the {} {}{}.", is_floor ? "At least " : "", answer_.sets, one ? "copy" : "copies",
-        answer_.pods_per_set == 1 ? "pod" : fmt::format("set of {} pods", answer_.pods_per_set),
-        one ? "fits" : "fit", answer_.sets < min_ ? fmt::format(", fewer than the {} needed", min_) : "");
-    if (answer_.ended_by == Status::unknown) return {text, Colour::yellow};
-    return {text, answer_.sets < std::max<std::int64_t>(min_, 1) ? Colour::red : Colour::green};
+        "{}{} {} of the {} {}{}.", is_floor ? "At least " : "", answer.sets, one ? "copy" : "copies",
+        answer.pods_per_set == 1 ? "pod" : fmt::format("set of {} pods", answer.pods_per_set),
+        one ? "fits" : "fit", answer.sets < min_ ? fmt::format(", fewer than the {} needed", min_) : "");
+    if (answer.ended_by == Status::unknown) return {text, Colour::yellow};
+    return {text, answer.sets < std::max<std::int64_t>(min_, 1) ? Colour::red : Colour::green};
   }
 
-  Report report() const {
-    Report report = {.verdict = verdict()};
-    if (answer_.quota_allows) {
-      report.summary.push_back(fmt::format("A ResourceQuota allows only {}.", *answer_.quota_allows));
+  Report report(const Capacity& answer) const {
+    Report report = {.verdict = verdict(answer)};
+    if (answer.quota_allows) {
+      report.summary.push_back(fmt::format("A ResourceQuota allows only {}.", *answer.quota_allows));
     }
     const std::size_t most = is_wide() || verbose_ ? std::string::npos : 20;
-    report.sections.push_back(share_table(question_.group_by, answer_.groups, most));
+    report.sections.push_back(share_table(question_.group_by, answer.groups, most));
     if (question_.group_by.empty() || is_wide())
-      report.sections.push_back(share_table("NODE", answer_.nodes, most));
-    if (answer_.ended_by != Status::placed) {
-      const std::string heading = fmt::format("{} is {}", answer_.pod, to_string(answer_.ended_by));
+      report.sections.push_back(share_table("NODE", answer.nodes, most));
+    if (answer.ended_by != Status::placed) {
+      const std::string heading = fmt::format("{} is {}", answer.pod, to_string(answer.ended_by));
       report.sections.push_back(
           {.title = "In the next copy",
-           .notes = {{{heading, colour_of(answer_.ended_by)}, message_lines(answer_.message)}}});
+           .notes = {{{heading, colour_of(answer.ended_by)}, message_lines(answer.message)}}});
     }
     return report;
   }
@@ -153,7 +151,6 @@ class CapacityCommand final : public ClusterCommand {
   std::int64_t max_limit_ = 0;
   std::int64_t min_ = 0;
   bool verbose_ = false;
-  Capacity answer_;
 };
 
 }  // namespace

@@ -1,11 +1,12 @@
 #include "frontends/cli/commands/cluster_command.h"
 
-#include <absl/strings/str_split.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -34,7 +35,8 @@ std::string read_configuration_file(const std::string& path) {
 
 }  // namespace
 
-std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
+std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags,
+                                                    std::initializer_list<std::string_view> without) {
   const std::vector<Flag> shared = {
       {"--state", &state_paths_, "FILE",
        "What exists, as from 'kubectl get -A -o json'. A file, a folder or -; may be repeated"},
@@ -52,7 +54,7 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
        "BOUND",
        "With max, autoscalers ask for their maximum. By default a count only stays within their bounds",
        {"min", "max"}},
-      {"--fail-on", &fail_on_, "EVENTS",
+      {"--fail-on", &fail_on_lists_, "EVENTS",
        "Exit with 1 on these too: lost (a pod that nothing makes again), warning"},
       {"--kinds", &kinds_paths_, "FILE",
        "More rows for the table of custom kinds that make pods; may be repeated"},
@@ -73,15 +75,24 @@ std::vector<Flag> ClusterCommand::with_shared_flags(std::vector<Flag> flags) {
        .max = 4096},
       {"--no-cache", &no_cache_, "", "Reuse no results. The answers are the same, but come later"},
   };
-  flags.insert(flags.end(), shared.begin(), shared.end());
+  for (const Flag& flag : shared) {
+    const bool is_own = std::ranges::count(flags, flag.names, &Flag::names) > 0;
+    if (!is_own && std::ranges::count(without, flag.spellings().back()) == 0) flags.push_back(flag);
+  }
   for (Flag& flag : live_.flags()) flags.push_back(std::move(flag));
   return release_.after(std::move(flags));
 }
 
-std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags) {
+std::vector<Flag> ClusterCommand::with_question_flags(std::vector<Flag> flags,
+                                                      std::initializer_list<std::string_view> without) {
   flags.push_back({"--with-pending", &with_pending_, "", "Place the state's own pending pods too"});
-  flags.push_back({"--preempt", &preempt_, "", "Let pods evict those of lower priority"});
-  return with_shared_flags(std::move(flags));
+  if (std::ranges::count(without, "--preempt") == 0)
+    flags.push_back({"--preempt", &preempt_, "", "Let pods evict those of lower priority"});
+  return with_shared_flags(std::move(flags), without);
+}
+
+Flag ClusterCommand::fixes_flag() {
+  return {"--fixes", &seeks_fixes_, "", "Find the smallest changes that help what is left over or stuck"};
 }
 
 Options ClusterCommand::cluster_options() const {
@@ -118,14 +129,17 @@ std::vector<Input> ClusterCommand::inputs() const {
 
 Options ClusterCommand::checked_options() {
   const std::vector<Input> all = inputs();
-  if (all.empty() && !live_.is_given())
+  if (needs_input_ && all.empty() && !live_.is_given())
     throw UsageError("give a cluster with --state or --kubeconfig, and what to place with -f");
   if (std::ranges::count(all, "-", &Input::path) + std::ranges::count(kinds_paths_, "-") +
           (config_path_ == "-" ? 1 : 0) >
       1) {
     throw UsageError("standard input can be read only once");
   }
-  check_fail_on();
+  for (const std::string& list : fail_on_lists_) {
+    if (!fail_on_.add(list))
+      throw UsageError(fmt::format("--fail-on takes lost, warning or lost,warning, not \"{}\"", list));
+  }
   if (save_path_ == "-") throw UsageError("--save-state needs a file, as the answer goes to standard output");
   if (!selector_.empty() && applied_paths_.empty()) throw UsageError("--selector needs -f");
   if (namespace_ && namespace_->empty()) throw UsageError("--namespace needs a name");
@@ -165,27 +179,13 @@ void ClusterCommand::load(const Options& options) {
   batch_ = cluster_->load(all_inputs());
   if (!loads_again_) snapshot_ = {};
   for (const std::string& warning : batch_.warnings()) warn(warning);
-  if (is_html()) usage_before_ = usage(*cluster_);
-}
-
-void ClusterCommand::check_fail_on() const {
-  for (const std::string& list : fail_on_) {
-    for (const auto& event : std::vector<std::string>(absl::StrSplit(list, ','))) {
-      if (event != "lost" && event != "warning") {
-        throw UsageError(fmt::format("--fail-on takes lost, warning or lost,warning, not \"{}\"", list));
-      }
-    }
-  }
-}
-
-bool ClusterCommand::fails_on(std::string_view event) const {
-  return std::ranges::any_of(fail_on_,
-                             [&](const std::string& list) { return list.find(event) != std::string::npos; });
+  if (!is_html()) return;
+  usage_before_ = usage(*cluster_);
+  origin_ = api::origin_of(*cluster_);
 }
 
 ExitCode ClusterCommand::exit_code(ExitCode verdict, std::size_t lost_pods) const {
-  const bool fails = (lost_pods > 0 && fails_on("lost")) || (!warnings_.empty() && fails_on("warning"));
-  return verdict == ExitCode::success && fails ? ExitCode::unplaced : verdict;
+  return fail_on_.exit_code(verdict, lost_pods, !warnings_.empty());
 }
 
 QuestionOptions ClusterCommand::question_options(Control control) const {
@@ -195,14 +195,6 @@ QuestionOptions ClusterCommand::question_options(Control control) const {
           .usage = is_html(),
           .control = std::move(control),
           .save_state = !save_path_.empty()};
-}
-
-void ClusterCommand::timed(const std::function<void()>& work) {
-  using Seconds = std::chrono::duration<double>;
-  const Clock::time_point loaded = Clock::now();
-  work();
-  place_seconds_ = Seconds(Clock::now() - loaded).count();
-  load_seconds_ = Seconds(loaded - start_).count();
 }
 
 void ClusterCommand::warn(const std::string& warning) {
@@ -220,12 +212,6 @@ void ClusterCommand::warn_of_extender(const std::string& warning) {
   warn(warning);
 }
 
-void ClusterCommand::warn_of_unknown(std::size_t pods) {
-  if (pods == 0) return;
-  warn(fmt::format("the answer for {} is unknown; later answers assume that {} no room", counted(pods, "pod"),
-                   pods == 1 ? "it takes" : "they take"));
-}
-
 std::optional<kube::JsonWriter::Format> ClusterCommand::document_format() const {
   if (output_ == "json") return kube::JsonWriter::Format::indented;
   if (output_ == "yaml") return kube::JsonWriter::Format::yaml;
@@ -238,23 +224,41 @@ void ClusterCommand::save_state(const std::function<std::string()>& state) const
   write_state_file(save_path_, state());
 }
 
-void ClusterCommand::print(const Answer& answer) {
-  save_state(answer.state_after);
+void ClusterCommand::write_page(const Forms& forms) {
+  std::string name = origin_.cluster_name;
+  if (name.empty() && !state_paths_.empty() && state_paths_.front() != "-")
+    name = std::filesystem::path(state_paths_.front()).filename();
+  std::string date = origin_.taken_at.empty() ? "not dated" : origin_.taken_at;
+  if (origin_.taken_at.empty() && origin_.newest_object != model::kNoTime) {
+    date = absl::FormatTime("%Y-%m-%dT%H:%M:%SZ or later", absl::FromUnixSeconds(origin_.newest_object),
+                            absl::UTCTimeZone());
+  }
+  const Usage after = forms.usage_after ? forms.usage_after() : Usage{};
+  write_html(forms.report(), {.command = name_,
+                              .cluster_name = name.empty() ? "not named" : name,
+                              .date = date,
+                              .kubernetes_version = cluster_->kubernetes_version(),
+                              .warnings = warnings_,
+                              .before = usage_before_,
+                              .after = forms.usage_after ? &after : nullptr});
+}
+
+ExitCode ClusterCommand::conclude(const api::Answer& answer, const Forms& forms) {
+  for (const std::string& warning : answer.warnings) warn(warning);
+  const ExitCode code = exit_code(answer.verdict, answer.lost_pods);
+  save_state(forms.state_after);
   if (document_format()) {
     kube::JsonWriter json({.format = *document_format(), .sink = write_standard_output});
-    answer.fields(json);
-    json.add("kubernetesVersion", cluster_->kubernetes_version());
-    json.add_list("warnings", warnings_);
-    json.key("timing").open_map(kube::JsonWriter::Layout::one_line);
-    json.add("loadSeconds", load_seconds_).add("placeSeconds", place_seconds_).close();
+    add_whole_answer(json, answer, {cluster_->kubernetes_version(), warnings_, code, start_});
     json.finish();
   } else if (is_html()) {
-    const Usage after = answer.usage_after ? answer.usage_after() : Usage{};
-    write_html(answer.report(), {name_, warnings_, usage_before_, answer.usage_after ? &after : nullptr,
-                                 cluster_->kubernetes_version()});
+    write_page(forms);
+  } else if (output_ == "script") {
+    forms.write_script();
   } else {
-    write_text(answer.report());
+    write_text(forms.report());
   }
+  return code;
 }
 
 }  // namespace stowage::cli

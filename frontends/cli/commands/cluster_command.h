@@ -1,13 +1,16 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "api/answers/answer.h"
+#include "api/answers/placing.h"
+#include "api/session/origin.h"
 #include "frontends/cli/arguments/command.h"
 #include "frontends/cli/commands/live_source.h"
 #include "frontends/cli/commands/piped_inputs.h"
@@ -20,23 +23,27 @@
 
 namespace stowage::cli {
 
-// What place, explain, compare, capacity and what-if share: their input, and the forms of their output.
+// What the commands that ask about a cluster share: their input, and the forms of their output.
 class ClusterCommand : public Command {
  protected:
-  // Each form of one answer. Only the one that -o asks for is made.
-  struct Answer {
-    std::function<void(kube::JsonWriter&)> fields;
+  // The forms of an answer besides its JSON. Only what -o asks for is made.
+  struct Forms {
     std::function<Report()> report;
-    std::function<Usage()> usage_after;             // For the page, if there is one outcome.
+    std::function<Usage()> usage_after = {};        // For the page, if there is one outcome.
     std::function<std::string()> state_after = {};  // For --save-state, likewise.
+    std::function<void()> write_script = {};
   };
 
   explicit ClusterCommand(std::string_view name) : name_(name) {}
 
-  // A command's own flags, and after them the shared ones.
-  std::vector<Flag> with_shared_flags(std::vector<Flag> flags);
+  // A command's own flags, and after them the shared ones, but for those that it has itself or names in
+  // `without`.
+  std::vector<Flag> with_shared_flags(std::vector<Flag> flags,
+                                      std::initializer_list<std::string_view> without = {});
   // The same, with --with-pending and --preempt.
-  std::vector<Flag> with_question_flags(std::vector<Flag> flags);
+  std::vector<Flag> with_question_flags(std::vector<Flag> flags,
+                                        std::initializer_list<std::string_view> without = {});
+  Flag fixes_flag();
 
   // Reads every input and prints the warnings.
   void load() { load(checked_options()); }
@@ -50,14 +57,16 @@ class ClusterCommand : public Command {
   const Batch& batch() const { return batch_; }
   QuestionOptions question_options(Control control) const;
 
-  // Runs the part that `placeSeconds` covers.
-  void timed(const std::function<void()>& work);
+  api::Placing placing(Control control) const {
+    return {batch_, !applied_paths_.empty(), std::move(control)};
+  }
+
   void warn(const std::string& warning);
-  void warn_of_unknown(std::size_t pods);
-  void print(const Answer& answer);
-  // print() does this first. Nothing happens without --save-state.
+  // Prints the answer and its warnings, and gives the exit code.
+  ExitCode conclude(const api::Answer& answer, const Forms& forms);
+  // conclude() does these two itself. The first does nothing without --save-state. The second turns success
+  // into failure where --fail-on says so.
   void save_state(const std::function<std::string()>& state) const;
-  // Turns success into failure where --fail-on says so. Call it after the last warning.
   ExitCode exit_code(ExitCode verdict, std::size_t lost_pods = 0) const;
 
   // That of -n, else that of the kubeconfig's context, else "default".
@@ -65,6 +74,7 @@ class ClusterCommand : public Command {
 
   bool is_wide() const { return output_ == "wide"; }
   bool is_html() const { return output_ == "html"; }
+  Detail detail() const { return is_html() ? Detail::page : is_wide() ? Detail::wide : Detail::brief; }
   std::optional<kube::JsonWriter::Format> document_format() const;
 
   std::vector<std::string> state_paths_;
@@ -72,34 +82,34 @@ class ClusterCommand : public Command {
   std::vector<std::string> adopt_;
   std::string config_path_;
   std::string output_ = "table";
+  LiveSource live_;
+  std::optional<std::string> namespace_;
+  std::string selector_;
+  bool recursive_ = false;
   bool loads_again_ = false;
+  bool needs_input_ = true;
+  bool seeks_fixes_ = false;
   ApplyOptions apply_ = {.controllers = true};
 
  private:
   void warn_of_extender(const std::string& warning);
-  using Clock = std::chrono::steady_clock;
-
-  bool fails_on(std::string_view event) const;
-  void check_fail_on() const;
+  void write_page(const Forms& forms);
   Options cluster_options() const;
   std::vector<Input> inputs() const;
   // With the live cluster, which is read at the first call.
   const std::vector<Input>& all_inputs();
 
   std::string_view name_;
-  LiveSource live_;
   ReleaseFlags release_;
-  std::optional<std::string> namespace_;
-  std::string selector_;
   std::string hpa_;
   std::string save_path_;
   std::vector<std::string> kinds_paths_;
   std::vector<std::string> ignored_kinds_;
   std::vector<std::string> admission_plugins_;
-  std::vector<std::string> fail_on_;
+  std::vector<std::string> fail_on_lists_;
+  api::FailOn fail_on_;
   std::optional<std::int64_t> seed_;
   std::int64_t threads_ = 0;
-  bool recursive_ = false;
   bool no_cache_ = false;
   bool with_pending_ = false;
   bool preempt_ = false;
@@ -110,12 +120,11 @@ class ClusterCommand : public Command {
   std::optional<Cluster> cluster_;
   Batch batch_;
   Usage usage_before_;
+  api::StateOrigin origin_;
   std::vector<std::string> warnings_;
   std::mutex extender_mutex_;
   int extender_warnings_ = 0;
-  Clock::time_point start_ = Clock::now();
-  double load_seconds_ = 0;
-  double place_seconds_ = 0;
+  api::Clock::time_point start_ = api::Clock::now();
 };
 
 }  // namespace stowage::cli

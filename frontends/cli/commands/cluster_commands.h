@@ -11,5 +11,8 @@ std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_capacity_command();
 std::unique_ptr<Command> make_what_if_command();
+std::unique_ptr<Command> make_usage_command();
+std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_pipe_command();
 
 }  // namespace stowage::cli

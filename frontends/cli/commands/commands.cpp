@@ -13,9 +13,12 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_explain_command());
   commands.push_back(make_capacity_command());
   commands.push_back(make_what_if_command());
+  commands.push_back(make_plan_command());
+  commands.push_back(make_usage_command());
   commands.push_back(make_compare_command());
   commands.push_back(make_snapshot_command());
   commands.push_back(make_serve_command());
+  commands.push_back(make_pipe_command());
   commands.push_back(make_perf_command());
   commands.push_back(make_completion_command());
   return commands;

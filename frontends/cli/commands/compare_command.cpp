@@ -24,7 +24,7 @@ bool has_unknown(const Placements& rows) {
   return rows.count(Status::unknown) > 0 || !workloads_that_are(WorkloadStatus::unknown, rows).empty();
 }
 
-class CompareCommand final : public ClusterCommand {
+class CompareCommand final : public ClusterCommand, api::Answer {
  public:
   CompareCommand() : ClusterCommand("compare") {}
 
@@ -60,13 +60,12 @@ class CompareCommand final : public ClusterCommand {
     timed([&] { compare(); });
 
     warn_of_unknown(std::max(from_.rows.count(Status::unknown), to_.rows.count(Status::unknown)));
-    for (const std::string& workload : newly_stuck()) warn(workload + " is stuck only in the second run");
-    print({.fields = [&](kube::JsonWriter& json) { add_fields(json); },
-           .report = [&] { return comparison_report(compared_, is_wide()); }});
-    if (has_unknown(from_.rows) || has_unknown(to_.rows)) return ExitCode::unknown;
-    const bool is_worse =
-        std::ranges::any_of(compared_.changes, &questions::ChangedPod::is_lost) || !newly_stuck().empty();
-    return exit_code(is_worse ? ExitCode::unplaced : ExitCode::success);
+    for (const std::string& workload : newly_stuck())
+      warnings.push_back(workload + " is stuck only in the second run");
+    if (std::ranges::any_of(compared_.changes, &questions::ChangedPod::is_lost) || !newly_stuck().empty())
+      verdict = ExitCode::unplaced;
+    if (has_unknown(from_.rows) || has_unknown(to_.rows)) verdict = ExitCode::unknown;
+    return conclude(*this, {.report = [&] { return comparison_report(compared_, is_wide()); }});
   }
 
  private:
@@ -96,7 +95,7 @@ class CompareCommand final : public ClusterCommand {
     for (Run* run : {&to_, &from_}) {
       run->rows = place_with(run->options, {});
       run->version = cluster().kubernetes_version();
-      for (const std::string& warning : run->rows.warnings()) warn(warning);
+      Answer::warn(run->rows.warnings());
     }
     compared_ = {in_words(from_), in_words(to_), from_.rows.size(),
                  questions::changed_pods(from_.rows, to_.rows)};
@@ -126,7 +125,7 @@ class CompareCommand final : public ClusterCommand {
     return options.configuration.empty() ? words : words + ", " + options.configuration_name;
   }
 
-  void add_fields(kube::JsonWriter& json) const {
+  void add_fields(kube::JsonWriter& json) const override {
     api::add_changed_pods(json, compared_.changes);
     json.add_list("newlyStuck", newly_stuck())
         .add("compared", compared_.pods)

@@ -18,6 +18,13 @@ class LiveSource {
              "Read what exists from this context of --kubeconfig, $KUBECONFIG or ~/.kube/config"}};
   }
   bool is_given() const { return !kubeconfig_.empty() || !context_.empty(); }
+  // What leads kubectl to the same cluster.
+  std::vector<std::string> kubectl_flags() const {
+    if (!is_given()) return {};
+    std::vector<std::string> flags = {"--context=" + kube::read_kubeconfig(kubeconfig_, context_).context};
+    if (!kubeconfig_.empty()) flags.push_back("--kubeconfig=" + kubeconfig_);
+    return flags;
+  }
   std::string default_namespace() const {
     return is_given() ? kube::read_kubeconfig(kubeconfig_, context_).default_namespace : "default";
   }

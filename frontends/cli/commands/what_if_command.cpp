@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/json/questions.h"
+#include "api/answers/questions.h"
 #include "frontends/cli/commands/cluster_command.h"
 #include "frontends/cli/commands/cluster_commands.h"
 #include "frontends/cli/output/progress.h"
@@ -36,6 +36,7 @@ class WhatIfCommand final : public ClusterCommand {
             {"--fail-each", &label_, "LABEL",
              "Ask for each value of this label, deleting and failing those nodes"},
             {"--fail-as", &fail_as_, "HOW", "With --fail-each, ask only one of the two: delete or outage"},
+            fixes_flag(),
         }),
         .examples = {
             {"Can this rack be drained?", "stowage what-if --state dump.json --drain-selector rack=r12"},
@@ -72,6 +73,7 @@ class WhatIfCommand final : public ClusterCommand {
       if (fail_as_ != "delete" && fail_as_ != "outage") throw UsageError("--fail-as is delete or outage");
       question_.fail_as = fail_as_ == "delete" ? FailAs::deletion : FailAs::outage;
     }
+    if (seeks_fixes_ && !label_.empty()) throw UsageError("--fixes needs a question that has one outcome");
     const auto is_empty = [](const WhatIfQuestion::Nodes& nodes) {
       return nodes.names.empty() && nodes.selectors.empty();
     };
@@ -87,56 +89,22 @@ class WhatIfCommand final : public ClusterCommand {
     throw std::runtime_error(fmt::format("--add-nodes-like: {} is neither a node nor a file", like));
   }
 
-  void ask(std::string_view unit, const std::function<void()>& question) {
-    ProgressBar bar(unit);
-    question_.options = question_options(bar.control());
-    timed(question);
-  }
-
-  // `answer` is a WhatIf or Failures.
-  template <class Answer>
-  void warn_of(const Answer& answer) {
-    for (const std::string& warning : answer.warnings) warn(warning);
-    if (answer.preemption_might_help) {
-      warn(
-          "pods of lower priority may be in the way, and nobody was evicted: --preempt might change the "
-          "answer");
-    }
-  }
-
   ExitCode ask_once() {
-    ask("pods", [&] { answer_ = what_if(cluster(), question_); });
-    const Tally covered = tally(
-        answer_.pods, question_.options.with_pending ? answer_.pods.size() : answer_.displaced_from.size());
-    warn_of(answer_);
-    for (const std::string& warning : answer_.pods.warnings()) warn(warning);
-    warn_of_unknown(answer_.pods.count(Status::unknown));
-    print({.fields = [&](kube::JsonWriter& json) { api::add_what_if_fields(json, answer_, likes_); },
-           .report = [&] { return what_if_report(answer_, covered, likes_, is_wide()); },
-           .usage_after = [&] { return answer_.usage; },
-           .state_after = [&] { return answer_.state; }});
-    const bool only_strands = covered.exit_code() == ExitCode::success && !answer_.stranded.empty();
-    return exit_code(only_strands ? ExitCode::unplaced : covered.exit_code(), answer_.lost.size());
+    std::optional<ProgressBar> bar("pods");
+    question_.options = question_options(bar->control());
+    answer_.emplace(cluster(), question_, seeks_fixes_);
+    bar.reset();
+    return conclude(*answer_, {.report = [&] { return what_if_report(*answer_, detail()); },
+                               .usage_after = [&] { return answer_->outcome.usage; },
+                               .state_after = [&] { return answer_->outcome.state; }});
   }
 
   ExitCode ask_for_each() {
-    Failures answer;
-    ask("scenarios", [&] { answer = try_failures(cluster(), label_, question_); });
-    Tally worst;
-    std::size_t lost = 0;
-    for (const Scenario& scenario : answer.scenarios) {
-      worst.unplaced = std::max(worst.unplaced, trouble_in(scenario));
-      worst.unknown = std::max(worst.unknown, scenario.unknown);
-      lost = std::max({lost, scenario.lost, scenario.lost_in_outage});
-    }
-    warn_of(answer);
-    warn_of_unknown(worst.unknown);
-    print({.fields =
-               [&](kube::JsonWriter& json) {
-                 api::add_failure_fields(json, answer, question_.fail_as, likes_);
-               },
-           .report = [&] { return failures_report(answer, label_, question_.fail_as, likes_, is_wide()); }});
-    return exit_code(worst.exit_code(), lost);
+    std::optional<ProgressBar> bar("scenarios");
+    question_.options = question_options(bar->control());
+    const api::FailuresAnswer answer(cluster(), question_, label_);
+    bar.reset();
+    return conclude(answer, {.report = [&] { return failures_report(answer, label_, detail()); }});
   }
 
   WhatIfQuestion question_;
@@ -144,7 +112,7 @@ class WhatIfCommand final : public ClusterCommand {
   std::string count_;
   std::string label_;
   std::string fail_as_;
-  WhatIf answer_;
+  std::optional<api::WhatIfAnswer> answer_;
 };
 
 }  // namespace

@@ -25,12 +25,12 @@ Report::Text explained_verdict(const Placement& row) {
   return {fmt::format("{} is placed on {}{}.", pod, row.node, evicting), Colour::green};
 }
 
-std::vector<std::string> explained_summary(const Explained& explained, const Extent& extent) {
+std::vector<std::string> explained_summary(const api::ExplainAnswer& explained, const Extent& extent) {
   const Placement& row = explained.row;
   const Digest& digest = explained.digest;
   std::vector<std::string> lines = message_lines(row.message);
   if (row.status == Status::placed && !digest.best.empty()) {
-    const bool scored = !explained.attempt.nodes[digest.best.front()].scores.empty();
+    const bool scored = !explained.attempt().nodes[digest.best.front()].scores.empty();
     lines.push_back(fmt::format("It fits on {} of {}{}.", row.feasible_nodes,
                                 counted(row.evaluated_nodes, "evaluated node"),
                                 scored ? "" : ", so none is scored"));
@@ -39,7 +39,7 @@ std::vector<std::string> explained_summary(const Explained& explained, const Ext
     std::vector<std::string> names;
     names.reserve(digest.tied);
     for (std::size_t i = 0; i < digest.tied; ++i)
-      names.push_back(explained.attempt.nodes[digest.best[i]].name);
+      names.push_back(explained.attempt().nodes[digest.best[i]].name);
     lines.push_back(fmt::format("{} nodes tie for first, and kube-scheduler picks one at random: {}.",
                                 digest.tied, abridged(names, std::max<std::size_t>(extent.names, 50))));
   }
@@ -48,10 +48,10 @@ std::vector<std::string> explained_summary(const Explained& explained, const Ext
 }
 
 // A column for each node, as there are more plugins than a line has room for.
-Report::Section score_table(const Explained& explained, const Extent& extent) {
+Report::Section score_table(const api::ExplainAnswer& explained, const Extent& extent) {
   std::vector<const NodeReport*> shown;
   for (const std::size_t position : explained.digest.best) {
-    const NodeReport& node = explained.attempt.nodes[position];
+    const NodeReport& node = explained.attempt().nodes[position];
     const bool wanted = explained.only_node == nullptr ? shown.size() < extent.nodes
                                                        : shown.empty() || &node == explained.only_node;
     if (wanted && !node.scores.empty()) shown.push_back(&node);
@@ -76,9 +76,9 @@ Report::Section score_table(const Explained& explained, const Extent& extent) {
   return table;
 }
 
-Report::Section funnel_table(const Explained& explained, const Extent& extent) {
+Report::Section funnel_table(const api::ExplainAnswer& explained, const Extent& extent) {
   Report::Section table = {
-      .title = fmt::format("Of {}, each rule removes", counted(explained.attempt.nodes.size(), "node")),
+      .title = fmt::format("Of {}, each rule removes", counted(explained.attempt().nodes.size(), "node")),
       .columns = {{"RULE"}, {"REMOVED", true}, {"LEFT", true}, {"WHY"}}};
   for (const Digest::Stage& stage : explained.digest.funnel) {
     if (stage.removed == 0) continue;
@@ -108,10 +108,10 @@ void add_lack_lines(std::vector<std::string>& lines, const Digest::Lack& lack, c
   if (!holders.empty()) lines.push_back("  held by " + abridged(holders, extent.names));
 }
 
-Report::Section miss_notes(const Explained& explained, const Extent& extent) {
+Report::Section miss_notes(const api::ExplainAnswer& explained, const Extent& extent) {
   Report::Section section = {.title = explained.only_node != nullptr ? "The node" : "Nearest misses"};
   for (const Digest::Miss& miss : explained.digest.misses) {
-    const NodeReport& node = explained.attempt.nodes[miss.node];
+    const NodeReport& node = explained.attempt().nodes[miss.node];
     Report::Note note = {
         {fmt::format("{} fails {}", node.name, counted(node.failures.size(), "rule")), Colour::red}};
     for (const Explanation::Failure& failure : node.failures) {
@@ -143,7 +143,7 @@ Report::Section preemption_table(const Explanation& attempt, const Extent& exten
   return table;
 }
 
-Report::Section gang_table(const Explained& explained, bool wide) {
+Report::Section gang_table(const api::ExplainAnswer& explained, bool wide) {
   constexpr std::size_t kMostMembers = 16;
   Report::Section table = {
       .title = fmt::format("Its gang, {}, is placed whole or not at all", explained.row.gang),
@@ -176,16 +176,16 @@ Report::Section node_table(const Explanation& attempt) {
 
 }  // namespace
 
-Report explanation_report(const Explained& explained, bool wide) {
+Report explanation_report(const api::ExplainAnswer& explained, bool wide) {
   const Extent& extent = wide ? kWhole : kBrief;
   Report report = {.verdict = explained_verdict(explained.row),
                    .summary = explained_summary(explained, extent)};
   report.sections.push_back(score_table(explained, extent));
   if (explained.only_node == nullptr) report.sections.push_back(funnel_table(explained, extent));
   report.sections.push_back(miss_notes(explained, extent));
-  report.sections.push_back(preemption_table(explained.attempt, extent));
+  report.sections.push_back(preemption_table(explained.attempt(), extent));
   report.sections.push_back(gang_table(explained, wide));
-  if (wide && explained.only_node == nullptr) report.sections.push_back(node_table(explained.attempt));
+  if (wide && explained.only_node == nullptr) report.sections.push_back(node_table(explained.attempt()));
   return report;
 }
 

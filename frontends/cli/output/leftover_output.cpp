@@ -1,10 +1,6 @@
 #include "frontends/cli/output/leftover_output.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
-#include <tuple>
 
 #include "frontends/cli/output/placement_output.h"
 
@@ -13,61 +9,73 @@ namespace {
 
 constexpr std::size_t kMostNotes = 30;
 
-struct LeftoverCause {
-  Status status;
-  std::string_view message;
-  PodName example;
-  std::size_t pods = 0;
-  std::vector<std::string> workloads = {};
-  absl::flat_hash_set<std::string> seen = {};
+void add_fix_lines(std::vector<std::string>& lines, const std::vector<api::Fix>* fixes) {
+  if (fixes == nullptr) return;
+  if (fixes->empty()) lines.emplace_back("No fix that was tried is enough.");
+  for (const api::Fix& fix : *fixes)
+    lines.push_back((&fix == fixes->data() ? "Fix: " : "Or:  ") + fix.message);
+}
 
-  void add(const Placement& row) {
-    ++pods;
-    const std::string title = workload_title(row);
-    if (seen.insert(fmt::format("{}/{}", row.pod.ns, title.empty() ? row.pod.name : title)).second) {
-      workloads.push_back(title.empty() ? fmt::format("Pod/{}", row.pod.name) : title);
-    }
-  }
+// Whether the note of its cause has the same fixes.
+bool is_told_by_cause(const WorkloadResult& row, const api::Triage& triage) {
+  return std::ranges::any_of(triage.causes, [name = row.str()](const api::Cause& cause) {
+    return cause.owners.size() == 1 && cause.owners.front().name == name;
+  });
+}
 
-  std::string heading() const {
-    return fmt::format("{}: {} {} ({}{})", abridged(workloads, 3), counted(pods, "pod"), to_string(status),
-                       pods > 1 ? "such as " : "", example.str());
+// The reasons in kube-scheduler's message, but for the cause and for what it says of preemption.
+std::vector<std::string> other_reasons(const Placement& row) {
+  std::vector<std::string> lines = message_lines(row.message.substr(0, row.message.find(" preemption: ")));
+  std::vector<std::string> reasons;
+  for (const std::string& line : lines) {
+    const std::size_t words = line.find_first_not_of(" 0123456789");
+    if (words == 0 || words == std::string::npos || !line.starts_with("  ")) continue;
+    if (row.cause.find(std::string_view(line).substr(words)) == std::string_view::npos)
+      reasons.push_back(line.substr(2));
   }
-};
+  return reasons;
+}
 
-// In order of their first pods.
-std::vector<LeftoverCause> leftover_causes(const Placements& rows) {
-  std::vector<LeftoverCause> causes;
-  absl::flat_hash_map<std::tuple<Status, std::string_view, std::string_view, std::string_view>, std::size_t>
-      positions;
-  for (const Placement& row : rows) {
-    if (row.status == Status::placed) continue;
-    // A message that names its pod is the same for no other, so its workload stands for the cause.
-    const bool names_pod = row.status == Status::rejected && !row.workload_name.empty() &&
-                           row.message.find(row.pod.name) != std::string_view::npos;
-    const auto key = names_pod ? std::tuple(row.status, std::string_view(), row.pod.ns, row.workload_name)
-                               : std::tuple(row.status, row.message, std::string_view(), std::string_view());
-    const auto [position, is_new] = positions.try_emplace(key, causes.size());
-    if (is_new) causes.push_back({row.status, row.message, row.pod});
-    causes[position->second].add(row);
+Report::Note cause_note(const api::Cause& cause, const Placements& rows, Detail detail) {
+  constexpr std::size_t kMostOwners = 3;
+  const Placement example = rows[cause.rows.front()];
+  Report::Note note = {
+      {fmt::format("{} {}: {}", counted(cause.rows.size(), "pod"), to_string(cause.status), cause.text),
+       colour_of(cause.status)}};
+  std::vector<std::string> owners;
+  for (const api::Cause::Owner& owner : cause.owners)
+    owners.push_back(cause.owners.size() > 1 ? fmt::format("{} ({})", owner.name, owner.pods) : owner.name);
+  note.lines.push_back(fmt::format("{}{}, of {}", cause.rows.size() > 1 ? "Such as " : "", example.pod.str(),
+                                   abridged(owners, detail == Detail::wide ? owners.size() : kMostOwners)));
+  if (cause.rows.size() == 1 && example.workload_kind.empty()) note.lines.back() = example.pod.str();
+  if (detail == Detail::wide && !example.cause.empty()) {
+    std::ranges::move(message_lines(example.message), std::back_inserter(note.lines));
+  } else if (const std::vector<std::string> others = other_reasons(example);
+             !example.cause.empty() && !others.empty()) {
+    note.lines.push_back("It also meets: " + abridged(others, kMostOwners));
   }
-  return causes;
+  if (detail == Detail::page && cause.rows.size() > 1) {
+    for (const std::size_t row : cause.rows) note.pods.push_back(rows[row].pod.str());
+  }
+  return note;
 }
 
 }  // namespace
 
-Report::Section stuck_notes(const Placements& rows, bool wide) {
+Report::Section stuck_notes(const Placements& rows, const api::Triage& triage, Detail detail) {
   Report::Section section = {.title = "Held up"};
   std::size_t left_out = 0;
   for (const WorkloadResult& row : rows.workloads()) {
     if (row.status != WorkloadStatus::stuck && row.status != WorkloadStatus::unknown) continue;
+    const std::vector<api::Fix>* fixes = triage.fixes.of(row);
+    if (fixes != nullptr && is_told_by_cause(row, triage)) fixes = nullptr;
     // The cause stands under "Left over", which is enough unless the controller has a remark in brackets.
     std::string_view message = row.message;
     if (!row.cause.empty() && message.ends_with(": " + row.cause)) {
       message.remove_suffix(row.cause.size() + 2);
-      if (!message.ends_with(')')) continue;
+      if (!message.ends_with(')') && fixes == nullptr) continue;
     }
-    if (!wide && section.notes.size() == kMostNotes) {
+    if (detail == Detail::brief && section.notes.size() == kMostNotes) {
       ++left_out;
       continue;
     }
@@ -76,26 +84,60 @@ Report::Section stuck_notes(const Placements& rows, bool wide) {
     const Colour colour = row.status == WorkloadStatus::stuck ? Colour::red : Colour::yellow;
     section.notes.push_back({{fmt::format("{} is {}{}", row.str(), to_string(row.status), how_far), colour},
                              {std::string(message)}});
+    add_fix_lines(section.notes.back().lines, fixes);
   }
   if (left_out > 0)
     section.footer = fmt::format("And {}. -o wide lists each.", counted(left_out, "more workload"));
   return section;
 }
 
-Report::Section leftover_notes(const Placements& rows, bool wide) {
-  std::vector<LeftoverCause> causes = leftover_causes(rows);
-  std::size_t left_out = 0;
-  if (!wide && causes.size() > kMostNotes) {
-    std::ranges::stable_sort(causes, std::greater(), &LeftoverCause::pods);
-    for (; causes.size() > kMostNotes; causes.pop_back()) left_out += causes.back().pods;
-  }
+Report::Section leftover_notes(const Placements& rows, const api::Triage& triage, Detail detail) {
   Report::Section section = {.title = "Left over"};
-  for (const LeftoverCause& cause : causes) {
-    section.notes.push_back({{cause.heading(), colour_of(cause.status)}, message_lines(cause.message)});
+  std::size_t left_out = 0;
+  for (const api::Cause& cause : triage.causes) {
+    if (detail == Detail::brief && section.notes.size() == kMostNotes) {
+      left_out += cause.rows.size();
+      continue;
+    }
+    section.notes.push_back(cause_note(cause, rows, detail));
+    add_fix_lines(section.notes.back().lines, triage.fixes.of(cause));
   }
   if (left_out > 0)
     section.footer = fmt::format("And {}. -o wide gives their reasons.", counted(left_out, "more pod"));
   return section;
+}
+
+std::vector<std::string> advice_on(const Placements& rows, const api::Triage& triage) {
+  constexpr std::size_t kMostLines = 3;
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& subject, const std::vector<api::Fix>* fixes) {
+    if (fixes != nullptr && !fixes->empty() && lines.size() < kMostLines)
+      lines.push_back(fmt::format("For {}: {}.", subject, fixes->front().message));
+  };
+  for (const api::Cause& cause : triage.causes) {
+    const std::size_t others = cause.owners.size() - 1;
+    add(fmt::format("{} of {}{}", counted(cause.rows.size(), "pod"), cause.owners.front().name,
+                    others > 0 ? " and " + counted(others, "other") : ""),
+        triage.fixes.of(cause));
+  }
+  bool has_trouble = !triage.causes.empty();
+  for (const WorkloadResult& row : rows.workloads()) {
+    if (row.status < WorkloadStatus::stuck) continue;
+    has_trouble = true;
+    if (lines.size() < kMostLines && triage.fixes.of(row) != nullptr && !is_told_by_cause(row, triage))
+      add(row.str(), triage.fixes.of(row));
+  }
+  if (!lines.empty() || !has_trouble) return lines;
+  if (!triage.causes.empty()) {
+    const api::Cause& largest = triage.causes.front();
+    lines.push_back(fmt::format(
+        "Start with the first cause below, which holds {}. 'stowage explain {}' shows what each node lacks.",
+        counted(largest.rows.size(), "pod"), rows[largest.rows.front()].pod.str()));
+  }
+  const bool has_searched = !triage.fixes.by_cause.empty() || !triage.fixes.by_workload.empty();
+  lines.emplace_back(has_searched ? "No fix that was tried is enough: see the reasons below."
+                                  : "Ask again with --fixes for the smallest changes that work.");
+  return lines;
 }
 
 }  // namespace stowage::cli

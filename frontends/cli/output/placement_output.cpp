@@ -76,28 +76,25 @@ struct Grouping {
   }
 };
 
-Report::Section workload_table(const Grouping& grouping) {
+// Those that lack a node come before the others in a claim to the room.
+Report::Section workload_table(const Grouping& grouping, std::size_t most) {
   const auto is_whole = [](const PodGroup& group) { return group.placed == group.pods; };
-  const auto short_groups = grouping.groups.size() - std::ranges::count_if(grouping.groups, is_whole);
-  std::size_t room_for_whole = kMostWorkloads - std::min(kMostWorkloads, short_groups);
-  std::size_t left_out = 0;
+  std::size_t room_for_short =
+      std::min(most, grouping.groups.size() - std::ranges::count_if(grouping.groups, is_whole));
+  std::size_t room_for_whole = most - room_for_short;
   Report::Section table = {.columns = {{"NAMESPACE"}, {"WORKLOAD"}, {"PLACED", true}, {"NODES"}}};
   for (const PodGroup& group : grouping.groups) {
-    if (is_whole(group) && room_for_whole == 0) {
-      ++left_out;
-      continue;
-    }
-    room_for_whole -= is_whole(group) ? 1 : 0;
+    std::size_t& room = is_whole(group) ? room_for_whole : room_for_short;
+    if (room == 0) continue;
+    --room;
     table.rows.push_back(
         {std::string(group.ns),
          group.title,
          {fmt::format("{}/{}", group.placed, group.pods), is_whole(group) ? Colour::green : Colour::red},
          grouping.describe_nodes(group)});
   }
-  if (left_out > 0) {
-    table.footer = fmt::format("And {} with every pod placed. -o wide lists each pod.",
-                               counted(left_out, "more workload"));
-  }
+  if (const std::size_t left_out = grouping.groups.size() - table.rows.size(); left_out > 0)
+    table.footer = fmt::format("And {}. -o wide lists each pod.", counted(left_out, "more workload"));
   return table;
 }
 
@@ -175,52 +172,26 @@ std::string workload_title(const Placement& row) {
   return row.workload_kind.empty() ? "" : fmt::format("{}/{}", row.workload_kind, row.workload_name);
 }
 
-void Tally::add(Status status) {
-  ++pods;
-  if (status != Status::placed) ++unplaced;
-  if (status == Status::unknown) ++unknown;
+Colour colour_of(const Tally& covered) {
+  if (covered.exit_code() == api::ExitCode::success) return Colour::green;
+  return covered.unplaced == covered.unknown && covered.stuck_workloads == 0 ? Colour::yellow : Colour::red;
 }
 
-void Tally::add(WorkloadStatus status) {
-  ++workloads;
-  if (status == WorkloadStatus::unchanged) ++unchanged_workloads;
-  if (status == WorkloadStatus::stuck) ++stuck_workloads;
-  if (status == WorkloadStatus::unknown) ++unknown_workloads;
-}
-
-ExitCode Tally::exit_code() const {
-  if (unknown + unknown_workloads > 0) return ExitCode::unknown;
-  return unplaced + stuck_workloads > 0 ? ExitCode::unplaced : ExitCode::success;
-}
-
-Colour Tally::colour() const {
-  if (exit_code() == ExitCode::success) return Colour::green;
-  return unplaced == unknown && stuck_workloads == 0 ? Colour::yellow : Colour::red;
-}
-
-std::string Tally::sentence(std::string_view which) const {
+std::string sentence_on(const Tally& covered, std::string_view which) {
   const auto of_workloads = [&](std::size_t count, std::string_view state) {
-    return fmt::format("{} of {} {} {}.", count, counted(workloads, "workload"), count == 1 ? "is" : "are",
-                       state);
+    return fmt::format("{} of {} {} {}.", count, counted(covered.workloads, "workload"),
+                       count == 1 ? "is" : "are", state);
   };
-  if (unplaced == 0 && stuck_workloads > 0) return of_workloads(stuck_workloads, "stuck");
-  if (unplaced == 0 && unknown_workloads > 0) return of_workloads(unknown_workloads, "unknown");
-  if (pods == 0) return fmt::format("No pod{} needs a node.", which);
-  if (unplaced == 0 && pods == 1) return fmt::format("The pod{} fits.", which);
-  if (unplaced == 0) return fmt::format("All {} pods{} fit.", pods, which);
-  return fmt::format("{} of {}{} {} no node{}.", unplaced, counted(pods, "pod"), which,
-                     unplaced == 1 ? "has" : "have",
-                     unknown > 0 ? fmt::format(" ({} unknown)", unknown) : "");
-}
-
-Tally tally(const Placements& rows, std::size_t leading) {
-  Tally result;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Placement row = rows[i];
-    if (i < leading || row.applied) result.add(row.status);
+  if (covered.unplaced > 0) {
+    return fmt::format("{} of {}{} {} no node{}.", covered.unplaced, counted(covered.pods, "pod"), which,
+                       covered.unplaced == 1 ? "has" : "have",
+                       covered.unknown > 0 ? fmt::format(" ({} unknown)", covered.unknown) : "");
   }
-  for (const WorkloadResult& row : rows.workloads()) result.add(row.status);
-  return result;
+  if (covered.stuck_workloads > 0) return of_workloads(covered.stuck_workloads, "stuck");
+  if (covered.unknown_workloads > 0) return of_workloads(covered.unknown_workloads, "unknown");
+  if (covered.pods == 0) return fmt::format("No pod{} needs a node.", which);
+  if (covered.pods == 1) return fmt::format("The pod{} fits.", which);
+  return fmt::format("All {} pods{} fit.", covered.pods, which);
 }
 
 Colour colour_of(Status status) {
@@ -228,13 +199,24 @@ Colour colour_of(Status status) {
   return status == Status::unschedulable || status == Status::rejected ? Colour::red : Colour::yellow;
 }
 
-void add_placement_sections(Report& report, const Placements& rows, bool wide, Origins origins) {
-  const Grouping grouping(rows);
-  report.sections.push_back(wide ? pod_table(rows, origins) : workload_table(grouping));
-  report.sections.push_back(device_table(rows, wide));
-  report.sections.push_back(eviction_table(rows, wide));
-  report.sections.push_back(stuck_notes(rows, wide));
-  report.sections.push_back(leftover_notes(rows, wide));
+void add_placement_sections(Report& report, const Placements& rows, const api::Triage& triage, Detail detail,
+                            Origins origins) {
+  const bool lists_all = detail != Detail::brief;
+  std::vector<Report::Section> placed = {
+      detail == Detail::wide ? pod_table(rows, origins)
+                             : workload_table(Grouping(rows), lists_all ? rows.size() : kMostWorkloads),
+      device_table(rows, lists_all), eviction_table(rows, lists_all)};
+  std::vector<Report::Section> wanting = {stuck_notes(rows, triage, detail),
+                                          leftover_notes(rows, triage, detail)};
+  // A terminal shows the end of a report, and a browser the top.
+  if (detail == Detail::page) {
+    placed.front().title = "Workloads";
+    std::swap(wanting.front(), wanting.back());
+    std::swap(placed, wanting);
+    report.advice = advice_on(rows, triage);
+  }
+  std::ranges::move(placed, std::back_inserter(report.sections));
+  std::ranges::move(wanting, std::back_inserter(report.sections));
 }
 
 }  // namespace stowage::cli

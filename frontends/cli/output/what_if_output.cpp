@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
+
+#include "frontends/cli/output/placement_output.h"
 
 namespace stowage::cli {
 namespace {
 
-constexpr std::size_t kMostListed = 20;
+using api::trouble_in;
+using Likes = std::span<const std::string>;
 
 void describe_new_nodes(std::vector<std::string>& parts, Likes likes,
                         const std::vector<std::int64_t>& counts) {
@@ -35,15 +39,7 @@ void say_if_no_count_helps(Report& report, const Answer& answer, Likes likes) {
                                         message_lines(answer.stuck_message)}}});
 }
 
-// Cuts a section's rows or notes short.
-template <class Entry>
-void keep_first(std::vector<Entry>& entries, std::string& footer, bool wide) {
-  if (wide || entries.size() <= kMostListed) return;
-  footer = fmt::format("And {} more. -o wide lists them.", entries.size() - kMostListed);
-  entries.erase(entries.begin() + kMostListed, entries.end());
-}
-
-Report::Section blocker_table(std::vector<WhatIf::Blocker> blockers, bool wide) {
+Report::Section blocker_table(std::vector<WhatIf::Blocker> blockers, Detail detail) {
   std::ranges::stable_sort(blockers, std::greater(), &WhatIf::Blocker::for_good);
   Report::Section table = {.title = "Disruption budgets that hold up the drain",
                            .columns = {{"BUDGET"}, {"EVICTIONS", true}, {"ALLOWED", true}, {"THE DRAIN"}}};
@@ -53,36 +49,36 @@ Report::Section blocker_table(std::vector<WhatIf::Blocker> blockers, bool wide) 
                           std::to_string(blocker.disruptions_allowed),
                           std::string(blocker.for_good ? "never ends" : "waits")});
   }
-  keep_first(table.rows, table.footer, wide);
+  keep_first(table.rows, table.footer, detail);
   return table;
 }
 
-Report::Section stranded_table(const WhatIf& answer, bool wide) {
+Report::Section stranded_table(const WhatIf& answer, Detail detail) {
   Report::Section table = {.title = "Left on a drained or failed node",
                            .columns = {{"POD"}, {"NODE"}, {"WHY"}}};
   for (const WhatIf::Stranded& one : answer.stranded)
     table.rows.push_back({{one.pod, Colour::red}, one.node, one.reason});
-  keep_first(table.rows, table.footer, wide);
+  keep_first(table.rows, table.footer, detail);
   return table;
 }
 
-Report::Section lost_notes(const WhatIf& answer, bool wide) {
+Report::Section lost_notes(const WhatIf& answer, Detail detail) {
   Report::Section section = {.title = "Lost, as nothing would make them again"};
   for (const std::string& pod : answer.lost) section.notes.push_back({{pod, Colour::yellow}});
-  keep_first(section.notes, section.footer, wide);
+  keep_first(section.notes, section.footer, detail);
   return section;
 }
 
 Report::Text verdict_on(const WhatIf& answer, const Tally& covered) {
-  if (covered.colour() != Colour::green) return {covered.sentence(), covered.colour()};
+  if (colour_of(covered) != Colour::green) return {sentence_on(covered), colour_of(covered)};
   if (!answer.stranded.empty()) {
     return {fmt::format("{} cannot be moved off.", counted(answer.stranded.size(), "pod")), Colour::red};
   }
-  return {covered.sentence(),
+  return {sentence_on(covered),
           answer.lost.empty() && answer.blocked_by.empty() ? Colour::green : Colour::yellow};
 }
 
-Report::Section scenario_table(const std::vector<const Scenario*>& scenarios, FailAs fail_as, bool wide) {
+Report::Section scenario_table(const std::vector<const Scenario*>& scenarios, FailAs fail_as, Detail detail) {
   const auto add_numbers = [](std::vector<Report::Text>& row, std::size_t unplaced, std::size_t lost) {
     row.emplace_back(std::to_string(unplaced), unplaced > 0 ? Colour::red : Colour::green);
     row.emplace_back(std::to_string(lost));
@@ -100,16 +96,16 @@ Report::Section scenario_table(const std::vector<const Scenario*>& scenarios, Fa
     if (fail_as != FailAs::deletion) add_numbers(row, scenario->unplaced_in_outage, scenario->lost_in_outage);
     table.rows.push_back(std::move(row));
   }
-  keep_first(table.rows, table.footer, wide);
+  keep_first(table.rows, table.footer, detail);
   return table;
 }
 
-Report::Section scenario_reasons(const std::vector<const Scenario*>& scenarios, bool wide) {
+Report::Section scenario_reasons(const std::vector<const Scenario*>& scenarios, Detail detail) {
   constexpr std::size_t kMostReasons = 5;
   Report::Section reasons = {.title = "Left over"};
   for (const Scenario* scenario : scenarios) {
     const std::size_t trouble = trouble_in(*scenario);
-    if (trouble == 0 || (!wide && reasons.notes.size() == kMostReasons)) break;
+    if (trouble == 0 || (detail == Detail::brief && reasons.notes.size() == kMostReasons)) break;
     const bool only_in_outage = scenario->unplaced == 0 && scenario->unplaced_in_outage > 0;
     const std::string heading =
         fmt::format("{} {}: {}{}", only_in_outage ? "In an outage of" : "Without", scenario->value,
@@ -121,29 +117,31 @@ Report::Section scenario_reasons(const std::vector<const Scenario*>& scenarios, 
 
 }  // namespace
 
-Report what_if_report(const WhatIf& answer, const Tally& covered, Likes likes, bool wide) {
+Report what_if_report(const api::WhatIfAnswer& whole, Detail detail) {
+  const WhatIf& answer = whole.outcome;
+  const Likes likes = whole.likes;
   const std::string change = describe_change(answer, likes);
-  Report report = {.verdict = verdict_on(answer, covered)};
+  Report report = {.verdict = verdict_on(answer, whole.covered)};
   if (!change.empty()) report.summary.push_back(change + ".");
   if (answer.nodes_drained + answer.nodes_deleted + answer.nodes_failed > 0) {
     report.summary.push_back(fmt::format("{} displaced, {} lost, {} in the way.",
                                          counted(answer.displaced, "pod"), answer.lost.size(),
                                          counted(answer.blocked_by.size(), "disruption budget")));
   }
-  add_placement_sections(report, answer.pods, wide, answer.displaced_from);
+  add_placement_sections(report, answer.pods, whole.triage, detail, answer.displaced_from);
   say_if_no_count_helps(report, answer, likes);
-  report.sections.push_back(blocker_table(answer.blocked_by, wide));
-  report.sections.push_back(stranded_table(answer, wide));
-  report.sections.push_back(lost_notes(answer, wide));
+  report.sections.push_back(blocker_table(answer.blocked_by, detail));
+  report.sections.push_back(stranded_table(answer, detail));
+  report.sections.push_back(lost_notes(answer, detail));
+  if (!answer.lost.empty())
+    report.advice.push_back(fmt::format("Save or move the {} that nothing would make again.",
+                                        counted(answer.lost.size(), "pod")));
   return report;
 }
 
-std::size_t trouble_in(const Scenario& scenario) {
-  return std::max({scenario.unplaced, scenario.unplaced_in_outage, scenario.stuck, scenario.unknown});
-}
-
-Report failures_report(const Failures& answer, std::string_view label, FailAs fail_as, Likes likes,
-                       bool wide) {
+Report failures_report(const api::FailuresAnswer& whole, std::string_view label, Detail detail) {
+  const Failures& answer = whole.failures;
+  const Likes likes = whole.likes;
   std::vector<const Scenario*> worst_first;
   worst_first.reserve(answer.scenarios.size());
   for (const Scenario& scenario : answer.scenarios) worst_first.push_back(&scenario);
@@ -157,11 +155,15 @@ Report failures_report(const Failures& answer, std::string_view label, FailAs fa
           failing == 0
               ? Report::Text(fmt::format("Every pod fits in each of {}.", failures), Colour::green)
               : Report::Text(fmt::format("Pods are left over in {} of {}.", failing, failures), Colour::red),
-      .sections = {scenario_table(worst_first, fail_as, wide), scenario_reasons(worst_first, wide)}};
+      .sections = {scenario_table(worst_first, whole.fail_as, detail),
+                   scenario_reasons(worst_first, detail)}};
   std::vector<std::string> added;
   describe_new_nodes(added, likes, answer.nodes_added_like);
   if (!added.empty()) report.summary.push_back(abridged(added, added.size()) + ".");
   say_if_no_count_helps(report, answer, likes);
+  if (failing > 0 && likes.empty())
+    report.advice.emplace_back(
+        "Ask again with --add-nodes-like NODE --count auto for the fewest nodes that survive each.");
   return report;
 }
 

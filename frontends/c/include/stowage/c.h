@@ -105,6 +105,9 @@ stowage_error* stowage_put(stowage_session* session, const char* bytes, size_t s
 // As `kubectl apply`: workloads become pods, and quotas count. `default_namespace` may be NULL.
 stowage_error* stowage_apply(stowage_session* session, const char* bytes, size_t size,
                              const char* default_namespace, stowage_batch** batch);
+// Several inputs at once, as the fields of a question give them: {"state": [...], "apply": [...]}. A pod that
+// the API server would refuse is left out, and gets a `rejected` row when the batch is placed.
+stowage_error* stowage_load(stowage_session* session, const char* inputs, size_t size, stowage_batch** batch);
 stowage_error* stowage_remove(stowage_session* session, const char* kind, const char* ns, const char* name,
                               bool* found);
 stowage_error* stowage_remove_pod(stowage_session* session, const char* pod, bool* found);
@@ -160,6 +163,12 @@ stowage_error* stowage_placements_workloads(const stowage_placements* placements
 void stowage_placements_free(stowage_placements* placements);
 
 // ---- Questions
+
+// Any question of the command line, plans included, such as {"question": "what-if", "drain": ["node-7"]}. The
+// answer is that of `-o json`, and schema.json has the fields of both. It changes nothing, and reads only the
+// stop, the timeout and the progress of `options`.
+stowage_error* stowage_ask(const stowage_session* session, const char* question, size_t size,
+                           const stowage_place_options* options, char** json);
 
 stowage_error* stowage_feasible_nodes(const stowage_session* session, const char* pod,
                                       stowage_strings** nodes);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "planning/planner.h"
+
+namespace stowage::planning {
+
+Consolidation consolidate(const Planner& planner, const ConsolidateQuestion& question);
+
+}  // namespace stowage::planning

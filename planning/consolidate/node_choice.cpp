@@ -1,0 +1,92 @@
+#include "planning/consolidate/node_choice.h"
+
+#include <algorithm>
+#include <map>
+
+#include "planning/consolidate/removal_program.h"
+#include "planning/prices.h"
+
+namespace stowage::planning {
+namespace {
+
+// One way through the batches of a RemovalProgram. A batch for which there is no room is tried in halves.
+class Descent {
+ public:
+  Descent(Layout& layout, RemovalProgram program, std::optional<std::int64_t> max_evictions,
+          const Planner& planner, std::uint64_t most_work)
+      : packer(layout, max_evictions),
+        layout_(layout),
+        program_(std::move(program)),
+        planner_(planner),
+        most_work_(most_work) {}
+
+  void run(double aim) {
+    for (const std::vector<NodeIndex>& batch : program_.batches(aim)) close(batch);
+    packer.tidy();
+  }
+
+  Packer packer;
+
+ private:
+  void close(std::span<const NodeIndex> nodes) {
+    planner_.report_progress(10 + 50 * std::min(packer.work(), most_work_) / most_work_);
+    std::size_t pods = 0;
+    for (const NodeIndex node : nodes) pods += layout_.node(node).pods.size();
+    // Once the steps have run out, or nodes like these have failed, only room that is there for the taking
+    // counts.
+    const auto is_like_a_failure = [&](NodeIndex node) {
+      return failures_[program_.group_of(node)] >= kMostFailures;
+    };
+    const bool pushes = packer.work() < most_work_ && !std::ranges::all_of(nodes, is_like_a_failure);
+    if (!pushes && packer.work() > most_work_ + most_work_ / 8) return;
+    const std::size_t most_pushes =
+        planner_.effort * std::min(kPushesForAnyBatch + 4 * pods, 16 * layout_.pods.size());
+    if (program_.allows(nodes) && packer.close(nodes, pushes ? most_pushes : 0))
+      return program_.note_removed(nodes);
+    if (nodes.size() == 1) {
+      ++failures_[program_.group_of(nodes.front())];
+      return;
+    }
+    close(nodes.first(nodes.size() / 2));
+    close(nodes.subspan(nodes.size() / 2));
+  }
+
+  static constexpr std::size_t kPushesForAnyBatch = 3000;
+  static constexpr std::size_t kMostFailures = 2;
+
+  const Layout& layout_;
+  RemovalProgram program_;
+  const Planner& planner_;
+  std::uint64_t most_work_;
+  std::map<std::size_t, std::size_t> failures_;  // By group.
+};
+
+}  // namespace
+
+Packing choose_nodes(Layout& layout, std::optional<std::int64_t> max_evictions, const Planner& planner) {
+  const RemovalProgram program(layout, max_evictions, RemovalProgram::Purpose::search);
+  // Where nodes are few, the best choice for one slack may share little with that for another.
+  constexpr std::size_t kFewNodes = 100;
+  const std::vector<double> aims = layout.nodes.size() <= kFewNodes * planner.effort
+                                       ? std::vector{0.0, 0.02, 0.05, 0.15}
+                                       : std::vector{0.02};
+  const std::uint64_t most_work = planner.effort * (400'000'000 + 10'000 * layout.pods.size()) / aims.size();
+
+  Packing best;
+  std::pair<double, std::size_t> best_rank;  // Less is better.
+  for (const double aim : aims) {
+    Descent descent(layout, program, max_evictions, planner, most_work);
+    descent.run(aim);
+    double saving = 0;
+    for (const NodeIndex node : descent.packer.packing().leaving) saving += layout.node(node).price;
+    const std::pair rank(-rounded_cost(saving), descent.packer.evictions());
+    if (aim == aims.front() || rank < best_rank) {
+      best = descent.packer.packing();
+      best_rank = rank;
+    }
+    descent.packer.send_home();
+  }
+  return best;
+}
+
+}  // namespace stowage::planning

@@ -1,0 +1,300 @@
+#include "planning/consolidate/packer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace stowage::planning {
+namespace {
+
+using engine::kNoNode;
+
+constexpr std::uint64_t kWorkOfAMove = 300;
+constexpr std::uint64_t kWorkOfACheck = 40;
+
+Amounts lacking(const Amounts& requests, const Amounts& free) {
+  Amounts need;
+  for (std::size_t r = 0; r < Amounts::kSize; ++r)
+    need[r] = requests[r] > 0 ? std::max(requests[r] - free[r], 0.0) : 0;
+  return need;
+}
+
+}  // namespace
+
+Packer::Packer(Layout& layout, std::optional<std::int64_t> max_evictions)
+    : layout_(layout),
+      max_evictions_(max_evictions),
+      open_(layout.live),
+      came_as_resident_(layout.pods.size()),
+      hardness_(layout.pods.size(), 1) {
+  for (const Layout::Pod& pod : layout.pods) packing_.targets.push_back(pod.home);
+  for (const Layout::Node& node : layout.nodes) {
+    Amounts free = node.room;
+    for (const PodNumber pod : node.pods) free -= layout.pods[pod].requests;
+    bins_.push_back({free, free, node.pods});
+  }
+}
+
+bool Packer::close(std::span<const NodeIndex> nodes, std::size_t most_pushes) {
+  moves_.clear();
+  pool_.clear();
+  for (const NodeIndex node : nodes) open_.erase(node);
+  weigh_resources();
+  for (const NodeIndex node : nodes) {
+    while (!bins_[raw(node)].pods.empty()) add_to_pool(bins_[raw(node)].pods.back());
+  }
+  const bool has_room =
+      empty_pool(most_pushes) && std::cmp_less_equal(evictions_, max_evictions_.value_or(INT64_MAX));
+  for (const Move& made : moves_) hardness_[made.pod] = 1;
+  if (has_room) {
+    packing_.leaving.insert(packing_.leaving.end(), nodes.begin(), nodes.end());
+    return true;
+  }
+  for (const NodeIndex node : nodes) open_.insert(node);
+  undo_moves();
+  return false;
+}
+
+// An average pod weighs about 1 for each resource that is nearly used up, and little for the others.
+void Packer::weigh_resources() {
+  Amounts demand;
+  Amounts capacity;
+  layout_.live.for_each([&](NodeIndex node) {
+    demand += layout_.node(node).room - bins_[raw(node)].free;
+    if (open_.contains(node)) capacity += layout_.node(node).room;
+  });
+  work_ += bins_.size();
+  for (std::size_t r = 0; r < Amounts::kSize; ++r) {
+    const double tightness = demand[r] < capacity[r] ? demand[r] / capacity[r] : 1;
+    const double squared = tightness * tightness;
+    units_[r] = demand[r] > 0 ? squared * squared * demand[Dimensions::kPods] / demand[r] : 0;
+  }
+}
+
+bool Packer::empty_pool(std::size_t most_pushes) {
+  constexpr double kHardening = 1.25;
+  // A pod whose node stays costs an eviction if it is pushed, so the search first goes without those.
+  const std::size_t pushes_without_residents = max_evictions_ ? most_pushes : most_pushes / 8;
+  engine::Probe& probe = layout_.probe();
+  for (std::size_t pushes = 0; !pool_.empty();) {
+    std::ranges::pop_heap(pool_);
+    const PodNumber pod = pool_.back().second;
+    pool_.pop_back();
+    if (!layout_.lift(pod)) return false;
+    NodeIndex node = find_room(pod);
+    if (node == kNoNode) {
+      if (++pushes > most_pushes) return false;
+      Push push = find_push(pod, pushes > pushes_without_residents);
+      if (push.node == kNoNode && !max_evictions_) push = find_push(pod, true);
+      if (push.node == kNoNode) return false;
+      hardness_[pod] *= kHardening;
+      for (const PodNumber pushed : push.pods) add_to_pool(pushed);
+      node = push.node;
+      layout_.lift(pod);
+    }
+    probe.put(node);
+    move(pod, node);
+  }
+  return true;
+}
+
+bool Packer::may_take(NodeIndex node, PodNumber pod) const {
+  const Layout::Pod& one = layout_.pods[pod];
+  return node == one.home || !is_resident(pod) || one.requests.fits_in(bins_[raw(node)].free_for_residents);
+}
+
+// Visits the open nodes that the pod is allowed on, until `visit` returns false.
+template <class Visit>
+void Packer::visit_from_anywhere(PodNumber pod, Visit visit) {
+  const engine::NodeSet& allowed = layout_.sets[layout_.pods[pod].allowed];
+  const std::size_t words = (bins_.size() + engine::kWordBits - 1) / engine::kWordBits;
+  const std::size_t start = random_.below(words * engine::kWordBits);
+  const int turn = static_cast<int>(start % engine::kWordBits);
+  for (std::size_t i = 0; i < words; ++i) {
+    const std::size_t word = (start / engine::kWordBits + i) % words;
+    for (engine::Word bits = std::rotr(allowed.data()[word] & open_.data()[word], turn); bits != 0;
+         bits &= bits - 1) {
+      ++work_;
+      if (!visit(static_cast<NodeIndex>(word * engine::kWordBits +
+                                        (std::countr_zero(bits) + turn) % engine::kWordBits)))
+        return;
+    }
+  }
+}
+
+// Of some nodes that have room, the one whose free room is shaped most like the pod, so that little is
+// stranded.
+NodeIndex Packer::find_room(PodNumber pod) {
+  constexpr std::size_t kMostCompared = 128;
+  const Layout::Pod& one = layout_.pods[pod];
+  engine::Probe& probe = layout_.probe();
+  if (is_resident(pod) && one.requests.fits_in(bins_[raw(one.home)].free) && probe.fits(one.home))
+    return one.home;
+  NodeIndex best = kNoNode;
+  double best_likeness = -1;
+  std::size_t compared = 0;
+  visit_from_anywhere(pod, [&](NodeIndex node) {
+    const Amounts& free = bins_[raw(node)].free;
+    if (!one.requests.fits_in(free) || !may_take(node, pod)) return true;
+    double product = 0;
+    double length = 1e-12;
+    for (std::size_t r = 0; r < Amounts::kSize; ++r) {
+      product += one.requests[r] * free[r] * units_[r] * units_[r];
+      length += free[r] * free[r] * units_[r] * units_[r];
+    }
+    if (const double likeness = product * product / length; likeness > best_likeness) {
+      work_ += kWorkOfACheck;
+      if (!probe.fits(node)) return true;
+      best = node;
+      best_likeness = likeness;
+    }
+    return ++compared < kMostCompared;
+  });
+  return best;
+}
+
+// The lightest pods, on some of the nodes, whose room would do.
+Packer::Push Packer::find_push(PodNumber pod, bool moves_residents) {
+  constexpr std::size_t kMostExamined = 48;
+  const Amounts& requests = layout_.pods[pod].requests;
+  Push best;
+  std::size_t examined = 0;
+  absl::InlinedVector<engine::PodId, 4> ids;
+  visit_from_anywhere(pod, [&](NodeIndex node) {
+    const Amounts need = lacking(requests, bins_[raw(node)].free);
+    // Without a need, something other than room keeps the pod off this node.
+    if (need == Amounts{} || units_.dot(need) >= best.weight || !may_take(node, pod)) return true;
+    occupants_.clear();
+    for (const PodNumber other : bins_[raw(node)].pods) {
+      if (!moves_residents && layout_.pods[other].home == node) continue;
+      // A pod that is still at home counts a little more, as it would be one more eviction.
+      const double weight = weight_of(other) * (layout_.pods[other].home == node ? 1.02 : 1);
+      if (weight < best.weight) occupants_.push_back({layout_.pods[other].requests, weight, other});
+    }
+    work_ += 4 * bins_[raw(node)].pods.size();
+    Push push = {.node = node, .weight = best.weight};
+    cover_by_one_or_two(need, push);
+    if (push.pods.empty()) cover_greedily(need, push);
+    if (!push.pods.empty()) {
+      ids.clear();
+      for (const PodNumber pushed : push.pods) ids.push_back(layout_.pods[pushed].id);
+      work_ += 2 * kWorkOfACheck;
+      if (layout_.probe().fits(node, ids)) best = std::move(push);
+    }
+    return ++examined < kMostExamined || best.node == kNoNode;
+  });
+  return best;
+}
+
+// These two improve on `push` with some of `occupants_`, if they can.
+void Packer::cover_by_one_or_two(const Amounts& need, Push& push) {
+  for (auto first = occupants_.begin(); first != occupants_.end(); ++first) {
+    if (first->weight >= push.weight) continue;
+    const Amounts rest = lacking(need, first->requests);
+    if (rest == Amounts{}) {
+      push.pods = {first->pod};
+      push.weight = first->weight;
+      continue;
+    }
+    const double least = units_.dot(rest);
+    work_ += (occupants_.end() - first) / 2;
+    for (auto second = first + 1; second != occupants_.end(); ++second) {
+      const double weight = first->weight + second->weight;
+      if (weight >= push.weight || second->weight < least || !rest.fits_in(second->requests)) continue;
+      push.pods = {first->pod, second->pod};
+      push.weight = weight;
+    }
+  }
+}
+
+void Packer::cover_greedily(Amounts need, Push& push) {
+  Push greedy = {.node = push.node, .weight = 0};
+  const auto yield = [&](const Occupant& one) {
+    return units_.dot(smaller_of(need, one.requests)) / one.weight;
+  };
+  while (need != Amounts{}) {
+    if (occupants_.empty() || greedy.weight + units_.dot(need) >= push.weight) return;
+    work_ += 3 * occupants_.size();
+    // Of those that waste as little, the largest.
+    const auto next = std::ranges::max_element(
+        occupants_, {}, [&](const Occupant& one) { return yield(one) + 1e-6 * one.weight; });
+    if (yield(*next) <= 0) return;
+    need = lacking(need, next->requests);
+    greedy.pods.push_back(next->pod);
+    greedy.weight += next->weight;
+    *next = occupants_.back();
+    occupants_.pop_back();
+  }
+  if (greedy.weight < push.weight) push = std::move(greedy);
+}
+
+void Packer::add_to_pool(PodNumber pod) {
+  layout_.lift(pod);
+  move(pod, kNoNode);
+  pool_.emplace_back(weight_of(pod), pod);
+  std::ranges::push_heap(pool_);
+}
+
+void Packer::move(PodNumber pod, NodeIndex node) {
+  moves_.push_back({pod, packing_.targets[pod], came_as_resident_[pod]});
+  record(pod, node, node != kNoNode && node != layout_.pods[pod].home && is_resident(pod));
+  work_ += kWorkOfAMove;
+}
+
+// Keeps the books. The caller moves the pod in the engine.
+void Packer::record(PodNumber pod, NodeIndex node, bool as_resident) {
+  const Layout::Pod& one = layout_.pods[pod];
+  const NodeIndex from = std::exchange(packing_.targets[pod], node);
+  evictions_ += (from == one.home ? 1 : 0) - (node == one.home ? 1 : 0);
+  if (from != kNoNode) {
+    Bin& bin = bins_[raw(from)];
+    bin.free += one.requests;
+    if (came_as_resident_[pod]) bin.free_for_residents += one.requests;
+    *std::ranges::find(bin.pods, pod) = bin.pods.back();
+    bin.pods.pop_back();
+  }
+  came_as_resident_[pod] = as_resident;
+  if (node == kNoNode) return;
+  Bin& bin = bins_[raw(node)];
+  bin.free -= one.requests;
+  if (as_resident) bin.free_for_residents -= one.requests;
+  bin.pods.push_back(pod);
+}
+
+// All leave before any comes back, so that each finds its devices free.
+void Packer::undo_moves() {
+  std::ranges::stable_sort(moves_, {}, &Move::pod);
+  moves_.erase(std::ranges::unique(moves_, {}, &Move::pod).begin(), moves_.end());
+  for (const Move& first : moves_) layout_.lift(first.pod);
+  for (const Move& first : moves_) {
+    layout_.lift(first.pod);
+    layout_.probe().put(first.from);
+    record(first.pod, first.from, first.was_resident);
+  }
+  work_ += kWorkOfAMove * moves_.size();
+}
+
+void Packer::tidy() {
+  for (std::size_t before = SIZE_MAX; std::exchange(before, evictions_) > evictions_;) {
+    for (PodNumber pod = 0; pod < layout_.pods.size(); ++pod) {
+      const Layout::Pod& one = layout_.pods[pod];
+      NodeIndex node = packing_.targets[pod];
+      if (node == one.home || !is_resident(pod) || !one.requests.fits_in(bins_[raw(one.home)].free)) continue;
+      if (layout_.lift(pod) && layout_.probe().fits(one.home)) record(pod, node = one.home, false);
+      layout_.probe().put(node);
+    }
+  }
+}
+
+void Packer::send_home() {
+  moves_.clear();
+  for (PodNumber pod = 0; pod < layout_.pods.size(); ++pod) {
+    if (packing_.targets[pod] != layout_.pods[pod].home)
+      moves_.push_back({pod, layout_.pods[pod].home, false});
+  }
+  undo_moves();
+  open_ = layout_.live;
+  packing_.leaving.clear();
+}
+
+}  // namespace stowage::planning

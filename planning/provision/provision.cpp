@@ -1,0 +1,290 @@
+#include "planning/provision/provision.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <set>
+
+#include "planning/provision/purchase_program.h"
+
+namespace stowage::planning {
+namespace {
+
+// No cordon can steer pods that do not exist yet, so only trials tell whether a purchase is enough. A program
+// proposes purchases, small changes make the best one cheaper, and many fresh trials have the last word.
+class Buyer {
+ public:
+  explicit Buyer(const Planner& planner)
+      : planner_(planner), catalogue_(planner, plan_.warnings), trials_(planner.replica, planner.control()) {}
+
+  Provision run() && {
+    demand_.emplace(planner_, catalogue_, std::set<std::string>());
+    trial_work_ = demand_->pods + planner_.replica.cluster().node_count() + kWorkOfAnyTrial;
+    programs_ = PurchaseProgram::split(*demand_, catalogue_);
+    find_any_purchase();
+    if (const std::set<std::string> excused = left_over(); !excused.empty()) {
+      demand_.emplace(planner_, catalogue_, excused);
+      programs_ = PurchaseProgram::split(*demand_, catalogue_);
+    }
+    for (const PurchaseProgram& program : programs_) try_slacks(program);
+    shave();
+    describe(cheapest_that_holds());
+    return std::move(plan_);
+  }
+
+ private:
+  static constexpr std::size_t kWorkOfAnyTrial = 300;  // In pods.
+  static constexpr std::size_t kTrialsOfOneLaunch = 4;
+  static constexpr std::uint64_t kFirstFinalTrial = 1'000'000;
+
+  const Purchase& best() const { return chain_.back(); }
+  std::size_t trials_within(std::size_t pods, std::size_t fewest, std::size_t most) const {
+    return std::clamp(planner_.effort * pods / trial_work_, fewest, most * planner_.effort);
+  }
+
+  // Some trials on the same new nodes, from the number `first` on. Returns how many held before one failed.
+  std::size_t play(ClusterReplica& replica, const Purchase& purchase, std::uint64_t first) const {
+    const Undo undo(replica);
+    catalogue_.launch(purchase, replica, shuffle_of(first));
+    for (std::size_t held = 0; held < kTrialsOfOneLaunch; ++held) {
+      const Undo of_trial(replica);
+      const Chance chance(replica.scheduler(), first + held);
+      if (planner_.shortfall_on(replica) > shortfall_) return held;
+    }
+    return kTrialsOfOneLaunch;
+  }
+
+  // The first of the launches that has a trial which fails.
+  std::optional<std::size_t> failing_launch(const Purchase& purchase, std::uint64_t first,
+                                            std::size_t launches) {
+    return trials_.find_first(launches, [&](ClusterReplica& replica, std::size_t launch) {
+      return play(replica, purchase, first + launch * kTrialsOfOneLaunch) < kTrialsOfOneLaunch;
+    });
+  }
+
+  // Adds nodes for the pods that one trial leaves over, for as long as that helps. Returns the shortfall
+  // then.
+  std::size_t complete(Purchase& purchase, std::uint64_t trial, std::uint64_t shuffle,
+                       std::size_t good_enough) {
+    // A gang may need many more nodes before any of them helps.
+    constexpr std::size_t kMostRoundsInVain = 6;
+    ClusterReplica& replica = planner_.replica;
+    Purchase tried = purchase;
+    std::size_t least = SIZE_MAX;
+    for (std::size_t in_vain = 0; in_vain <= kMostRoundsInVain;) {
+      planner_.report_progress(progress_);
+      const Undo undo(replica);
+      catalogue_.launch(tried, replica, shuffle);
+      const Chance chance(replica.scheduler(), trial);
+      const controllers::ControllerManager::Outcome outcome = planner_.place_pods(replica).others;
+      const std::size_t shortfall = Planner::shortfall_of(outcome);
+      in_vain = shortfall < least ? 0 : in_vain + 1;
+      if (shortfall < least) std::tie(purchase, least) = std::tie(tried, shortfall);
+      const Purchase more =
+          shortfall > good_enough ? top_up(replica, catalogue_, outcome.decisions) : Purchase();
+      if (more.empty()) break;
+      for (std::size_t item = 0; item < more.size(); ++item) tried[item] += more[item] << in_vain;
+    }
+    return least;
+  }
+
+  // Starts the chain, and learns how much falls short whatever is bought.
+  void find_any_purchase() {
+    Purchase purchase(catalogue_.size());
+    for (const PurchaseProgram& program : programs_) program.buy({.share = 0.15, .hole = 0.5}, purchase);
+    shortfall_ = complete(purchase, 0, 0, 0);
+    make_it_hold(purchase, 0, 2);
+    chain_.push_back(std::move(purchase));
+  }
+
+  // Adds nodes until the purchase holds in some launches. Returns how many of their trials it holds in.
+  std::size_t make_it_hold(Purchase& purchase, std::uint64_t first, std::size_t launches) {
+    constexpr std::size_t kMostRounds = 32;
+    for (std::size_t round = 0; round < kMostRounds; ++round) {
+      const std::optional<std::size_t> launch = failing_launch(purchase, first, launches);
+      if (!launch) return launches * kTrialsOfOneLaunch;
+      const std::uint64_t start = first + *launch * kTrialsOfOneLaunch;
+      const std::uint64_t trial = start + play(planner_.replica, purchase, start);
+      const Purchase before = purchase;
+      complete(purchase, trial, shuffle_of(start), shortfall_);
+      if (purchase == before) break;
+    }
+    std::vector<std::size_t> held(launches * kTrialsOfOneLaunch);
+    trials_.find_first(held.size(), [&](ClusterReplica& replica, std::size_t i) {
+      catalogue_.launch(purchase, replica, shuffle_of(first + i / kTrialsOfOneLaunch * kTrialsOfOneLaunch));
+      const Chance chance(replica.scheduler(), first + i);
+      held[i] = planner_.shortfall_on(replica) <= shortfall_ ? 1 : 0;
+      return false;
+    });
+    return std::accumulate(held.begin(), held.end(), std::size_t{0});
+  }
+
+  // Every other launch has shuffled names.
+  static std::uint64_t shuffle_of(std::uint64_t first) {
+    return first / kTrialsOfOneLaunch % 2 == 0 ? 0 : first;
+  }
+
+  std::set<std::string> left_over() const {
+    std::set<std::string> pods;
+    if (shortfall_ == 0) return pods;
+    const Undo undo(planner_.replica);
+    catalogue_.launch(best(), planner_.replica);
+    for (const engine::Decision& decision : planner_.place_pods(planner_.replica).others.decisions) {
+      if (!decision.has_node()) pods.insert(decision.pod->full_name());
+    }
+    return pods;
+  }
+
+  // For each size of hole, bisects for the least share that holds.
+  void try_slacks(const PurchaseProgram& program) {
+    constexpr int kSteps = 5;
+    for (const double hole : {0.3, 0.1, 0.6, 0.0, 1.0}) {
+      planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 4, 25));
+      double low = 0;
+      double high = 0.32;
+      std::set<Purchase> failed;
+      for (int step = 0; step <= kSteps; ++step) {
+        const double share = step == 0 ? 0 : (low + high) / 2;
+        Purchase purchase = best();
+        program.buy({share, hole}, purchase);
+        const bool is_cheaper = catalogue_.cost(purchase) < catalogue_.cost(best());
+        if (is_cheaper && (failed.contains(purchase) || failing_launch(purchase, 0, 2))) {
+          failed.insert(std::move(purchase));
+          low = share;
+          continue;
+        }
+        if (is_cheaper) chain_.push_back(std::move(purchase));
+        if (step == 0) break;
+        high = share;
+      }
+    }
+  }
+
+  // Takes one or two nodes off the best purchase, and puts up to two others in. Of a few such changes that
+  // save something, it gives the one that loses the least room for that.
+  std::optional<Purchase> propose(const PurchaseProgram& program, double most_saving) {
+    constexpr int kMostDraws = 400;
+    std::vector<int> bought;
+    std::ranges::copy_if(program.templates(), std::back_inserter(bought),
+                         [&](int item) { return best()[item] > 0; });
+    if (bought.empty()) return std::nullopt;
+    const auto draw = [&](const std::vector<int>& items) { return items[random_.below(items.size())]; };
+    const double typical = catalogue_.price(draw(bought));
+    std::optional<Purchase> chosen;
+    double least_loss = 0;
+    std::size_t wanted = std::size_t{1} << random_.below(5);
+    for (int draws = 0; draws < kMostDraws && wanted > 0; ++draws) {
+      absl::InlinedVector<std::pair<int, int>, 4> changes;
+      for (std::size_t i = 1 + random_.below(2); i > 0; --i) changes.emplace_back(draw(bought), -1);
+      for (std::size_t i = random_.below(3); i > 0; --i) {
+        const std::size_t source = random_.below(4);
+        changes.emplace_back(draw(source == 0   ? bought
+                                  : source == 1 ? program.templates()
+                                                : program.shortlist()),
+                             1);
+      }
+      double saving = 0;
+      double lost = 0;
+      for (const auto& [item, count] : changes) {
+        saving -= count * catalogue_.price(item);
+        lost -= count * program.worth(item);
+      }
+      if (saving <= 1e-9 * typical || saving > most_saving) continue;
+      Purchase purchase = best();
+      for (const auto& [item, count] : changes) purchase[item] += count;
+      if (std::ranges::min(purchase) < 0 || tried_.contains(purchase)) continue;
+      // The old nodes may have room after all, which only a trial shows.
+      if (planner_.replica.cluster().node_count() == 0 && !program.suffices(purchase)) continue;
+      --wanted;
+      if (chosen && lost / saving >= least_loss) continue;
+      chosen = std::move(purchase);
+      least_loss = lost / saving;
+    }
+    if (chosen) tried_.insert(*chosen);
+    return chosen;
+  }
+
+  void shave() {
+    constexpr std::size_t kBatch = 8;
+    constexpr std::size_t kPodsInAll = 4'000'000;
+    constexpr std::size_t kMostBatchesInVain = 40;
+    const std::size_t most_trials = trials_within(kPodsInAll, 100, 8000);
+    const std::size_t launches = trials_within(kPodsInAll / 100, 8, 48) / kTrialsOfOneLaunch;
+    std::size_t spent = 0;
+    for (std::size_t in_vain = 0;
+         !programs_.empty() && spent < most_trials && in_vain < kMostBatchesInVain * planner_.effort;
+         ++in_vain) {
+      planner_.report_progress(25 + 55 * spent / most_trials);
+      std::vector<Purchase> proposals;
+      for (std::size_t i = 0; i < kBatch; ++i) {
+        // From any saving down to a thousandth of the cost.
+        const double most_saving = catalogue_.cost(best()) / static_cast<double>(1 << random_.below(10));
+        if (auto proposal = propose(programs_[random_.below(programs_.size())], most_saving))
+          proposals.push_back(std::move(*proposal));
+      }
+      std::ranges::stable_sort(proposals, {},
+                               [&](const Purchase& purchase) { return catalogue_.cost(purchase); });
+      std::vector<std::size_t> held(proposals.size());
+      const auto found = trials_.find_first(proposals.size(), [&](ClusterReplica& replica, std::size_t i) {
+        for (std::size_t launch = 0; launch < launches && held[i] == launch * kTrialsOfOneLaunch; ++launch)
+          held[i] += play(replica, proposals[i], held[i]);
+        return held[i] == launches * kTrialsOfOneLaunch;
+      });
+      for (std::size_t i = 0; i < (found ? *found + 1 : held.size()); ++i) spent += held[i] + 2;
+      if (!found) continue;
+      chain_.push_back(std::move(proposals[*found]));
+      in_vain = 0;
+    }
+  }
+
+  // The search has seen its trials so often that its last purchases may hold in those by luck.
+  Purchase cheapest_that_holds() {
+    constexpr std::size_t kPodsInAll = 2'000'000;
+    const std::size_t launches = trials_within(kPodsInAll, 40, 600) / kTrialsOfOneLaunch;
+    plan_.held = plan_.trials = 1 + launches * kTrialsOfOneLaunch;
+    for (std::size_t back = 0; chain_.size() > 1; ++back) {
+      planner_.report_progress(progress_ = std::min<std::size_t>(80 + back, 98));
+      if (!failing_launch(best(), kFirstFinalTrial, launches)) return best();
+      chain_.resize(chain_.size() - std::min(chain_.size() - 1, 1 + back / 4));
+    }
+    Purchase purchase = best();
+    plan_.held = make_it_hold(purchase, kFirstFinalTrial, launches);
+    const Undo undo(planner_.replica);
+    catalogue_.launch(purchase, planner_.replica);
+    plan_.held += planner_.shortfall_on(planner_.replica) <= shortfall_ ? 1 : 0;
+    return purchase;
+  }
+
+  void describe(const Purchase& purchase) {
+    for (std::size_t item = 0; item < purchase.size(); ++item) {
+      if (purchase[item] > 0)
+        plan_.nodes.push_back({catalogue_.name(item).str(), purchase[item], catalogue_.price(item)});
+    }
+    plan_.cost = {.after = catalogue_.cost(purchase), .bound = PurchaseProgram::bound(*demand_, catalogue_)};
+    const Undo undo(planner_.replica);
+    catalogue_.launch(purchase, planner_.replica);
+    planner_.place_pods_for(plan_);
+    planner_.describe_outcome(plan_);
+  }
+
+  const Planner& planner_;
+  Provision plan_;
+  const Catalogue catalogue_;
+  Trials trials_;
+  std::optional<Demand> demand_;
+  std::vector<PurchaseProgram> programs_;
+  std::size_t trial_work_ = 0;
+  std::size_t shortfall_ = 0;    // What no purchase helps.
+  std::vector<Purchase> chain_;  // Those that have held, each cheaper than the last.
+  std::set<Purchase> tried_;
+  Random random_{1};
+  std::size_t progress_ = 0;
+};
+
+}  // namespace
+
+Provision provision(const Planner& planner) { return Buyer(planner).run(); }
+
+}  // namespace stowage::planning

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planning/linear_program.h"
+#include "planning/provision/demand.h"
+
+namespace stowage::planning {
+
+// The cheapest nodes that meet some needs on paper. Their pods share no template with any others, so they can
+// be bought for on their own.
+class PurchaseProgram {
+ public:
+  // What the scheduler needs beyond the pods' own requests, as it fills nodes evenly and in any order.
+  struct Slack {
+    double share = 0;  // Of all requests.
+    double hole = 0;   // On each node, as a share of the largest pod. This favours large nodes.
+  };
+
+  static std::vector<PurchaseProgram> split(const Demand& demand, const Catalogue& catalogue);
+  // No purchase that places the pods costs less.
+  static double bound(const Demand& demand, const Catalogue& catalogue);
+
+  // Changes the counts of its own templates.
+  void buy(Slack slack, Purchase& purchase) const;
+  // Whether the purchase meets the needs without any slack.
+  bool suffices(const Purchase& purchase) const;
+
+  const std::vector<int>& templates() const { return templates_; }
+  // Those that give nearly the most for their price.
+  const std::vector<int>& shortlist() const { return shortlist_; }
+  // What a template's room is worth to these pods, at the prices of the best ones.
+  double worth(int item) const { return worth_[item]; }
+
+ private:
+  PurchaseProgram(const Demand& demand, const Catalogue& catalogue, std::vector<Demand::Need> needs);
+  CoveringProgram program(const std::vector<int>& items, Slack slack) const;
+
+  const Demand* demand_;
+  const Catalogue* catalogue_;
+  std::vector<Demand::Need> needs_;
+  std::vector<int> templates_;
+  std::vector<int> shortlist_;
+  std::vector<double> worth_;
+};
+
+}  // namespace stowage::planning
