@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: stowage
-          image: localhost/stowage:0.1.0  # Build it from the Containerfile, and push it where your nodes can pull it.
+          image: localhost/stowage:0.1.0  # That of scripts/package. Copy it to where your nodes can pull it.
           args: [serve, --scheduler-name=stowage, "--listen=:10251"]
           ports:
             - {name: status, containerPort: 10251}

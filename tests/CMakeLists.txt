@@ -1,5 +1,8 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
+# Debian's Python packages are for Debian's Python, which another may come before on the PATH.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+
 # Test code takes longer to optimise than to run. The library under test keeps its own level.
 add_compile_options(-O0)
 add_custom_target(doctest_programs)
@@ -40,7 +43,7 @@ if(TARGET stowage)
   add_test(NAME recorded COMMAND ${PROJECT_SOURCE_DIR}/reference/check --scores $<TARGET_FILE:stowage>)
   add_test(NAME rehearsed COMMAND ${PROJECT_SOURCE_DIR}/rehearsal/check $<TARGET_FILE:stowage>)
   set_tests_properties(recorded rehearsed PROPERTIES LABELS system ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
-  add_test(NAME cli COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  add_test(NAME cli COMMAND ${SYSTEM_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli PROPERTIES LABELS system ENVIRONMENT STOWAGE=$<TARGET_FILE:stowage>)
   add_subdirectory(upstream)
 endif()
@@ -64,6 +67,7 @@ endif()
 if(TARGET stowage)
   stowage_test(live stowage_live)
   add_test(NAME live_cluster COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/live/system/run $<TARGET_FILE:stowage>)
-  set_tests_properties(live_cluster PROPERTIES LABELS system SKIP_RETURN_CODE 77 COST 100
+  add_test(NAME plan_scripts COMMAND ${PROJECT_SOURCE_DIR}/rehearsal/play-plans $<TARGET_FILE:stowage> --nodes 9)
+  set_tests_properties(live_cluster plan_scripts PROPERTIES LABELS system SKIP_RETURN_CODE 77 COST 100
                        ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
 endif()

@@ -1,20 +1,17 @@
 package stowage
 
-// #include <stowage/c.h>
-import "C"
-
 import "fmt"
 
 // Code is the kind of an Error. Test for one with errors.Is(err, stowage.NotFound).
 type Code int
 
 const (
-	InvalidInput Code = C.STOWAGE_INVALID_INPUT // The text names the line, the object and the field.
-	NotFound     Code = C.STOWAGE_NOT_FOUND
-	Rejected     Code = C.STOWAGE_REJECTED     // The API server would refuse the pod.
-	Conflict     Code = C.STOWAGE_CONFLICT     // The pod or the transaction is not in a state that allows the call.
-	Unanswerable Code = C.STOWAGE_UNANSWERABLE // The pod is skipped or unknown, or an extender failed.
-	Internal     Code = C.STOWAGE_INTERNAL     // Such as running out of memory. Close the cluster.
+	InvalidInput Code = 1 // The text names the line, the object and the field.
+	NotFound     Code = 2
+	Rejected     Code = 3   // The API server would refuse the pod.
+	Conflict     Code = 4   // The pod or the transaction is not in a state that allows the call.
+	Unanswerable Code = 5   // The pod is skipped or unknown, or an extender failed.
+	Internal     Code = 100 // Such as running out of memory. Close the cluster.
 )
 
 func (c Code) Error() string { return fmt.Sprintf("stowage error %d", int(c)) }
@@ -27,11 +24,3 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Text }
 func (e *Error) Unwrap() error { return e.Code }
-
-func takeError(err *C.stowage_error) error {
-	if err == nil {
-		return nil
-	}
-	defer C.stowage_error_free(err)
-	return &Error{Code(C.stowage_error_code(err)), C.GoString(C.stowage_error_text(err))}
-}

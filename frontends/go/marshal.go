@@ -21,7 +21,7 @@ var apiVersions = map[string]string{
 
 // marshal makes one stream of JSON objects, one to a line, so that an error's line tells which it was.
 func marshal(objects []any) ([]byte, error) {
-	var stream []byte
+	stream := []byte{}
 	for _, object := range objects {
 		var err error
 		if stream, err = appendObject(stream, object); err != nil {

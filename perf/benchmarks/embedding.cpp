@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "api/session/call.h"
+#include "engine/probe.h"
 #include "perf/benchmarks/shapes.h"
 
 namespace stowage::perf {
@@ -85,6 +86,26 @@ BENCHMARK(add_node_and_place)
     ->Iterations(300)
     ->Unit(benchmark::kMicrosecond)
     ->UseRealTime();
+
+// A planner's move: take a pod off its node, find its best one, and put it back. It goes through all pods in
+// turn.
+void trial_moves(benchmark::State& state) {
+  RunningCluster running;
+  const api::Call call(running.cluster, api::Intent::change);
+  std::vector<engine::PodId> pods;
+  for (const engine::PodRecord* record : call.cluster().pods()) pods.push_back(record->id);
+  engine::Probe probe(call.scheduler(), pods);
+  std::size_t next = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    const engine::PodId pod = pods[next++ % pods.size()];
+    const engine::NodeIndex home = call.cluster().pod(pod).node->index;
+    probe.lift(pod);
+    benchmark::DoNotOptimize(probe.best());
+    probe.put(home);
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK(trial_moves)->Name("embedding/trial_moves")->Unit(benchmark::kMicrosecond)->UseRealTime();
 
 void concurrent_readers(benchmark::State& state, int thread_count) {
   constexpr int kRounds = 50;

@@ -14,24 +14,46 @@ class Descent {
  public:
   Descent(Layout& layout, RemovalProgram program, std::optional<std::int64_t> max_evictions,
           const Planner& planner, std::uint64_t most_work)
-      : packer(layout, max_evictions),
+      : packer(layout, max_evictions, most_work),
         layout_(layout),
         program_(std::move(program)),
         planner_(planner),
         most_work_(most_work) {}
 
   void run(double aim) {
-    for (const std::vector<NodeIndex>& batch : program_.batches(aim)) close(batch);
+    const RemovalProgram::Batches batches = program_.batches(aim);
+    const std::span nodes(batches.nodes);
+    std::size_t next = leap(batches);
+    for (const std::size_t end : batches.ends) {
+      if (end > next) close(nodes.subspan(next, end - next));
+      next = std::max(next, end);
+    }
+    for (; next < nodes.size(); ++next) close(nodes.subspan(next, 1));
     packer.tidy();
   }
 
   Packer packer;
 
  private:
+  // Closes as many batches at once as it can, which packs better, since all the large pods then come before
+  // the small. Returns how many nodes that is.
+  std::size_t leap(const RemovalProgram::Batches& batches) {
+    for (std::size_t count = batches.ends.size(); count > 1; --count) {
+      planner_.report_progress(10);
+      const std::span nodes = std::span(batches.nodes).first(batches.ends[count - 1]);
+      const auto closes = [&](Packer::Fit fit) { return packer.close(nodes, kPushesOfALeap, fit); };
+      const bool tries_both = layout_.pods.size() < kManyPods * planner_.effort;
+      if (!program_.allows(nodes) ||
+          !(closes(Packer::Fit::roomiest) || (tries_both && closes(Packer::Fit::alike))))
+        continue;
+      program_.note_removed(nodes);
+      return nodes.size();
+    }
+    return 0;
+  }
+
   void close(std::span<const NodeIndex> nodes) {
     planner_.report_progress(10 + 50 * std::min(packer.work(), most_work_) / most_work_);
-    std::size_t pods = 0;
-    for (const NodeIndex node : nodes) pods += layout_.node(node).pods.size();
     // Once the steps have run out, or nodes like these have failed, only room that is there for the taking
     // counts.
     const auto is_like_a_failure = [&](NodeIndex node) {
@@ -39,8 +61,9 @@ class Descent {
     };
     const bool pushes = packer.work() < most_work_ && !std::ranges::all_of(nodes, is_like_a_failure);
     if (!pushes && packer.work() > most_work_ + most_work_ / 8) return;
-    const std::size_t most_pushes =
-        planner_.effort * std::min(kPushesForAnyBatch + 4 * pods, 16 * layout_.pods.size());
+    // Where node types differ, room comes free only once pods all over the cluster have found the type that
+    // suits them.
+    const std::size_t most_pushes = planner_.effort * kPushesForEachPod * layout_.pods.size();
     if (program_.allows(nodes) && packer.close(nodes, pushes ? most_pushes : 0))
       return program_.note_removed(nodes);
     if (nodes.size() == 1) {
@@ -51,7 +74,9 @@ class Descent {
     close(nodes.subspan(nodes.size() / 2));
   }
 
-  static constexpr std::size_t kPushesForAnyBatch = 3000;
+  static constexpr std::size_t kPushesOfALeap = 300;
+  static constexpr std::size_t kManyPods = 20'000;
+  static constexpr std::size_t kPushesForEachPod = 16;
   static constexpr std::size_t kMostFailures = 2;
 
   const Layout& layout_;

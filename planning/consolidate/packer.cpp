@@ -21,9 +21,10 @@ Amounts lacking(const Amounts& requests, const Amounts& free) {
 
 }  // namespace
 
-Packer::Packer(Layout& layout, std::optional<std::int64_t> max_evictions)
+Packer::Packer(Layout& layout, std::optional<std::int64_t> max_evictions, std::uint64_t most_work)
     : layout_(layout),
       max_evictions_(max_evictions),
+      most_work_(most_work),
       open_(layout.live),
       came_as_resident_(layout.pods.size()),
       hardness_(layout.pods.size(), 1) {
@@ -35,7 +36,8 @@ Packer::Packer(Layout& layout, std::optional<std::int64_t> max_evictions)
   }
 }
 
-bool Packer::close(std::span<const NodeIndex> nodes, std::size_t most_pushes) {
+bool Packer::close(std::span<const NodeIndex> nodes, std::size_t most_pushes, Fit fit) {
+  fit_ = fit;
   moves_.clear();
   pool_.clear();
   for (const NodeIndex node : nodes) open_.erase(node);
@@ -73,19 +75,24 @@ void Packer::weigh_resources() {
 
 bool Packer::empty_pool(std::size_t most_pushes) {
   constexpr double kHardening = 1.25;
+  constexpr std::size_t kMostVisitedInACrowd = 256;
   // A pod whose node stays costs an eviction if it is pushed, so the search first goes without those.
-  const std::size_t pushes_without_residents = max_evictions_ ? most_pushes : most_pushes / 8;
+  const std::size_t pushes_without_residents =
+      max_evictions_ ? most_pushes : std::min(most_pushes / 8, 200 + pool_.size());
   engine::Probe& probe = layout_.probe();
   for (std::size_t pushes = 0; !pool_.empty();) {
     std::ranges::pop_heap(pool_);
     const PodNumber pod = pool_.back().second;
     pool_.pop_back();
     if (!layout_.lift(pod)) return false;
-    NodeIndex node = find_room(pod);
+    // While there is much pushing there is little room, and to look for it everywhere would take most of the
+    // time.
+    NodeIndex node = find_room(pod, pushes > pushes_without_residents ? kMostVisitedInACrowd : SIZE_MAX);
     if (node == kNoNode) {
-      if (++pushes > most_pushes) return false;
+      if (++pushes > most_pushes || work_ > most_work_) return false;
       Push push = find_push(pod, pushes > pushes_without_residents);
       if (push.node == kNoNode && !max_evictions_) push = find_push(pod, true);
+      if (push.node == kNoNode) push.node = find_room(pod, SIZE_MAX);
       if (push.node == kNoNode) return false;
       hardness_[pod] *= kHardening;
       for (const PodNumber pushed : push.pods) add_to_pool(pushed);
@@ -122,18 +129,17 @@ void Packer::visit_from_anywhere(PodNumber pod, Visit visit) {
   }
 }
 
-// Of some nodes that have room, the one whose free room is shaped most like the pod, so that little is
-// stranded.
-NodeIndex Packer::find_room(PodNumber pod) {
+NodeIndex Packer::find_room(PodNumber pod, std::size_t most_visited) {
   constexpr std::size_t kMostCompared = 128;
   const Layout::Pod& one = layout_.pods[pod];
   engine::Probe& probe = layout_.probe();
   if (is_resident(pod) && one.requests.fits_in(bins_[raw(one.home)].free) && probe.fits(one.home))
     return one.home;
   NodeIndex best = kNoNode;
-  double best_likeness = -1;
+  double best_merit = -1;
   std::size_t compared = 0;
   visit_from_anywhere(pod, [&](NodeIndex node) {
+    if (most_visited-- == 0) return false;
     const Amounts& free = bins_[raw(node)].free;
     if (!one.requests.fits_in(free) || !may_take(node, pod)) return true;
     double product = 0;
@@ -142,11 +148,11 @@ NodeIndex Packer::find_room(PodNumber pod) {
       product += one.requests[r] * free[r] * units_[r] * units_[r];
       length += free[r] * free[r] * units_[r] * units_[r];
     }
-    if (const double likeness = product * product / length; likeness > best_likeness) {
+    if (const double merit = fit_ == Fit::alike ? product * product / length : product; merit > best_merit) {
       work_ += kWorkOfACheck;
       if (!probe.fits(node)) return true;
       best = node;
-      best_likeness = likeness;
+      best_merit = merit;
     }
     return ++compared < kMostCompared;
   });
@@ -155,7 +161,7 @@ NodeIndex Packer::find_room(PodNumber pod) {
 
 // The lightest pods, on some of the nodes, whose room would do.
 Packer::Push Packer::find_push(PodNumber pod, bool moves_residents) {
-  constexpr std::size_t kMostExamined = 48;
+  constexpr std::size_t kMostExamined = 12;
   const Amounts& requests = layout_.pods[pod].requests;
   Push best;
   std::size_t examined = 0;

@@ -27,10 +27,16 @@ struct Packing {
 class Packer {
  public:
   // It moves the layout's pods as it goes. They must all be at home, and send_home() takes them back.
-  Packer(Layout& layout, std::optional<std::int64_t> max_evictions);
+  // Once its work() has passed `most_work`, it pushes no more.
+  Packer(Layout& layout, std::optional<std::int64_t> max_evictions, std::uint64_t most_work);
 
+  // Which of the nodes that have room a pod takes.
+  enum class Fit : std::uint8_t {
+    alike,     // The one whose free room is shaped most like the pod, so that little is stranded.
+    roomiest,  // This keeps some room on every node, for small pods that must be apart.
+  };
   // If it finds no room within so many pushes, it leaves all as it was.
-  bool close(std::span<const NodeIndex> nodes, std::size_t most_pushes);
+  bool close(std::span<const NodeIndex> nodes, std::size_t most_pushes, Fit fit = Fit::alike);
   // Spares the evictions that have turned out not to be needed.
   void tidy();
   void send_home();
@@ -74,7 +80,7 @@ class Packer {
   template <class Visit>
   void visit_from_anywhere(PodNumber pod, Visit visit);
 
-  NodeIndex find_room(PodNumber pod);
+  NodeIndex find_room(PodNumber pod, std::size_t most_visited);
   Push find_push(PodNumber pod, bool moves_residents);
   void cover_by_one_or_two(const Amounts& need, Push& push);
   void cover_greedily(Amounts need, Push& push);
@@ -86,12 +92,14 @@ class Packer {
 
   Layout& layout_;
   std::optional<std::int64_t> max_evictions_;
+  std::uint64_t most_work_;
   Packing packing_;
   std::vector<Bin> bins_;  // By index.
   engine::NodeSet open_;   // The nodes that stay.
   std::vector<bool> came_as_resident_;
   std::size_t evictions_ = 0;
 
+  Fit fit_ = Fit::alike;
   Amounts units_;  // The weight of one unit of each resource.
   std::vector<double> hardness_;
   std::vector<std::pair<double, PodNumber>> pool_;  // A heap.

@@ -86,12 +86,29 @@ RemovalProgram::RemovalProgram(const Layout& layout, std::optional<std::int64_t>
   });
   for (std::vector<NodeIndex>& group : groups_)
     std::ranges::stable_sort(group, {}, [&](NodeIndex index) { return layout.node(index).pods.size(); });
+  if (!is_for_bound) split_groups();
 
   for (const Confined& confined : demands) add_limits(*confined.nodes, confined.demand, rooms);
   if (!max_evictions) return;
   Limit& evictions = limits_.emplace_back(Limit{.spare = static_cast<double>(*max_evictions)});
   for (const std::vector<NodeIndex>& group : groups_)
     evictions.taken.push_back(static_cast<double>(layout.node(group.front()).pods.size()));
+}
+
+// Into emptier and fuller nodes. A solver would otherwise take all of one zone before any of the next, at the
+// same price, and leave no slack where it matters.
+void RemovalProgram::split_groups() {
+  constexpr std::size_t kMostParts = 8;
+  const std::size_t parts =
+      std::clamp<std::size_t>(kMostWholeColumns / 2 / (groups_.size() + 1), 1, kMostParts);
+  for (const std::vector<NodeIndex>& group : std::exchange(groups_, {})) {
+    const std::size_t size = (group.size() + parts - 1) / parts;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      if (i % size == 0) groups_.emplace_back();
+      groups_.back().push_back(group[i]);
+      group_of_[raw(group[i])] = groups_.size() - 1;
+    }
+  }
 }
 
 void RemovalProgram::add_limits(const engine::NodeSet& nodes, const Amounts& demand,
@@ -131,7 +148,7 @@ double RemovalProgram::most_saving() const {
   return all;
 }
 
-std::vector<std::vector<NodeIndex>> RemovalProgram::batches(double aim) const {
+RemovalProgram::Batches RemovalProgram::batches(double aim) const {
   constexpr auto kSlacks = std::to_array({0.3, 0.15, 0.1, 0.07, 0.05, 0.04, 0.03, 0.02, 0.01, 0.005, 0.0});
   const std::size_t anchor = std::ranges::find(kSlacks, aim) - kSlacks.begin();
   std::array<std::vector<double>, kSlacks.size()> counts;
@@ -140,7 +157,7 @@ std::vector<std::vector<NodeIndex>> RemovalProgram::batches(double aim) const {
     CoveringProgram program = with_slack(kSlacks[step]);
     for (std::size_t group = 0; group < groups_.size(); ++group) {
       CoveringProgram::Column& column = program.columns[group];
-      constexpr double kWorthOfAnEviction = 1e-6;
+      constexpr double kWorthOfAnEviction = 2e-5;
       column.cost *=
           1 - kWorthOfAnEviction * static_cast<double>(layout_.node(groups_[group].front()).pods.size());
       if (least != nullptr) column.least = (*least)[group];
@@ -152,14 +169,15 @@ std::vector<std::vector<NodeIndex>> RemovalProgram::batches(double aim) const {
   for (std::size_t step = anchor; step-- > 0;) solve(step, nullptr, &counts[step + 1]);
   for (std::size_t step = anchor + 1; step < kSlacks.size(); ++step) solve(step, &counts[step - 1], nullptr);
 
-  std::vector<std::vector<NodeIndex>> batches;
+  Batches batches;
   std::vector<std::size_t> taken(groups_.size());
   for (const std::vector<double>& step : counts) {
-    std::vector<NodeIndex> batch;
+    const std::size_t before = batches.nodes.size();
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      while (static_cast<double>(taken[group]) < step[group]) batch.push_back(groups_[group][taken[group]++]);
+      while (static_cast<double>(taken[group]) < step[group])
+        batches.nodes.push_back(groups_[group][taken[group]++]);
     }
-    if (!batch.empty()) batches.push_back(std::move(batch));
+    if (batches.nodes.size() > before) batches.ends.push_back(batches.nodes.size());
   }
   std::vector<NodeIndex> others;
   for (std::size_t group = 0; group < groups_.size(); ++group)
@@ -168,7 +186,7 @@ std::vector<std::vector<NodeIndex>> RemovalProgram::batches(double aim) const {
   std::ranges::stable_sort(others, {}, [&](NodeIndex index) {
     return std::pair(-layout_.node(index).price, layout_.node(index).pods.size());
   });
-  for (const NodeIndex index : others) batches.push_back({index});
+  batches.nodes.insert(batches.nodes.end(), others.begin(), others.end());
   return batches;
 }
 

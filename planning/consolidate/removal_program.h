@@ -21,8 +21,12 @@ class RemovalProgram {
   double most_saving() const;
 
   // Nodes to try in turn: batches that leave ever less slack, of which one is the best choice for the slack
-  // `aim`. Then the other nodes that may go, singly, dearest first.
-  std::vector<std::vector<NodeIndex>> batches(double aim) const;
+  // `aim`. Then the other nodes that may go, dearest first.
+  struct Batches {
+    std::vector<NodeIndex> nodes;
+    std::vector<std::size_t> ends;  // Of each batch.
+  };
+  Batches batches(double aim) const;
   // Whether these nodes pass its test, in addition to those of note_removed().
   bool allows(std::span<const NodeIndex> nodes) const;
   void note_removed(std::span<const NodeIndex> nodes);
@@ -36,6 +40,7 @@ class RemovalProgram {
     double demand = 0;  // What a slack is a share of.
   };
 
+  void split_groups();
   void add_limits(const engine::NodeSet& nodes, const Amounts& demand, const std::vector<Amounts>& rooms);
   CoveringProgram with_slack(double slack) const;
 

@@ -24,6 +24,11 @@ Catalogue::Catalogue(const Planner& planner, std::vector<std::string>& warnings)
   prices.add_warning(warnings);
 }
 
+model::Symbol Catalogue::zone(std::size_t item) const {
+  const model::Symbol* label = model::find(patterns_[item].node().labels, "topology.kubernetes.io/zone");
+  return label != nullptr ? *label : model::Symbol();
+}
+
 double Catalogue::cost(const Purchase& purchase) const {
   return rounded_cost(std::inner_product(purchase.begin(), purchase.end(), prices_.begin(), 0.0));
 }

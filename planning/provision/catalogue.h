@@ -19,6 +19,7 @@ class Catalogue {
 
   std::size_t size() const { return patterns_.size(); }
   const model::Symbol& name(std::size_t item) const { return patterns_[item].node().name; }
+  model::Symbol zone(std::size_t item) const;
   double price(std::size_t item) const { return prices_[item]; }
   double cost(const Purchase& purchase) const;
 

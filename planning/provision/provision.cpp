@@ -29,14 +29,18 @@ class Buyer {
       programs_ = PurchaseProgram::split(*demand_, catalogue_);
     }
     for (const PurchaseProgram& program : programs_) try_slacks(program);
-    shave();
-    describe(cheapest_that_holds());
+    // Large steps need few trials. The small ones that follow would wear the slack away unless they had many.
+    shave(trials_within(40'000, 8, 24), 25);
+    chain_ = {cheapest_that_holds(kFirstFinalTrial / 2, kFinalPods / 2)};
+    shave(trials_within(400'000, 32, 200), 60);
+    describe(cheapest_that_holds(kFirstFinalTrial, kFinalPods));
     return std::move(plan_);
   }
 
  private:
   static constexpr std::size_t kWorkOfAnyTrial = 300;  // In pods.
   static constexpr std::size_t kTrialsOfOneLaunch = 4;
+  static constexpr std::size_t kFinalPods = 1'600'000;
   static constexpr std::uint64_t kFirstFinalTrial = 1'000'000;
 
   const Purchase& best() const { return chain_.back(); }
@@ -93,7 +97,11 @@ class Buyer {
   // Starts the chain, and learns how much falls short whatever is bought.
   void find_any_purchase() {
     Purchase purchase(catalogue_.size());
-    for (const PurchaseProgram& program : programs_) program.buy({.share = 0.15, .hole = 0.5}, purchase);
+    for (const PurchaseProgram& program : programs_) {
+      const std::vector<std::vector<int>> fleets = program.uniform_fleets(1);
+      program.buy(fleets.empty() ? program.shortlist() : fleets.front(), {.share = 0.15, .evenness = 1},
+                  purchase);
+    }
     shortfall_ = complete(purchase, 0, 0, 0);
     make_it_hold(purchase, 0, 2);
     chain_.push_back(std::move(purchase));
@@ -137,28 +145,37 @@ class Buyer {
     return pods;
   }
 
-  // For each size of hole, bisects for the least share that holds.
   void try_slacks(const PurchaseProgram& program) {
-    constexpr int kSteps = 5;
-    for (const double hole : {0.3, 0.1, 0.6, 0.0, 1.0}) {
-      planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 4, 25));
-      double low = 0;
-      double high = 0.32;
-      std::set<Purchase> failed;
-      for (int step = 0; step <= kSteps; ++step) {
-        const double share = step == 0 ? 0 : (low + high) / 2;
-        Purchase purchase = best();
-        program.buy({share, hole}, purchase);
-        const bool is_cheaper = catalogue_.cost(purchase) < catalogue_.cost(best());
-        if (is_cheaper && (failed.contains(purchase) || failing_launch(purchase, 0, 2))) {
-          failed.insert(std::move(purchase));
-          low = share;
-          continue;
-        }
-        if (is_cheaper) chain_.push_back(std::move(purchase));
-        if (step == 0) break;
-        high = share;
+    constexpr std::size_t kMostFleets = 6;
+    for (const std::vector<int>& items : program.uniform_fleets(kMostFleets * planner_.effort))
+      find_least_share(program, items, {.evenness = 1});
+    find_least_share(program, program.large_enough(0.8), {.evenness = 0.95});
+    find_least_share(program, program.large_enough(0.6), {.hole = 0.1, .evenness = 0.95});
+    find_least_share(program, program.large_enough(0.6), {.hole = 0.3, .evenness = 0.95});
+    find_least_share(program, program.shortlist(), {.hole = 0.1});
+  }
+
+  // Bisects for it, among the purchases that would be cheaper than the best.
+  void find_least_share(const PurchaseProgram& program, const std::vector<int>& items,
+                        PurchaseProgram::Slack slack) {
+    constexpr int kSteps = 6;
+    planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 2, 25));
+    double low = 0;
+    double high = 0.48;
+    std::set<Purchase> failed;
+    for (int step = 0; step <= kSteps; ++step) {
+      slack.share = step == 0 ? 0 : (low + high) / 2;
+      Purchase purchase = best();
+      program.buy(items, slack, purchase);
+      const bool is_cheaper = catalogue_.cost(purchase) < catalogue_.cost(best());
+      if (is_cheaper && (failed.contains(purchase) || failing_launch(purchase, 0, 2))) {
+        failed.insert(std::move(purchase));
+        low = slack.share;
+        continue;
       }
+      if (is_cheaper) chain_.push_back(std::move(purchase));
+      if (step == 0) break;
+      high = slack.share;
     }
   }
 
@@ -185,6 +202,9 @@ class Buyer {
                                                 : program.shortlist()),
                              1);
       }
+      // In a large purchase, the same change for several nodes.
+      const int times = 1 + static_cast<int>(random_.below(1 + best()[changes.front().first] / 4));
+      for (auto& [item, count] : changes) count *= times;
       double saving = 0;
       double lost = 0;
       for (const auto& [item, count] : changes) {
@@ -206,17 +226,17 @@ class Buyer {
     return chosen;
   }
 
-  void shave() {
+  void shave(std::size_t trials_of_a_change, std::size_t progress) {
     constexpr std::size_t kBatch = 8;
-    constexpr std::size_t kPodsInAll = 4'000'000;
+    constexpr std::size_t kPodsInAll = 3'000'000;
     constexpr std::size_t kMostBatchesInVain = 40;
     const std::size_t most_trials = trials_within(kPodsInAll, 100, 8000);
-    const std::size_t launches = trials_within(kPodsInAll / 100, 8, 48) / kTrialsOfOneLaunch;
+    const std::size_t launches = trials_of_a_change / kTrialsOfOneLaunch;
     std::size_t spent = 0;
     for (std::size_t in_vain = 0;
          !programs_.empty() && spent < most_trials && in_vain < kMostBatchesInVain * planner_.effort;
          ++in_vain) {
-      planner_.report_progress(25 + 55 * spent / most_trials);
+      planner_.report_progress(progress_ = progress + 25 * spent / most_trials);
       std::vector<Purchase> proposals;
       for (std::size_t i = 0; i < kBatch; ++i) {
         // From any saving down to a thousandth of the cost.
@@ -240,17 +260,16 @@ class Buyer {
   }
 
   // The search has seen its trials so often that its last purchases may hold in those by luck.
-  Purchase cheapest_that_holds() {
-    constexpr std::size_t kPodsInAll = 2'000'000;
-    const std::size_t launches = trials_within(kPodsInAll, 40, 600) / kTrialsOfOneLaunch;
+  Purchase cheapest_that_holds(std::uint64_t first, std::size_t pods_in_all) {
+    const std::size_t launches = trials_within(pods_in_all, 40, 400) / kTrialsOfOneLaunch;
     plan_.held = plan_.trials = 1 + launches * kTrialsOfOneLaunch;
     for (std::size_t back = 0; chain_.size() > 1; ++back) {
-      planner_.report_progress(progress_ = std::min<std::size_t>(80 + back, 98));
-      if (!failing_launch(best(), kFirstFinalTrial, launches)) return best();
+      planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 1, 98));
+      if (!failing_launch(best(), first, launches)) return best();
       chain_.resize(chain_.size() - std::min(chain_.size() - 1, 1 + back / 4));
     }
     Purchase purchase = best();
-    plan_.held = make_it_hold(purchase, kFirstFinalTrial, launches);
+    plan_.held = make_it_hold(purchase, first, launches);
     const Undo undo(planner_.replica);
     catalogue_.launch(purchase, planner_.replica);
     plan_.held += planner_.shortfall_on(planner_.replica) <= shortfall_ ? 1 : 0;

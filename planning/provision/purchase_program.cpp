@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -83,6 +84,28 @@ double PurchaseProgram::bound(const Demand& demand, const Catalogue& catalogue) 
   return solution ? rounded_cost(solution->bound) : 0;
 }
 
+std::vector<Demand::Need> PurchaseProgram::needs_of_zones(double evenness) const {
+  std::map<model::Symbol, Demand::Need> zones;
+  for (const int item : templates_) zones[catalogue_->zone(item)].templates.push_back(item);
+  Amounts anywhere;
+  for (const Demand::Need& need : needs_) {
+    if (need.templates.empty()) continue;
+    anywhere = larger_of(anywhere, need.amounts);
+    Demand::Need& zone = zones[catalogue_->zone(need.templates.front())];
+    if (std::ranges::includes(zone.templates, need.templates))
+      zone.amounts = larger_of(zone.amounts, need.amounts);
+  }
+  std::erase_if(zones, [](const auto& entry) { return entry.second.amounts == Amounts{}; });
+  for (const auto& [name, zone] : zones) anywhere -= zone.amounts;
+  std::vector<Demand::Need> needs;
+  for (auto& [name, zone] : zones) {
+    for (const std::size_t r : {Dimensions::kCpu, Dimensions::kMemory})
+      zone.amounts[r] += evenness * anywhere[r] / static_cast<double>(zones.size());
+    needs.push_back(std::move(zone));
+  }
+  return needs;
+}
+
 CoveringProgram PurchaseProgram::program(const std::vector<int>& items, Slack slack) const {
   constexpr double kMostNodes = 1e6;
   CoveringProgram program;
@@ -104,7 +127,10 @@ CoveringProgram PurchaseProgram::program(const std::vector<int>& items, Slack sl
     // The scheduler may take a resource from elsewhere, such as from a device class.
     if (wanted > 0 && !row.supply.empty()) program.rows.push_back(std::move(row));
   };
-  for (const Demand::Need& need : needs_) {
+  std::vector<Demand::Need> needs =
+      slack.evenness > 0 ? needs_of_zones(slack.evenness) : std::vector<Demand::Need>();
+  needs.insert(needs.end(), needs_.begin(), needs_.end());
+  for (const Demand::Need& need : needs) {
     for (std::size_t r = 0; r < Amounts::kSize; ++r)
       add_row(need, need.amounts[r] * (1 + slack.share), [&](int column) { return rooms[column][r]; });
     // A need that has any pod left takes a whole node, however small that pod is.
@@ -114,9 +140,49 @@ CoveringProgram PurchaseProgram::program(const std::vector<int>& items, Slack sl
   return program;
 }
 
-void PurchaseProgram::buy(Slack slack, Purchase& purchase) const {
+std::vector<int> PurchaseProgram::large_enough(double least_size) const {
+  double nodes = 0;
+  for (const Demand::Need& need : needs_) nodes = std::max(nodes, need.nodes);
+  const auto cheapest = program(shortlist_, {}).solve_in_fractions();
+  if (nodes <= 1 || !cheapest) return shortlist_;
+  const auto price_of = [&](int item) { return catalogue_->price(item); };
+  // Every need keeps some templates, however small they all are.
+  double least_price = least_size * cheapest->bound / nodes;
+  for (const Demand::Need& need : needs_) {
+    double dearest = 0;
+    for (const int item : need.templates) {
+      if (std::ranges::binary_search(shortlist_, item)) dearest = std::max(dearest, price_of(item));
+    }
+    least_price = std::min(least_price, dearest / 2);
+  }
+  std::vector<int> items = shortlist_;
+  std::erase_if(items, [&](int item) { return price_of(item) < least_price; });
+  return items;
+}
+
+std::vector<std::vector<int>> PurchaseProgram::uniform_fleets(std::size_t most) const {
+  std::map<Amounts, std::vector<int>> by_room;
+  for (const int item : templates_) by_room[demand_->rooms[item]].push_back(item);
+  std::multimap<double, std::vector<int>> by_cost;
+  for (const auto& entry : by_room) {
+    const std::vector<int>& items = entry.second;
+    const auto is_served = [&](const Demand::Need& need) {
+      return need.templates.empty() || overlap(need.templates, items);
+    };
+    if (!std::ranges::all_of(needs_, is_served)) continue;
+    if (const auto solution = program(items, {.hole = 0.1}).solve_in_fractions())
+      by_cost.emplace(solution->bound, items);
+  }
+  std::vector<std::vector<int>> fleets;
+  for (auto& [cost, items] : by_cost) {
+    if (fleets.size() < most) fleets.push_back(std::move(items));
+  }
+  return fleets;
+}
+
+void PurchaseProgram::buy(const std::vector<int>& items, Slack slack, Purchase& purchase) const {
   constexpr int kMostBranches = 60;
-  const CoveringProgram covering = program(shortlist_, slack);
+  const CoveringProgram covering = program(items, slack);
   const auto fractions = covering.solve_in_fractions();
   if (!fractions) return;
   const auto cost_of = [&](const std::vector<double>& counts) {
@@ -132,7 +198,7 @@ void PurchaseProgram::buy(Slack slack, Purchase& purchase) const {
   }
   for (const int item : templates_) purchase[item] = 0;
   for (std::size_t column = 0; column < counts.size(); ++column)
-    purchase[shortlist_[column]] = std::llround(counts[column]);
+    purchase[items[column]] = std::llround(counts[column]);
 }
 
 bool PurchaseProgram::suffices(const Purchase& purchase) const {

@@ -16,25 +16,35 @@ class PurchaseProgram {
   struct Slack {
     double share = 0;  // Of all requests.
     double hole = 0;   // On each node, as a share of the largest pod. This favours large nodes.
+    // Pods that may go anywhere fill every zone alike, so those that need a zone find it as full as the
+    // others. This much of their requests is bought evenly in the zones.
+    double evenness = 0;
   };
 
   static std::vector<PurchaseProgram> split(const Demand& demand, const Catalogue& catalogue);
   // No purchase that places the pods costs less.
   static double bound(const Demand& demand, const Catalogue& catalogue);
 
-  // Changes the counts of its own templates.
-  void buy(Slack slack, Purchase& purchase) const;
+  // Changes the counts of its own templates, and buys only those among `items`.
+  void buy(const std::vector<int>& items, Slack slack, Purchase& purchase) const;
   // Whether the purchase meets the needs without any slack.
   bool suffices(const Purchase& purchase) const;
 
   const std::vector<int>& templates() const { return templates_; }
   // Those that give nearly the most for their price.
   const std::vector<int>& shortlist() const { return shortlist_; }
+  // The shortlist without those below this share of the average size, if pods must each have their own node.
+  // A tiny node would count on paper, and be full by the time that they come.
+  std::vector<int> large_enough(double least_size) const;
+  // The cheapest few kinds of node that would do on their own, each as its templates in all zones. Equal
+  // nodes fill up at the same pace, so none of their room is stranded.
+  std::vector<std::vector<int>> uniform_fleets(std::size_t most) const;
   // What a template's room is worth to these pods, at the prices of the best ones.
   double worth(int item) const { return worth_[item]; }
 
  private:
   PurchaseProgram(const Demand& demand, const Catalogue& catalogue, std::vector<Demand::Need> needs);
+  std::vector<Demand::Need> needs_of_zones(double evenness) const;
   CoveringProgram program(const std::vector<int>& items, Slack slack) const;
 
   const Demand* demand_;

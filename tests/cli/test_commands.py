@@ -194,8 +194,7 @@ class WhatIf(ProgramTest):
 
 class Manual(ProgramTest):
     def test_the_output_shown_is_the_real_one(self) -> None:
-        names = ("README.md", "docs/commands.md", "docs/questions.md", "docs/what-if.md")
-        pages = "".join((ROOT / page).read_text() for page in names if (ROOT / page).exists())
+        pages = "".join(page.read_text() for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))))
         shown = re.findall(r"^```console\n\$ (?:build/)?stowage ((?:.*\\\n)*.*)\n((?s:.*?))^```", pages, re.MULTILINE)
         self.assertGreater(len(shown), 5)
         for command, output in shown:
@@ -203,6 +202,5 @@ class Manual(ProgramTest):
                 with self.subTest(command):
                     arguments = shlex.split(command.replace("\\\n", ""))
                     printed = run(*arguments).stdout
-                    if output.endswith("\n...\n"):  # Only the start is shown.
-                        printed = printed[:len(output) - len("...\n")] + "...\n"
-                    self.assertEqual(printed, output)
+                    pattern = "(?s:.*)".join(map(re.escape, output.split("...\n")))  # Dots stand for any lines.
+                    self.assertRegex(printed, f"^{pattern}\\Z")

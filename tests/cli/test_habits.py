@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import pty
-import shutil
 import resource
 import signal
 import subprocess
-import unittest
 from html.parser import HTMLParser
 
 import yaml
@@ -76,13 +74,32 @@ class Formats(ProgramTest):
                     if output == "html":
                         self.assertNotIn("script", Page(done.stdout).tags)
 
-    @unittest.skipUnless(shutil.which("chromium"), "needs chromium")
-    def test_a_browser_reads_the_page_the_same_way(self) -> None:
+    def browse(self, html: str, fragment: str = "") -> str:
         path = self.folder / "report.html"
-        path.write_text(self.stowage("place", *self.hostile(), "-o", "html", code=1).stdout)
+        path.write_text(html)
         browser = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
                    "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder / 'profile'}", "--dump-dom"]
-        dom = subprocess.run([*browser, path.as_uri()], capture_output=True, text=True, timeout=120, check=True).stdout
+        return subprocess.run([*browser, path.as_uri() + fragment], capture_output=True, text=True, timeout=300,
+                              check=True).stdout
+
+    def test_a_large_page_says_what_it_is_of_and_filters_its_rows(self) -> None:
+        origin = {"stowage.io/cluster-name": "prod <eu>", "stowage.io/taken-at": "2026-01-05T10:00:00Z"}
+        system = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "kube-system", "annotations": origin}}
+        state = self.file(system, *(node(f"n{n}") for n in range(5000)), *(pod(f"p{n}x", 9) for n in range(10_000)))
+        dom = self.browse(self.stowage("place", "--state", state, "-o", "html", code=1).stdout, "#filter=p9876x")
+        header = Page(dom[dom.index("<header"):dom.index("</header>")]).text
+        for words in ("prod <eu>", "2026-01-05", "1.34", "10000 of 10000 pods", "What to do", "--fixes"):
+            self.assertIn(words, header)
+        self.assertEqual((dom.count("<li>"), dom.count("<li hidden")), (1, 9999))
+        self.assertIn('<details open=""><summary>10000 pods', dom)
+
+    def test_a_page_says_which_pods_could_use_the_free_gpus(self) -> None:
+        text = Page(self.stowage("usage", *CLUSTER, "-o", "html").stdout).text
+        self.assertIn("3 GPUs, 12 CPU, 64Gi memory", text)
+        self.assertIn("3 by pods of 1 GPU, 2 by pods of 2 GPUs, 0 by pods of 4 GPUs", text)
+
+    def test_a_browser_reads_the_page_the_same_way(self) -> None:
+        dom = self.browse(self.stowage("place", *self.hostile(), "-o", "html", code=1).stdout)
         self.assertEqual(Page(dom).tags.count("i"), 2)
         self.assertNotIn("script", Page(dom).tags)
         self.assertIn("<script>x</script>", Page(dom).text)

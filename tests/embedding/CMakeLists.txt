@@ -48,5 +48,20 @@ Cflags: -I${PROJECT_SOURCE_DIR}/frontends/c/include\nLibs: -L${PROJECT_BINARY_DI
 add_test(NAME go COMMAND ${GO} test -count=1 .)
 add_test(NAME docs_embedding_go COMMAND ${GO} run ${CMAKE_CURRENT_BINARY_DIR}/embedding.go)
 # Go's cache does not notice that pkg-config names another folder, so each build has its own.
+set(go_variables PKG_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR} LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}
+    GOCACHE=${CMAKE_CURRENT_BINARY_DIR}/go-cache GOFLAGS=-buildvcs=false GOPROXY=off)
 set_tests_properties(go docs_embedding_go PROPERTIES LABELS system WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/frontends/go
-  ENVIRONMENT "PKG_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR};LD_LIBRARY_PATH=${PROJECT_BINARY_DIR};GOCACHE=${CMAKE_CURRENT_BINARY_DIR}/go-cache;GOFLAGS=-buildvcs=false;GOPROXY=off")
+                     ENVIRONMENT "${go_variables}")
+if(NOT TARGET stowage)
+  return()
+endif()
+
+add_executable(ask_c ask.c)
+target_link_libraries(ask_c PRIVATE stowage::c)
+add_test(NAME go_without_cgo COMMAND ${GO} test -count=1 . WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/frontends/go)
+set_tests_properties(go_without_cgo PROPERTIES LABELS system
+                     ENVIRONMENT "${go_variables};CGO_ENABLED=0;STOWAGE=$<TARGET_FILE:stowage>")
+add_test(NAME languages COMMAND ${SYSTEM_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR})
+set(language_variables STOWAGE=$<TARGET_FILE:stowage> STOWAGE_LIBRARY=$<TARGET_FILE:stowage_c> ASK_C=$<TARGET_FILE:ask_c>
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/frontends/python)
+set_tests_properties(languages PROPERTIES LABELS system ENVIRONMENT "${go_variables};${language_variables}")

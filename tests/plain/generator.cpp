@@ -78,7 +78,10 @@ NodeRef Generator::edited(const Node& node) {
 }
 
 std::optional<LabelSelector> Generator::pod_selector(const Symbol& app) {
-  switch (random.between(0, 15)) {
+  switch (random.between(0, 17)) {
+    case 16:
+    case 17:  // As mismatchLabelKeys makes it, to keep other tenants away.
+      return testing::selector_of({testing::exists("app"), testing::not_in("app", {app})});
     case 0:
       return random.percent(30) ? std::nullopt : std::optional(LabelSelector{});
     case 1:

@@ -52,7 +52,7 @@ Report::Note cause_note(const api::Cause& cause, const Placements& rows, Detail 
     std::ranges::move(message_lines(example.message), std::back_inserter(note.lines));
   } else if (const std::vector<std::string> others = other_reasons(example);
              !example.cause.empty() && !others.empty()) {
-    note.lines.push_back("It also meets: " + abridged(others, kMostOwners));
+    note.lines.push_back("Other reasons: " + abridged(others, kMostOwners));
   }
   if (detail == Detail::page && cause.rows.size() > 1) {
     for (const std::size_t row : cause.rows) note.pods.push_back(rows[row].pod.str());

@@ -135,6 +135,7 @@ void Conversation::add_batch(JsonWriter& result, const Batch& batch) {
 }
 
 Conversation::Action Conversation::read_session_call(const std::string& call, Request& request) {
+  const std::int64_t number = request["session"].integer();
   if (call == "open") {
     return [this, options = read_cluster_options(request)](JsonWriter& result) {
       Cluster opened(options);
@@ -150,10 +151,9 @@ Conversation::Action Conversation::read_session_call(const std::string& call, Re
       result.add("session", last_number_);
     };
   }
-  if (call == "close")
-    return [this, number = request["session"].integer()](JsonWriter&) { transactions_.erase(number); };
+  if (call == "close") return [this, number](JsonWriter&) { transactions_.erase(number); };
   if (call == "commit" || call == "rollback") {
-    return [this, call, &open = transaction_of(request), number = request["session"].integer()](JsonWriter&) {
+    return [this, call, &open = transaction_of(request), number](JsonWriter&) {
       call == "commit" ? open.commit() : open.rollback();
       transactions_.erase(number);
     };
