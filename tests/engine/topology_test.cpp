@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "engine/cluster/cluster.h"
 #include "tests/support/builders.h"
 
@@ -9,6 +11,7 @@ namespace stowage::testing {
 namespace {
 
 // The domains of nodes named a, b, c and so on, which have these host labels. A space is no label.
+// They are numbered as they first appear.
 std::string host_domains(std::string_view labels,
                          engine::Topology::Form form = engine::Topology::Form::plain) {
   engine::Cluster cluster;
@@ -20,9 +23,12 @@ std::string host_domains(std::string_view labels,
   cluster.renumber();
   const engine::Topology topology(cluster.nodes(), kHostKey, form);
   std::string domains;
+  std::map<engine::Domain, std::size_t> numbers;
   for (const engine::NodeRecord* record : cluster.nodes()) {
     const engine::Domain domain = topology.domain_of(record->index);
-    domains += domain == engine::kNoDomain ? " " : std::to_string(domain);
+    domains += domain == engine::kNoDomain
+                   ? " "
+                   : std::to_string(numbers.emplace(domain, numbers.size()).first->second);
   }
   return domains;
 }

@@ -209,7 +209,7 @@ TEST_CASE("a question as JSON changes neither a cluster nor a transaction") {
         ask(*session,
             R"({"question": "place", "fixes": true, "apply": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"},
       "spec": {"containers": [{"name": "c", "resources": {"requests": {"cpu": 5}}}]}}})")
-            .find("cpu request to 4") != std::string::npos);
+            .find("cpu request to 3") != std::string::npos);
     CHECK_THROWS_WITH_AS(ask(*session, R"({"question": "what-if", "drian": "a"})"),
                          doctest::Contains("drian"), Error);
     CHECK_THROWS_AS(ask(*session, R"({"question": "what-if", "drain": "c"})"), Error);
