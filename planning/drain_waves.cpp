@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <set>
 #include <tuple>
@@ -43,20 +44,24 @@ class WavePlanner {
         replica_(planner.replica),
         undo_(replica_),
         nodes_(interleaved(questions::select_nodes(replica_.cluster(), question.nodes), replica_.cluster())) {
-    add_surge();
-    planner.place_pods_for(plan_);
-    start_.emplace(replica_.cluster(), nodes_, std::vector<engine::PodId>(), nullptr);
-    if (planner.has_pods_to_place()) start_->budgets = {replica_.cluster(), nodes_, true};
-    trials_.emplace(replica_, planner.control());
   }
 
   DrainPlan run() && {
+    if (question_.surge > 0) {  // Spare nodes are copies of those that can be drained.
+      start_trials();
+      set_aside_refusing_nodes();
+      add_surge();
+    }
+    planner_.place_pods_for(plan_);
+    start_trials();
     set_aside_refusing_nodes();
     const Waves waves = waves_that_hold();
     std::set<model::Symbol> in_waves;
     for (const NodeNames& wave : waves) {
       DrainPlan::Wave& named = plan_.waves.emplace_back();
-      named.evictions = drain(replica_, wave).evictions;
+      const Drained drained = drain(replica_, wave);
+      named.evictions = drained.evictions;
+      for (const model::PodRef& pod : drained.lost) plan_.lost.push_back(pod->full_name());
       for (const model::Symbol& node : std::set(wave.begin(), wave.end())) named.nodes.push_back(node.str());
       in_waves.insert(wave.begin(), wave.end());
     }
@@ -77,8 +82,16 @@ class WavePlanner {
   struct Drained {
     std::string obstacle;  // Empty if it went well.
     bool is_for_room = false;
+    bool is_unknown = false;
     std::size_t evictions = 0;
+    std::vector<model::PodRef> lost = {};
   };
+
+  void start_trials() {
+    start_.emplace(replica_.cluster(), nodes_, std::vector<engine::PodId>(), nullptr);
+    if (planner_.has_pods_to_place()) start_->budgets = {replica_.cluster(), nodes_, true};
+    trials_.emplace(replica_, planner_.control());
+  }
 
   void add_surge() {
     const controllers::ApplyPlan* applied = planner_.loaded.plan;
@@ -117,7 +130,8 @@ class WavePlanner {
                               : pod.rejection ? pod.rejection->message
                                               : "its controller does not make it";
       return {fmt::format("the replacement of pod {} gets no node: {}", pod.old->full_name(), why),
-              pod.decision && pod.decision->status == engine::Status::unschedulable};
+              pod.decision && pod.decision->status == engine::Status::unschedulable,
+              pod.decision && pod.decision->status == engine::Status::unknown};
     }
     if (!outcome.stranded.empty()) {
       const controllers::StrandedPod& first = outcome.stranded.front();
@@ -129,12 +143,13 @@ class WavePlanner {
                   "pod {} would be lost, as nothing makes it again; --force evicts it all the same",
                   pod.full_name())};
     }
-    return {.evictions = outcome.displaced.size() + outcome.lost.size()};
+    return {.evictions = outcome.displaced.size() + outcome.lost.size(), .lost = outcome.lost};
   }
 
   // Those whose pods stay however much room there is.
   void set_aside_refusing_nodes() {
     std::vector<std::string> obstacles(nodes_.size());
+    std::atomic<bool> has_unknown = false;
     trials_->find_first(nodes_.size(), [&](ClusterReplica& replica, std::size_t i) {
       for (const engine::PodRecord* record :
            controllers::movable_pods(*replica.cluster().find_node(nodes_[i]))) {
@@ -146,9 +161,11 @@ class WavePlanner {
         return false;
       }
       Drained alone = drain(replica, {nodes_[i]}, true);
+      if (alone.is_unknown) has_unknown = true;
       if (!alone.is_for_room) obstacles[i] = std::move(alone.obstacle);
       return false;
     });
+    plan_.has_unknown |= has_unknown;
     NodeNames others;
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       if (obstacles[i].empty()) others.push_back(nodes_[i]);

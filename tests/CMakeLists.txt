@@ -5,6 +5,9 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # Test code takes longer to optimise than to run. The library under test keeps its own level.
 add_compile_options(-O0)
+if(STOWAGE_SANITIZE)
+  add_compile_definitions(STOWAGE_SANITIZED)
+endif()
 add_custom_target(doctest_programs)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)

@@ -16,7 +16,10 @@ class PlanAnswer final : public Answer {
   explicit PlanAnswer(const std::function<Kind()>& make_plan) {
     timed([&] { plan = make_plan(); });
     bool falls_short = !plan.unplaced.empty();
-    if constexpr (std::is_same_v<Kind, DrainPlan>) falls_short |= !plan.blocked.empty();
+    if constexpr (std::is_same_v<Kind, DrainPlan>) {
+      falls_short |= !plan.blocked.empty();
+      lost_pods = plan.lost.size();
+    }
     verdict = plan.has_unknown ? ExitCode::unknown : falls_short ? ExitCode::unplaced : ExitCode::success;
     warn(plan.warnings);
   }

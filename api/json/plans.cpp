@@ -50,7 +50,7 @@ void add_plan_fields(kube::JsonWriter& json, const Provision& plan) {
 
 void add_plan_fields(kube::JsonWriter& json, const DrainPlan& plan) {
   add_shared_plan_fields(json, plan);
-  json.add_list("surgeLike", plan.surge_like);
+  json.add_list("surgeLike", plan.surge_like).add_list("lost", plan.lost);
   json.add_rows("waves", plan.waves, [&](const DrainPlan::Wave& wave) {
     json.add("evictions", wave.evictions).add_list("nodes", wave.nodes);
   });

@@ -36,4 +36,13 @@ StateOrigin origin_of(const Session& cluster) {
   return origin;
 }
 
+std::size_t count_ready_nodes(const Session& cluster) {
+  const Call call(cluster, Intent::question);
+  return std::ranges::count_if(questions::live_nodes(call.cluster()), [](const engine::NodeRecord* record) {
+    return std::ranges::none_of(record->node->taints, [](const model::Taint& taint) {
+      return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
+    });
+  });
+}
+
 }  // namespace stowage::api

@@ -15,4 +15,7 @@ struct StateOrigin {
 };
 StateOrigin origin_of(const Session& cluster);
 
+// Those that have no taint which says otherwise.
+std::size_t count_ready_nodes(const Session& cluster);
+
 }  // namespace stowage::api

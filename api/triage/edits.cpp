@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "controllers/new_nodes/transient_taints.h"
 #include "model/policy.h"
 #include "questions/node_selection.h"
 
@@ -47,6 +48,17 @@ Quantity largest_request(const PodSpec& spec, const Symbol& resource) {
   return most;
 }
 
+// The step in which people write such amounts.
+__int128_t milli_step(const Symbol& resource) {
+  if (resource == "cpu") return 10;
+  if (model::is_huge_pages(resource.view())) {
+    const auto page = Quantity::parse(resource.view().substr(resource.view().find('-') + 1));
+    if (page && page->exact_milli() > 0) return page->exact_milli();
+  }
+  const bool is_bytes = resource == "memory" || resource == "ephemeral-storage";
+  return is_bytes ? __int128_t{1000} << 20 : 1000;
+}
+
 // Containers that run together shrink in proportion.
 void cap_request(PodSpec& spec, const Symbol& resource, Quantity cap) {
   const Quantity total = running_request(spec, resource);
@@ -55,7 +67,7 @@ void cap_request(PodSpec& spec, const Symbol& resource, Quantity cap) {
     const auto share = static_cast<long double>(request_for(container.resources, resource).exact_milli()) /
                        static_cast<long double>(total.exact_milli());
     auto milli = static_cast<__int128_t>(share * static_cast<long double>(cap.exact_milli()));
-    if (resource != "cpu") milli -= milli % 1000;
+    if (resource != "cpu") milli -= milli % milli_step(resource);
     lower_request(container.resources, resource, Quantity::from_milli(milli));
   };
   std::ranges::for_each(spec.containers, shrink);
@@ -64,14 +76,6 @@ void cap_request(PodSpec& spec, const Symbol& resource, Quantity cap) {
     lower_request(one.resources, resource, cap);
   }
   lower_request(spec.resources, resource, cap);
-}
-
-// The step in which people write such amounts.
-__int128_t milli_step(const Symbol& resource) {
-  if (resource == "cpu") return 10;
-  const bool is_bytes =
-      resource == "memory" || resource == "ephemeral-storage" || model::is_huge_pages(resource.view());
-  return is_bytes ? __int128_t{1000} << 20 : 1000;
 }
 
 Edit smaller_request(const Symbol& resource, Quantity largest) {
@@ -179,9 +183,7 @@ class EditFinder {
     std::map<std::string, std::pair<model::Taint, std::size_t>> by_words;
     for (const engine::NodeRecord* node : questions::live_nodes(cluster)) {
       for (const model::Taint& taint : node->node->taints) {
-        // Kubernetes' own taints say that a node is out of order.
-        if (taint.effect == model::TaintEffect::PreferNoSchedule ||
-            taint.key.view().starts_with("node.kubernetes.io/"))
+        if (taint.effect == model::TaintEffect::PreferNoSchedule || controllers::is_transient(taint))
           continue;
         const std::string words = fmt::format(
             "tolerate the taint {}{}{}:{}", taint.key.view(), taint.value.empty() ? "" : "=",
@@ -213,9 +215,16 @@ class EditFinder {
             std::erase_if(spec.node_selector, [&](const auto& label) { return label.key == key; });
           }));
     }
-    if (any_spec([](const PodSpec& spec) { return spec.affinity && spec.affinity->node.required; })) {
-      edits_.push_back(affinity_edit("drop the required node affinity",
-                                     [](model::Affinity& affinity) { affinity.node.required.reset(); }));
+    // A term on the node's name is how a DaemonSet's controller pins its pod.
+    const auto is_by_labels = [](const model::Affinity& affinity) {
+      return affinity.node.required &&
+             std::ranges::all_of(affinity.node.required->terms,
+                                 [](const auto& term) { return term.match_fields.empty(); });
+    };
+    if (any_spec([&](const PodSpec& spec) { return spec.affinity && is_by_labels(*spec.affinity); })) {
+      edits_.push_back(affinity_edit("drop the required node affinity", [=](model::Affinity& affinity) {
+        if (is_by_labels(affinity)) affinity.node.required.reset();
+      }));
     }
   }
 
@@ -237,14 +246,20 @@ class EditFinder {
              if (spread.do_not_schedule) add(spread.topology_key);
            }
          })) {
-      edits_.push_back(plain_edit(
-          "rule", fmt::format("spread over {} with ScheduleAnyway", key.view()), [key](PodSpec& spec) {
-            for (model::TopologySpreadConstraint& spread : spec.topology_spread_constraints) {
-              if (spread.topology_key != key) continue;
-              spread.do_not_schedule = false;
-              spread.min_domains = 1;
-            }
-          }));
+      const bool has_min_domains = any_spec([&](const PodSpec& spec) {
+        return std::ranges::any_of(spec.topology_spread_constraints, [&](const auto& spread) {
+          return spread.topology_key == key && spread.min_domains > 1;
+        });
+      });
+      const std::string words = fmt::format("spread over {} with ScheduleAnyway{}", key.view(),
+                                            has_min_domains ? " and without minDomains" : "");
+      edits_.push_back(plain_edit("rule", words, [key](PodSpec& spec) {
+        for (model::TopologySpreadConstraint& spread : spec.topology_spread_constraints) {
+          if (spread.topology_key != key) continue;
+          spread.do_not_schedule = false;
+          spread.min_domains = 1;
+        }
+      }));
     }
   }
 
@@ -279,9 +294,13 @@ std::vector<Edit> pod_edits(std::span<const engine::Decision* const> failures, e
   return EditFinder(failures).find(cluster);
 }
 
-Edit more_unavailable(std::int64_t pods) {
+Edit more_unavailable(std::int64_t pods, bool has_surging_daemons) {
   return {.kind = "maxUnavailable",
-          .words = [](std::int64_t strength) { return fmt::format("set maxUnavailable: {}", strength); },
+          .words =
+              [=](std::int64_t strength) {
+                return fmt::format("set maxUnavailable: {}{}", strength,
+                                   has_surging_daemons ? ", and a DaemonSet's maxSurge: 0" : "");
+              },
           .strongest = pods,
           .of_workload =
               [](model::Workload& workload, std::int64_t strength) {

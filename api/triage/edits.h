@@ -28,7 +28,7 @@ struct Edit {
 // For pods that got no node.
 std::vector<Edit> pod_edits(std::span<const engine::Decision* const> failures, engine::Cluster& cluster);
 // For a rollout of this many pods.
-Edit more_unavailable(std::int64_t pods);
+Edit more_unavailable(std::int64_t pods, bool has_surging_daemons);
 // For budgets, each as namespace/name, that never let a drain end.
 Edit looser_budgets(const std::vector<std::string>& budgets);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 
 #include "api/session/access.h"
@@ -42,6 +43,8 @@ class FixFinder {
     for (const engine::Decision& decision : Access::data(unfixed.pods).decisions) {
       if (!decision.has_node()) failures_[owner_of(decision.pod)].push_back(&decision);
     }
+    for (const RejectedPod& row : Access::data(unfixed.pods).rejected)
+      failures_[owner_of(row.pod)].push_back(&refused_.emplace_back(engine::Decision{.pod = row.pod}));
   }
 
   // Null once the work has run out.
@@ -53,7 +56,7 @@ class FixFinder {
 
     std::vector<Edit> edits = pod_edits(failures, replay_.cluster());
     if (const std::int64_t pods = replay_.largest_rollout(owners); pods > 0)
-      edits.insert(edits.begin(), more_unavailable(pods));
+      edits.insert(edits.begin(), more_unavailable(pods, replay_.has_surging_daemons(owners)));
     if (const auto budgets = budgets_in_the_way(owners); !budgets.empty())
       edits.insert(edits.begin(), looser_budgets(budgets));
     std::vector<Fix> fixes = single_edits(owners, edits);
@@ -98,7 +101,12 @@ class FixFinder {
     std::vector<Fix> fixes;
     for (const Edit& edit : edits) {
       std::vector<Setting> settings = {{&edit, edit.strongest}};
-      if (!replay_.works(owners, settings)) continue;
+      const auto works_at = [&](std::int64_t strength) {
+        settings[0].strength = strength;
+        return replay_.works(owners, settings);
+      };
+      // The strongest may be too much, as for a LimitRange.
+      if (!works_at(edit.strongest) && (edit.strongest < 2 || !works_at(edit.strongest / 2))) continue;
       weaken(owners, settings, 0);
       fixes.push_back({edit.kind, edit.words(settings[0].strength)});
     }
@@ -138,6 +146,7 @@ class FixFinder {
   Replay& replay_;
   const WhatIf& unfixed_;
   std::map<std::string, std::vector<const engine::Decision*>> failures_;  // By owner.
+  std::deque<engine::Decision> refused_;
   std::map<Owners, std::vector<Fix>> known_;
 };
 

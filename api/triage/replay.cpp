@@ -4,6 +4,7 @@
 
 #include "api/session/access.h"
 #include "api/triage/triage.h"
+#include "controllers/cluster/api_server.h"
 #include "controllers/workloads/pod_template.h"
 #include "questions/shortfall.h"
 
@@ -45,8 +46,16 @@ Replay::Replay(ClusterReplica& replica, const WhatIfQuestion& question, const qu
         pods_by_owner_[owner_of(record->pod)].push_back(record->id);
     }
   }
+  for (const RejectedPod& row : loaded.rejected) {
+    if (row.pod->applied) with_rejected_.insert(owner_of(row.pod));
+  }
+  if (loaded.plan != nullptr) {
+    for (const controllers::ApplyPlan::Turn& turn : loaded.plan->turns) {
+      if (turn.workload) with_turns_.insert(owner_of_turn(*loaded.plan, turn));
+    }
+  }
   const Undo undo(replica_);
-  before_ = play(loaded.plan);
+  before_ = play(loaded);
 }
 
 std::int64_t Replay::largest_rollout(const Owners& owners) const {
@@ -61,6 +70,15 @@ std::int64_t Replay::largest_rollout(const Owners& owners) const {
       most = std::max(most, static_cast<std::int64_t>(cluster().node_count()));
   }
   return most;
+}
+
+bool Replay::has_surging_daemons(const Owners& owners) const {
+  return loaded_.plan != nullptr &&
+         std::ranges::any_of(loaded_.plan->turns, [&](const controllers::ApplyPlan::Turn& turn) {
+           return turn.workload && turn.workload->kind == model::Kind::DaemonSet &&
+                  turn.workload->strategy.max_surge.value > 0 &&
+                  owners.contains(owner_of_turn(*loaded_.plan, turn));
+         });
 }
 
 std::size_t Replay::Trouble::of(const Owners& owners) const {
@@ -97,31 +115,66 @@ Replay::Trouble Replay::trouble_in(const controllers::DisruptionOutcome& outcome
   return trouble;
 }
 
-Replay::Trouble Replay::play(const controllers::ApplyPlan* plan) {
-  questions::Loaded loaded = loaded_;
-  loaded.plan = plan;
+Replay::Trouble Replay::play(const questions::Loaded& loaded) {
   const questions::Change change(replica_, question_, loaded, files_);
   change.add_nodes(replica_, counts_);
   return trouble_in(change.play_quietly(replica_, change.nodes()), change);
 }
 
-void Replay::edit_pods(const Owners& owners, std::span<const Setting> settings) {
+bool Replay::create_again(const std::string& owner, std::span<const Setting> settings, Start& start) {
+  controllers::ApiServer api(replica_);
+  std::vector<model::PodRef> pods;
+  for (const engine::PodId id : pods_by_owner_[owner]) {
+    if (std::erase(start.waiting, id) == 0) continue;
+    pods.push_back(cluster().pod(id).pod);
+    api.delete_pod(cluster().pod(id));
+  }
+  std::erase_if(start.rejected, [&](const RejectedPod& row) {
+    const bool is_its_own = owner_of(row.pod) == owner;
+    if (is_its_own) pods.push_back(row.pod);
+    return is_its_own;
+  });
+  for (const model::PodRef& original : pods) {
+    auto pod = std::make_shared<model::Pod>(*original);
+    edit_spec(pod->spec, settings);
+    const engine::PodRecord* record = api.create_pod(std::move(pod)).record;
+    if (record == nullptr || !record->is_waiting()) return false;
+    start.waiting.push_back(record->id);
+  }
+  api.write_quota_status();
+  if (!start.plan) return true;
+  for (WorkloadResult& row : start.plan->rows) {
+    if (row.wanted != std::ssize(pods) || row.str() != owner) continue;
+    row.status = WorkloadStatus::complete;
+    row.placed = row.wanted;
+  }
+  return true;
+}
+
+bool Replay::edit_pods(const std::string& owner, std::span<const Setting> settings) {
+  controllers::PodAdmission admission(cluster().objects(), replica_.setup().admission);
+  const auto admitted = [&](model::Pod pod, const model::Shared<model::PodSpec>& spec) {
+    pod.spec = spec;
+    return admission.admit(pod, controllers::Arrival::applied) ? std::nullopt : std::optional(pod.spec);
+  };
   std::set<controllers::WorkloadName> makers;  // Of the replacements.
-  for (const std::string& owner : owners) {
-    model::Shared<model::PodSpec> original;  // Replicas share their spec, and should go on doing so.
-    model::Shared<model::PodSpec> edited;
-    for (const engine::PodId id : pods_by_owner_[owner]) {
-      const engine::PodRecord& record = cluster().pod(id);
-      if (&*record.pod->spec != &*original) {
-        edited = original = record.pod->spec;
-        if (!edit_spec(edited, settings)) return;
-      }
-      if (const auto maker = controllers::direct_workload(*record.pod); maker && record.node != nullptr)
-        makers.insert(*maker);
-      auto pod = std::make_shared<model::Pod>(*record.pod);
-      pod->spec = edited;
-      replica_.update(record, std::move(pod));
+  model::Shared<model::PodSpec> original;      // Replicas share their spec, and should go on doing so.
+  model::Shared<model::PodSpec> edited;
+  for (const engine::PodId id : pods_by_owner_[owner]) {
+    const engine::PodRecord& record = cluster().pod(id);
+    if (&*record.pod->spec != &*original) {
+      edited = original = record.pod->spec;
+      if (!edit_spec(edited, settings)) return true;
+      // Admission may refuse the edit, or undo it. It refuses any pod whose classes a dump lacks.
+      const auto checked = admitted(*record.pod, edited);
+      if (!checked && admitted(*record.pod, original)) return false;
+      if (checked) edited = *checked;
     }
+    if (const auto maker = controllers::direct_workload(*record.pod); maker && record.node != nullptr)
+      makers.insert(*maker);
+    auto pod = std::make_shared<model::Pod>(*record.pod);
+    pod->spec = edited;
+    replica_.update(record, std::move(pod));
   }
   for (const controllers::WorkloadName& maker : makers) {
     const model::Object* stored = cluster().objects().find(maker.kind, maker.ns, maker.name);
@@ -130,6 +183,7 @@ void Replay::edit_pods(const Owners& owners, std::span<const Setting> settings) 
     edit_spec(workload->pod_template.spec, settings);
     cluster().put(std::move(workload));
   }
+  return true;
 }
 
 void Replay::edit_turns(controllers::ApplyPlan& plan, const Owners& owners,
@@ -163,10 +217,15 @@ bool Replay::works(const Owners& owners, std::span<const Setting> settings) {
   for (const auto& [edit, strength] : settings) {
     if (edit->of_cluster) edit->of_cluster(cluster(), strength);
   }
-  edit_pods(owners, settings);
-  std::optional<controllers::ApplyPlan> plan;
-  if (loaded_.plan != nullptr) edit_turns(plan.emplace(*loaded_.plan), owners, settings);
-  const Trouble after = play(plan ? &*plan : nullptr);
+  Start start = {loaded_.waiting, {loaded_.rejected.begin(), loaded_.rejected.end()}};
+  if (loaded_.plan != nullptr) edit_turns(start.plan.emplace(*loaded_.plan), owners, settings);
+  for (const std::string& owner : owners) {
+    if (with_turns_.contains(owner)) continue;
+    if (!(with_rejected_.contains(owner) ? create_again(owner, settings, start) : edit_pods(owner, settings)))
+      return false;
+  }
+  const Trouble after = play({std::move(start.waiting), start.rejected, loaded_.quotas,
+                              loaded_.applied_claims, start.plan ? &*start.plan : nullptr});
   return after.of(owners) == 0 && after.total <= before_.total - before_.of(owners);
 }
 

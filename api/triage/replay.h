@@ -35,6 +35,7 @@ class Replay {
   const controllers::DisruptedNodes& disrupted() const { return disrupted_; }
   // How many pods the largest rollout among these has whose maxUnavailable counts. 0 if there is none.
   std::int64_t largest_rollout(const Owners& owners) const;
+  bool has_surging_daemons(const Owners& owners) const;
   // About as many pods as it has placed so far.
   std::size_t work() const { return work_; }
 
@@ -53,9 +54,18 @@ class Replay {
     std::size_t total = 0;  // With the victims of preemption.
   };
 
+  // What a play starts from, with the edits made.
+  struct Start {
+    std::vector<engine::PodId> waiting;
+    std::vector<controllers::RejectedPod> rejected;
+    std::optional<controllers::ApplyPlan> plan;
+  };
+
   Trouble trouble_in(const controllers::DisruptionOutcome& outcome, const questions::Change& change);
-  Trouble play(const controllers::ApplyPlan* plan);
-  void edit_pods(const Owners& owners, std::span<const Setting> settings);
+  Trouble play(const questions::Loaded& loaded);
+  // These two are false if the API server would refuse a pod.
+  bool edit_pods(const std::string& owner, std::span<const Setting> settings);
+  bool create_again(const std::string& owner, std::span<const Setting> settings, Start& start);
   void edit_turns(controllers::ApplyPlan& plan, const Owners& owners, std::span<const Setting> settings);
 
   controllers::ClusterReplica& replica_;
@@ -65,6 +75,8 @@ class Replay {
   questions::NodeCounts counts_;
   controllers::DisruptedNodes disrupted_;
   std::map<std::string, std::vector<engine::PodId>> pods_by_owner_;  // Those that wait or will be displaced.
+  Owners with_turns_;  // Their controllers decide what becomes of their pods.
+  Owners with_rejected_;
   std::size_t work_ = 0;
   Trouble before_;
 };

@@ -164,6 +164,7 @@ type Provision struct {
 type DrainPlan struct {
 	Plan
 	SurgeLike []string
+	Lost      []string
 	Waves     []struct {
 		Nodes     []string
 		Evictions int

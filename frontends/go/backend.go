@@ -25,6 +25,7 @@ type request struct {
 
 	preemption Preemption
 	batch      *batchHandle
+	released   []int64
 	question   []byte                     // In place of Call.
 	watch      func(done, total int) bool // Says whether to go on. It may be nil.
 }

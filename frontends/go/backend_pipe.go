@@ -122,7 +122,12 @@ func (p *process) end(cause error) error {
 	return p.ended
 }
 
-func (p pipe) call(asked *request, given *result) error {
+func (p pipe) call(asked *request, given *result) (err error) {
+	defer func() {
+		if err != nil { // Then nothing was released.
+			p.release(asked.released...)
+		}
+	}()
 	line, err := p.encode(asked)
 	if err != nil {
 		return err
@@ -152,13 +157,16 @@ func (p pipe) call(asked *request, given *result) error {
 	}
 	if numbered.Batch != 0 {
 		given.batch = &batchHandle{p.process, numbered.Batch}
-		runtime.SetFinalizer(given.batch, func(handle *batchHandle) {
-			handle.owner.releaseLock.Lock()
-			defer handle.owner.releaseLock.Unlock()
-			handle.owner.released = append(handle.owner.released, handle.number)
-		})
+		runtime.SetFinalizer(given.batch, func(handle *batchHandle) { handle.owner.release(handle.number) })
 	}
 	return nil
+}
+
+// release has the next request say that these batches are no longer needed.
+func (p *process) release(batches ...int64) {
+	p.releaseLock.Lock()
+	defer p.releaseLock.Unlock()
+	p.released = append(p.released, batches...)
 }
 
 // encode gives one line, with the fields of the call or question and those that only the pipe needs.
@@ -180,7 +188,7 @@ func (p pipe) encode(asked *request) ([]byte, error) {
 		own["batch"] = asked.batch.number
 	}
 	p.releaseLock.Lock()
-	own["release"], p.released = p.released, nil
+	own["release"], asked.released, p.released = p.released, p.released, nil
 	p.releaseLock.Unlock()
 
 	if uint64(asked.Limit) > math.MaxInt64 {

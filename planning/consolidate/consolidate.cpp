@@ -129,6 +129,7 @@ class Consolidator {
     });
     plan_.cost.before = rounded_cost(plan_.cost.before);
     plan_.cost.after = rounded_cost(plan_.cost.after);
+    plan_.cost.bound = std::min(plan_.cost.bound, plan_.cost.after);  // The solver works to a tolerance.
 
     if (const std::size_t pending = pending_pods(); pending > 0) {
       plan_.warnings.push_back(fmt::format(
@@ -148,7 +149,7 @@ class Consolidator {
     const bool is_over_limit = question_.max_evictions &&
                                std::cmp_greater(plan_.evictions + node.pods.size(), *question_.max_evictions);
     return is_over_limit ? "moving its pods would pass the limit on evictions"
-                         : "the other nodes have no room for its pods";
+                         : "no other place was found for all its pods";
   }
 
   std::size_t pending_pods() const {

@@ -95,7 +95,7 @@ Packing choose_nodes(Layout& layout, std::optional<std::int64_t> max_evictions, 
   const std::vector<double> aims = layout.nodes.size() <= kFewNodes * planner.effort
                                        ? std::vector{0.0, 0.02, 0.05, 0.15}
                                        : std::vector{0.02};
-  const std::uint64_t most_work = planner.effort * (400'000'000 + 10'000 * layout.pods.size()) / aims.size();
+  const std::uint64_t most_work = planner.effort * (400'000'000 + 14'000 * layout.pods.size()) / aims.size();
 
   Packing best;
   std::pair<double, std::size_t> best_rank;  // Less is better.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "parallel/prefetch.h"
+
 namespace stowage::planning {
 namespace {
 
@@ -26,8 +28,8 @@ Packer::Packer(Layout& layout, std::optional<std::int64_t> max_evictions, std::u
       max_evictions_(max_evictions),
       most_work_(most_work),
       open_(layout.live),
-      came_as_resident_(layout.pods.size()),
-      hardness_(layout.pods.size(), 1) {
+      came_as_resident_(layout.pods.size()) {
+  for (const Layout::Pod& pod : layout.pods) loads_.push_back({pod.requests, pod.home});
   for (const Layout::Pod& pod : layout.pods) packing_.targets.push_back(pod.home);
   for (const Layout::Node& node : layout.nodes) {
     Amounts free = node.room;
@@ -47,7 +49,7 @@ bool Packer::close(std::span<const NodeIndex> nodes, std::size_t most_pushes, Fi
   }
   const bool has_room =
       empty_pool(most_pushes) && std::cmp_less_equal(evictions_, max_evictions_.value_or(INT64_MAX));
-  for (const Move& made : moves_) hardness_[made.pod] = 1;
+  for (const Move& made : moves_) loads_[made.pod].hardness = 1;
   if (has_room) {
     packing_.leaving.insert(packing_.leaving.end(), nodes.begin(), nodes.end());
     return true;
@@ -94,7 +96,7 @@ bool Packer::empty_pool(std::size_t most_pushes) {
       if (push.node == kNoNode && !max_evictions_) push = find_push(pod, true);
       if (push.node == kNoNode) push.node = find_room(pod, SIZE_MAX);
       if (push.node == kNoNode) return false;
-      hardness_[pod] *= kHardening;
+      loads_[pod].hardness *= kHardening;
       for (const PodNumber pushed : push.pods) add_to_pool(pushed);
       node = push.node;
       layout_.lift(pod);
@@ -171,11 +173,12 @@ Packer::Push Packer::find_push(PodNumber pod, bool moves_residents) {
     // Without a need, something other than room keeps the pod off this node.
     if (need == Amounts{} || units_.dot(need) >= best.weight || !may_take(node, pod)) return true;
     occupants_.clear();
+    for (const PodNumber other : bins_[raw(node)].pods) parallel::prefetch_line(&loads_[other]);
     for (const PodNumber other : bins_[raw(node)].pods) {
-      if (!moves_residents && layout_.pods[other].home == node) continue;
+      if (!moves_residents && loads_[other].home == node) continue;
       // A pod that is still at home counts a little more, as it would be one more eviction.
-      const double weight = weight_of(other) * (layout_.pods[other].home == node ? 1.02 : 1);
-      if (weight < best.weight) occupants_.push_back({layout_.pods[other].requests, weight, other});
+      const double weight = weight_of(other) * (loads_[other].home == node ? 1.02 : 1);
+      if (weight < best.weight) occupants_.push_back({loads_[other].requests, weight, other});
     }
     work_ += 4 * bins_[raw(node)].pods.size();
     Push push = {.node = node, .weight = best.weight};

@@ -60,6 +60,12 @@ class Packer {
     absl::InlinedVector<PodNumber, 4> pods = {};
     double weight = std::numeric_limits<double>::infinity();
   };
+  // What the search for a push reads of each pod, in one cache line.
+  struct alignas(64) Load {
+    Amounts requests;
+    NodeIndex home;
+    double hardness = 1;
+  };
   struct Move {
     PodNumber pod;
     NodeIndex from;
@@ -74,7 +80,7 @@ class Packer {
 
   bool empty_pool(std::size_t most_pushes);
   void weigh_resources();
-  double weight_of(PodNumber pod) const { return units_.dot(layout_.pods[pod].requests) * hardness_[pod]; }
+  double weight_of(PodNumber pod) const { return units_.dot(loads_[pod].requests) * loads_[pod].hardness; }
   bool is_resident(PodNumber pod) const { return open_.contains(layout_.pods[pod].home); }
   bool may_take(NodeIndex node, PodNumber pod) const;
   template <class Visit>
@@ -100,8 +106,8 @@ class Packer {
   std::size_t evictions_ = 0;
 
   Fit fit_ = Fit::alike;
-  Amounts units_;  // The weight of one unit of each resource.
-  std::vector<double> hardness_;
+  Amounts units_;                                   // The weight of one unit of each resource.
+  std::vector<Load> loads_;                         // By pod.
   std::vector<std::pair<double, PodNumber>> pool_;  // A heap.
   std::vector<Move> moves_;                         // Of this call of close().
   std::vector<Occupant> occupants_;

@@ -282,6 +282,7 @@ class Buyer {
         plan_.nodes.push_back({catalogue_.name(item).str(), purchase[item], catalogue_.price(item)});
     }
     plan_.cost = {.after = catalogue_.cost(purchase), .bound = PurchaseProgram::bound(*demand_, catalogue_)};
+    plan_.cost.bound = std::min(plan_.cost.bound, plan_.cost.after);  // The solver works to a tolerance.
     const Undo undo(planner_.replica);
     catalogue_.launch(purchase, planner_.replica);
     planner_.place_pods_for(plan_);

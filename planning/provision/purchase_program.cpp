@@ -111,9 +111,12 @@ CoveringProgram PurchaseProgram::program(const std::vector<int>& items, Slack sl
   CoveringProgram program;
   std::vector<int> columns(catalogue_->size(), -1);
   std::vector<Amounts> rooms;
+  // Or the solver would take any number of a template that is free.
+  double least_price = 1e-9;
+  for (const int item : items) least_price = std::max(least_price, 1e-6 * catalogue_->price(item));
   for (const int item : items) {
     columns[item] = static_cast<int>(program.columns.size());
-    program.columns.push_back({.cost = catalogue_->price(item), .most = kMostNodes});
+    program.columns.push_back({.cost = std::max(catalogue_->price(item), least_price), .most = kMostNodes});
     Amounts& room = rooms.emplace_back(demand_->rooms[item]);
     for (const std::size_t r : {Dimensions::kCpu, Dimensions::kMemory})
       room[r] = std::max(room[r] - slack.hole * demand_->largest_pod[r], room[r] / (1 + 4 * slack.hole));

@@ -10,7 +10,7 @@ thread_local bool is_out_of_memory = false;
 }
 
 // The sanitizers bring their own allocator, and check that it is used throughout.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef STOWAGE_SANITIZED
 constexpr bool kCannotRefuseMemory = true;
 #else
 constexpr bool kCannotRefuseMemory = false;

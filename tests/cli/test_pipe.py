@@ -12,12 +12,13 @@ class Pipe(ProgramTest):
         return [json.loads(line) for line in self.stowage("pipe", *flags, stdin=text).stdout.splitlines()]
 
     def test_a_bad_line_gets_an_error_and_loses_nothing(self):
-        bad = ["{", "[]", "null", "\x00\xff", "[" * 5000, '{"call": "fly"}', '{"call": "put", "objects": "kind: ["}',
+        bad = ["", '{"call": "fly", "release": [1]}', "{", "[]",
+               "null", "\x00\xff", "[" * 5000, '{"call": "fly"}', '{"call": "put", "objects": "kind: ["}',
                '{"question": "capacity"}', '{"question": 3}', '{"call": "commit"}', '{"call": "place", "batch": 9}',
                '{"call": "open", "kubernetesVersion": "0.1"}', '{"question": "usage", "state": {"path": "-"}}',
                json.dumps({"call": "put", "objects": node("b"), "misspelt": 1})]
         first, *errors, last = self.replies(
-            stream({"call": "put", "objects": [node("a"), pod("p")]}) + "\r\n".join(bad) + "\n\n"
+            "\ufeff" + stream({"call": "put", "objects": [node("a"), pod("p")]}) + "\r\n".join(bad) + "\n"
             + json.dumps({"id": "last", "call": "place", "batch": 1}))
         self.assertEqual(first["result"]["size"], 1)
         self.assertEqual([reply["error"]["code"] for reply in errors], ["invalidInput"] * len(bad))

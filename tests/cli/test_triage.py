@@ -64,6 +64,16 @@ class Triage(ProgramTest):
         claim = [{"name": "data", "persistentVolumeClaim": {"claimName": "absent"}}]
         self.assertEqual(self.fixes([node("a")], deployment("web", 1, volumes=claim)), [])
 
+    def test_a_request_that_a_quota_allows(self):
+        quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "q"}, "spec": {"hard": {"cpu": 2}}}
+        self.assertEqual(self.fixes([node("a"), quota], deployment("web", 3)),
+                         ["lower each pod's cpu request to 660m, from 1"])
+
+    def test_nothing_that_admission_would_refuse(self):
+        limits = {"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "least"},
+                  "spec": {"limits": [{"type": "Container", "min": {"cpu": 3}}]}}
+        self.assertEqual(self.fixes([node("a"), limits], deployment("web", 2, 3)), ["add 1 node, like a"])
+
     def test_a_stuck_rollout(self):
         state = self.running([node("a")], deployment("web", 2, 2))
         question = ("place", "--state", state, "-f", self.file(deployment("web", 2, 2, image="app:2")))

@@ -1,6 +1,7 @@
 """The Python package."""
 
 import gzip
+import io
 import json
 import signal
 import threading
@@ -29,8 +30,8 @@ class Python(unittest.TestCase):
         spec = client.V1PodSpec(containers=[client.V1Container(
             name="c", resources=client.V1ResourceRequirements(requests={"cpu": "3"}))], node_selector={})
         listed = client.V1PodList(items=[client.V1Pod(metadata=client.V1ObjectMeta(name="listed"), spec=spec)])
-        batch = self.cluster.put(pod("dict"), json.dumps(pod("text")), gzip.compress(json.dumps(pod("gz")).encode()),
-                                 listed)
+        batch = self.cluster.put(pod("dict"), io.StringIO(json.dumps(pod("text"), indent=1)),
+                                 gzip.compress(json.dumps(pod("gz")).encode()), listed)
         rows = self.cluster.place(batch)
         self.assertEqual(len(batch), 4)
         self.assertEqual([row["pod"][8:] for row in rows], ["dict", "text", "gz", "listed"])
@@ -88,6 +89,7 @@ class Python(unittest.TestCase):
             self.cluster.put(node("c"), pod("bad", "2 cores"))
         self.assertEqual((caught.exception.code, self.cluster.nodes()), ("invalidInput", ["a", "b"]))
         self.assertRaisesRegex(stowage.Error, "withPendng", self.cluster.what_if, with_pendng=True)
+        self.assertRaises(TypeError, self.cluster.find_pod, 3)
         self.assertRaises(stowage.Error, stowage.Cluster, kubernetes_version="0.1")
 
     def test_other_threads_run_meanwhile_and_ctrl_c_stops_a_question(self):

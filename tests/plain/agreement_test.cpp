@@ -173,7 +173,7 @@ struct Runs {
 };
 
 // Instrumented code is several times slower, and a few seeds reach most of its lines.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef STOWAGE_SANITIZED
 constexpr std::uint64_t kSeedDivisor = 5;
 #else
 constexpr std::uint64_t kSeedDivisor = 1;

@@ -190,6 +190,25 @@ TEST_CASE("provisioning counts daemon pods, and names a pod that no template tak
   CHECK(plan.unplaced[0].name == "default/huge");
 }
 
+TEST_CASE("a template that is free is bought only as often as it is needed") {
+  const std::string catalogue = priced("free", 4, 0) + priced("dear", 4, 1);
+  const Loaded loaded(node("a", 0), deployment(5));
+  const Provision plan =
+      plan_provision(loaded.cluster, {.question = loaded.options, .catalogue = Input::from_bytes(catalogue)});
+  REQUIRE(plan.nodes.size() == 1);
+  CHECK(plan.nodes[0].count == 2);
+  CHECK(plan.cost.bound == 0);
+}
+
+TEST_CASE("spare nodes are like those that can be drained, and a forced drain names what is lost") {
+  const Loaded loaded(node("a", 1) + node("b", 4) + pod("bare", "a", {}, "") +
+                      pod("web-0", "b", {.container = cpus(4)}));
+  DrainQuestion question = {.nodes = {.names = {"a", "b"}}, .surge = 1};
+  CHECK(plan_drain(loaded.cluster, question).surge_like == std::vector<std::string>{"b"});
+  question.force = true;
+  CHECK(plan_drain(loaded.cluster, question).lost == std::vector<std::string>{"default/bare"});
+}
+
 TEST_CASE("spare nodes let a full cluster be drained") {
   const Shape whole = {.container = cpus(4)};
   const Loaded loaded(node("a", 4) + node("b", 4) + pod("web-0", "a", whole) + pod("web-1", "b", whole));

@@ -38,7 +38,7 @@ struct Plan {
   std::size_t trials = 0;
   // Applied pods that get no node, and workloads that are stuck, whatever the plan does.
   std::vector<Obstacle> unplaced;
-  bool has_unknown = false;  // Some of those depend on something that stowage does not model.
+  bool has_unknown = false;  // Those, or blocked nodes, depend on something that stowage does not model.
   std::vector<std::string> warnings;
   Usage usage;  // These two are as in a WhatIf, under the fixed rules.
   std::string state;
@@ -106,6 +106,7 @@ struct DrainPlan : Plan {
   std::vector<Wave> waves;
   std::vector<Obstacle> blocked;        // The nodes that are in no wave.
   std::vector<std::string> surge_like;  // For each spare node, the node that it copies.
+  std::vector<std::string> lost;        // With `force`: the pods that nothing makes again.
 };
 STOWAGE_EXPORT DrainPlan plan_drain(const Session& cluster, const DrainQuestion& question);
 

@@ -41,7 +41,7 @@ class PipeCommand final : public ClusterCommand {
     std::ios::sync_with_stdio(false);
     conversation_.emplace(std::move(cluster()), report_and_ask);
     for (std::string line; std::getline(std::cin, line);) {
-      if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+      if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);  // As .NET starts a stream.
       write_standard_output(conversation_->reply_to(line) + '\n');
     }
     return ExitCode::success;

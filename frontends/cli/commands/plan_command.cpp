@@ -137,14 +137,15 @@ class PlanCommand final : public ClusterCommand {
     const api::PlanAnswer<Kind> answer([&] { return make_plan(options); });
     bar.reset();
     const Kind& plan = answer.plan;
-    return conclude(answer, {.report = [&] { return report(plan); },
-                             .usage_after = [&] { return plan.usage; },
-                             .state_after = [&] { return plan.state; },
-                             .write_script =
-                                 [&] {
-                                   write_script(plan, {report(plan), live_.kubectl_flags(),
-                                                       cluster().node_count(), apply_flags(), drain_.force});
-                                 }});
+    return conclude(
+        answer, {.report = [&] { return report(plan); },
+                 .usage_after = [&] { return plan.usage; },
+                 .state_after = [&] { return plan.state; },
+                 .write_script =
+                     [&] {
+                       write_script(plan, {report(plan), live_.kubectl_flags(),
+                                           api::count_ready_nodes(cluster()), apply_flags(), drain_.force});
+                     }});
   }
 
   std::string kind_;

@@ -64,8 +64,10 @@ std::string Conversation::reply_to(std::string_view line) {
       const kube::Document document = kube::Document::parse_json(line, "the request");
       Request request(document.root());
       if (const kube::Value id = request["id"]) reply.add("id", id);
-      for (const kube::Value batch : request["release"].items()) batches_.erase(batch.integer());
+      std::vector<std::int64_t> released;
+      for (const kube::Value batch : request["release"].items()) released.push_back(batch.integer());
       const std::string result = result_of(request);
+      for (const std::int64_t batch : released) batches_.erase(batch);
       reply.add("result", RawJson{result});
     });
   } catch (const Error& error) {

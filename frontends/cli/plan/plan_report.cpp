@@ -112,10 +112,13 @@ Report plan_report(const Provision& plan, Detail detail) {
       .verdict = {plan.unplaced.empty() ? "No new node is needed." : "No new node helps.", Colour::green},
       .sections = {std::move(table)}};
   if (nodes > 0) {
-    const double excess = plan.cost.bound > 0 ? 100 * (plan.cost.after / plan.cost.bound - 1) : 0;
+    const std::string excess =
+        plan.cost.bound > 0
+            ? fmt::format(", which is {:.1f}% above the bound of {}",
+                          100 * (plan.cost.after / plan.cost.bound - 1), money(plan.cost.bound))
+            : "";
     report.verdict.text =
-        fmt::format("{} for {}, which is {:.1f}% above the bound of {}.", counted(nodes, "new node"),
-                    money(plan.cost.after), excess, money(plan.cost.bound));
+        fmt::format("{} for {}{}.", counted(nodes, "new node"), money(plan.cost.after), excess);
     report.advice.emplace_back("Add the nodes below, and wait until all are ready before the pods come.");
   }
   report.summary.push_back(how_it_held(plan));
@@ -145,6 +148,9 @@ Report plan_report(const DrainPlan& plan, Detail detail) {
     report.advice.emplace_back(
         "Clear the way for the nodes that cannot be drained: each has its cause below.");
   }
+  if (!plan.lost.empty())
+    report.summary.push_back(
+        fmt::format("Lost, as nothing would make them again: {}.", names_for(plan.lost, detail)));
   if (!plan.surge_like.empty()) {
     report.summary.push_back(fmt::format("It counts on {}, like {}.",
                                          counted(plan.surge_like.size(), "spare node"),

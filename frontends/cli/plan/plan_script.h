@@ -13,7 +13,7 @@ namespace stowage::cli {
 struct ScriptFacts {
   Report report;                           // Its first lines head the script.
   std::vector<std::string> kubectl_flags;  // They pin the cluster, if the plan was made from a live one.
-  std::size_t nodes = 0;                   // That the cluster has now.
+  std::size_t nodes = 0;                   // That are ready now.
   std::vector<std::string> apply_flags;    // For `kubectl apply`. Empty if it cannot read what -f named.
   bool force = false;
 };

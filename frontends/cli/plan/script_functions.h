@@ -95,13 +95,13 @@ evict() {
 
 # A pod that has come since the plan was made would be lost with its node.
 delete() {
-  local node owners
+  local node pods may_go='{.metadata.deletionTimestamp}{.metadata.ownerReferences[?(@.kind=="DaemonSet")].kind}'
+  may_go+='{.metadata.annotations.kubernetes\.io/config\.mirror}'
+  may_go+='{.metadata.annotations.cluster-autoscaler\.kubernetes\.io/daemonset-pod}'
   for node in "$@"; do
-    owners=$(kube get pods --all-namespaces --field-selector="spec.nodeName=$node,status.phase!=Succeeded,status.phase!=Failed" \
-      -o 'jsonpath={range .items[*]}{.metadata.name} {.metadata.deletionTimestamp}{.metadata.ownerReferences[?(@.controller==true)].kind}{.metadata.annotations.kubernetes\.io/config\.mirror}{.metadata.annotations.cluster-autoscaler\.kubernetes\.io/daemonset-pod}{"\n"}{end}')
-    if owners=$(grep -E ' (ReplicaSet|StatefulSet|ReplicationController|Job|)$' <<<"$owners"); then
-      fail "node $node has pods that the plan does not know: $owners"
-    fi
+    pods=$(kube get pods --all-namespaces -o "jsonpath={range .items[*]}{.metadata.name} $may_go{\"\\n\"}{end}" \
+      --field-selector="spec.nodeName=$node,status.phase!=Succeeded,status.phase!=Failed")
+    if pods=$(grep -E ' (false)?$' <<<"$pods"); then fail "node $node has pods that the plan does not know: $pods"; fi
   done
   kube delete node -- "$@"
 }

@@ -54,9 +54,15 @@ def version() -> str:
     return function("version", c_char_p)().decode()
 
 
+def as_argument(value: object) -> object:
+    if isinstance(value, int):  # ctypes would pass it where a pointer belongs.
+        raise TypeError(f"a name must be a str, not {value!r}")
+    return value.encode() if isinstance(value, str) else value
+
+
 def call(name: str, *arguments: object) -> None:
     """Calls a function that can fail. Text goes as UTF-8."""
-    error = c_void_p(function(name)(*(each.encode() if isinstance(each, str) else each for each in arguments)))
+    error = c_void_p(function(name)(*map(as_argument, arguments)))
     if error:
         code = function("error_code", c_int)(error)
         text = function("error_text", c_char_p)(error).decode(errors="replace")

@@ -7,10 +7,12 @@ import datetime
 import json
 import os
 import re
-from typing import Any, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Iterable, Iterator, Mapping, Union
 
-# A dict, JSON or YAML as text or bytes, a path, an object or a list of the official client, or any iterable of those.
+# A dict, JSON or YAML as text or bytes, a path, an open file, the official client's objects, or iterables of those.
 Objects = Any
+Document = Union[str, Mapping[str, Any], "os.PathLike[str]"]
 
 # The official client leaves kind and apiVersion empty in the items of a list, and in objects made by hand.
 GROUPS = {kind: group for group, kinds in {
@@ -55,11 +57,19 @@ def inputs(objects: Objects) -> Iterator[Any]:
         named = MODEL_NAME.fullmatch(type(objects).__name__)
         implied = {"apiVersion": GROUPS.get(named[2], "") + named[1].lower(), "kind": named[2]} if named else {}
         yield implied | plain(objects)
+    elif hasattr(objects, "read"):
+        yield from inputs(objects.read())
     elif hasattr(objects, "to_dict"):  # The dynamic client's.
         yield objects.to_dict()
     else:
         for each in objects:
             yield from inputs(each)
+
+
+def document(source: Document) -> bytes:
+    if isinstance(source, os.PathLike):
+        return Path(source).read_bytes()
+    return source.encode() if isinstance(source, str) else encoded(source)
 
 
 def encoded(fields: Mapping[str, Any]) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any, Callable, Iterable, List, Literal, Mapping, TypeVar
 
 from . import _library as library
 from ._library import Error, Handle
-from ._objects import Objects, encoded, inputs
+from ._objects import Document, Objects, document, encoded, inputs
 from ._questions import Questions
 from .answers import PodInfo, PodRow, WorkloadRow
 
@@ -168,19 +168,19 @@ class Transaction(Session):
 class Cluster(Session):
     """Nodes, pods and the other objects that placement reads. Each option does what the flag of its name does."""
 
-    def __init__(self, *state: Objects, config: str | Mapping[str, Any] = "", kubernetes_version: str = "",
+    def __init__(self, *state: Objects, config: Document = "", kubernetes_version: str = "",
                  feature_gates: str = "", adopt: Iterable[str] = (), admission_plugins: Iterable[str] = (),
-                 kinds: str = "", ignore_kinds: Iterable[str] = (), replace: bool = False, hpa_max: bool = False,
-                 seed: int | None = None, threads: int = 0) -> None:
+                 kinds: Document = "", ignore_kinds: Iterable[str] = (), replace: bool = False,
+                 hpa_max: bool = False, seed: int | None = None, threads: int = 0) -> None:
         def listed(names: Iterable[str]) -> list[str]:
             return [names] if isinstance(names, str) else list(names)
 
         adopted = listed(adopt)
         options = library.Options(
             size=ctypes.sizeof(library.Options), adopt=library.text_array(adopted), adopt_count=len(adopted),
-            configuration=config.encode() if isinstance(config, str) else encoded(config), threads=threads,
+            configuration=document(config), kinds=document(kinds) or None, threads=threads,
             seed=seed or 0, use_seed=seed is not None, kubernetes_version=kubernetes_version.encode(),
-            feature_gates=feature_gates.encode(), applying=1 | 2 * replace | 4 * hpa_max, kinds=kinds.encode() or None,
+            feature_gates=feature_gates.encode(), applying=1 | 2 * replace | 4 * hpa_max,
             admission_plugins=",".join(listed(admission_plugins)).encode() or None,
             ignored_kinds=",".join(listed(ignore_kinds)).encode() or None)
         handle, warnings = Handle("session"), Handle("strings")

@@ -348,6 +348,7 @@ class DrainPlan(Plan, total=False):
     """The answer of `plan drain`."""
 
     surgeLike: list[str]
+    lost: list[str]
     waves: list[Wave]
     blocked: list[Obstacle]
 

@@ -13,8 +13,7 @@ header { border-left: 6px solid; padding: 10px 18px; background: #f4f6f9 }
 header p { color: #1d2330; margin: 2px 0; white-space: pre-wrap }
 header h2 { color: #1d2330; font-size: 15px; margin: 12px 0 2px }
 dl { margin: 0 0 6px; font-size: 13px; color: #1d2330 }
-dt, dd { display: inline } dt { color: #5c6678 } dd { margin: 0 18px 0 6px; font-weight: 600 }
-dt::before { content: " " }
+dt, dd { display: inline-block } dt { color: #5c6678 } dd { margin: 0 18px 0 6px; font-weight: 600 }
 nav { position: sticky; top: 0; z-index: 1; background: #fff; padding: 12px 0 }
 nav input { font: inherit; padding: 6px 10px; width: min(420px, 100%); box-sizing: border-box }
 .scroll { max-height: 460px; overflow: auto }
