@@ -80,6 +80,7 @@ void Injection::compare(const std::vector<model::Container>& running,
 
 std::string Injection::describe() const {
   std::vector<std::string> parts;
+  parts.reserve(containers_.size() + init_containers_.size());
   for (const model::Container& added : containers_) parts.push_back("the container " + added.name.str());
   for (const model::Container& added : init_containers_)
     parts.push_back("the init container " + added.name.str());

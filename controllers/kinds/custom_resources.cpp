@@ -119,7 +119,7 @@ Translation translate_input(const InputResource& resource, const InputResources&
 
 // `additions` are in order of their positions.
 void insert_entries(std::vector<kube::Manifest::Entry>& entries,
-                    std::vector<std::pair<std::size_t, kube::Manifest::Entry>> additions) {
+                    std::vector<std::pair<std::size_t, kube::Manifest::Entry>>&& additions) {
   if (additions.empty()) return;
   std::vector<kube::Manifest::Entry> merged;
   merged.reserve(entries.size() + additions.size());

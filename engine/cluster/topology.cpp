@@ -47,7 +47,8 @@ Topology::Topology(std::span<const NodeRecord* const> nodes, const Symbol& key, 
       labelled_.insert(static_cast<NodeIndex>(i));
     } else {
       is_complete_ = false;
-      if ((value = value_of(*nodes[i]->node)) == nullptr) return;
+      value = value_of(*nodes[i]->node);
+      if (value == nullptr) return;
     }
     domains_[i] = form == Form::each_node ? count : numbers.of(*value, i, count);
     if (domains_[i] == count) ++count;

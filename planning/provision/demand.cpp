@@ -106,6 +106,7 @@ class NeedBuilder {
                              [&](NodeSets::Id set) { return own_[set].amounts[Dimensions::kCpu]; });
     heaviest.resize(std::min(heaviest.size(), kMostSets));
     std::vector<Demand::Need> needs;
+    needs.reserve(heaviest.size());
     for (const NodeSets::Id set : heaviest) needs.push_back(need_of(sets_[set], free));
     // Sets that overlap may together ask for more than each does.
     std::vector<NodeSet> unions;

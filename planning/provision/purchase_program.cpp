@@ -27,7 +27,8 @@ bool are_met(const CoveringProgram& program, const std::vector<double>& counts) 
 std::vector<double> rounded(const CoveringProgram& program, std::vector<double> counts) {
   std::vector<std::size_t> bought;
   for (std::size_t column = 0; column < counts.size(); ++column) {
-    if ((counts[column] = std::ceil(counts[column] - 1e-6)) > 0) bought.push_back(column);
+    counts[column] = std::ceil(counts[column] - 1e-6);
+    if (counts[column] > 0) bought.push_back(column);
   }
   std::ranges::stable_sort(bought, {}, [&](std::size_t column) { return -program.columns[column].cost; });
   for (const std::size_t column : bought) {

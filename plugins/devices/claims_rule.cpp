@@ -56,6 +56,7 @@ ClaimsRule::ClaimsRule(PodClaims claims, DeviceIndex& index, const engine::Clust
     : claims_(std::move(claims)),
       index_(index),
       cluster_(cluster),
+      inventory_version_(index.inventory_version()),
       has_allocated_claims_(claims_.requests.claims().size() != claims_.claims.size()) {
   if (!cluster.kubernetes().scores_first_available ||
       std::none_of(claims_.claims.begin(), claims_.claims.end(), has_first_available))
@@ -63,6 +64,7 @@ ClaimsRule::ClaimsRule(PodClaims claims, DeviceIndex& index, const engine::Clust
 }
 
 engine::Verdict ClaimsRule::check(const engine::NodeView& node) const {
+  if (is_outdated()) return engine::Verdict::never(kCannotAllocate);
   if (!claims_.requests.claims().empty()) {
     const Site site = index_.site(node.record);
     const Outcome outcome = search(claims_.requests, site).outcome;
@@ -94,6 +96,7 @@ std::shared_ptr<const engine::MissExplainer> ClaimsRule::explainer(const engine:
 }
 
 std::int64_t ClaimsRule::score_node(const engine::NodeView& node) const {
+  if (is_outdated()) return 0;
   const Site site = index_.site(node.record);
   const SearchResult result = search(claims_.requests, site);
   std::int64_t score = 0;

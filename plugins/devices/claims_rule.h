@@ -33,9 +33,13 @@ class ClaimsRule final : public engine::RuleWith<engine::Filter, engine::NodeSco
   bool column_key(model::KeyWriter& key) const override;
 
  private:
+  // No pod gets such a rule any more, but the self-check still reads its columns.
+  bool is_outdated() const { return inventory_version_ != index_.inventory_version(); }
+
   PodClaims claims_;
   DeviceIndex& index_;
   const engine::Cluster& cluster_;
+  std::uint64_t inventory_version_;
   bool has_allocated_claims_;
 };
 

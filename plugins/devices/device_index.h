@@ -21,6 +21,7 @@ class DeviceIndex {
   }
 
   void catch_up(const engine::Cluster& cluster);
+  std::uint64_t inventory_version() const { return published_version_; }
   bool has_inventory() const { return published_ != nullptr; }
 
   // These need catch_up() after the last change.

@@ -30,7 +30,8 @@ void Usage::count(const model::ResourceClaim& claim, int sign, ChangedPools& cha
       model::Quantity& sum = model::entry(shares.consumed, part.name);
       sum = sign > 0 ? sum + part.amount : sum - part.amount;
     }
-    if ((shares.count += sign) == 0) shares_.erase(*device);
+    shares.count += sign;
+    if (shares.count == 0) shares_.erase(*device);
   }
 }
 

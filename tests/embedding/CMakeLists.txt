@@ -7,6 +7,7 @@ function(stowage_host_test name source library)
   if(STOWAGE_SANITIZE)
     target_compile_options(${name} PRIVATE -fsanitize=${STOWAGE_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${name} PRIVATE -fsanitize=${STOWAGE_SANITIZE})
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)  # For the C++ part of the sanitizers.
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()

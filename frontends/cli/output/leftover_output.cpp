@@ -43,6 +43,7 @@ Report::Note cause_note(const api::Cause& cause, const Placements& rows, Detail 
       {fmt::format("{} {}: {}", counted(cause.rows.size(), "pod"), to_string(cause.status), cause.text),
        colour_of(cause.status)}};
   std::vector<std::string> owners;
+  owners.reserve(cause.owners.size());
   for (const api::Cause::Owner& owner : cause.owners)
     owners.push_back(cause.owners.size() > 1 ? fmt::format("{} ({})", owner.name, owner.pods) : owner.name);
   note.lines.push_back(fmt::format("{}{}, of {}", cause.rows.size() > 1 ? "Such as " : "", example.pod.str(),
