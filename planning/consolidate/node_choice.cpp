@@ -95,7 +95,9 @@ Packing choose_nodes(Layout& layout, std::optional<std::int64_t> max_evictions, 
   const std::vector<double> aims = layout.nodes.size() <= kFewNodes * planner.effort
                                        ? std::vector{0.0, 0.02, 0.05, 0.15}
                                        : std::vector{0.02};
-  const std::uint64_t most_work = planner.effort * (400'000'000 + 14'000 * layout.pods.size()) / aims.size();
+  constexpr std::size_t kMostPodsCounted = 56'000;  // Past this, the rest of the plan takes long enough.
+  const std::uint64_t most_work =
+      planner.effort * (400'000'000 + 14'000 * std::min(layout.pods.size(), kMostPodsCounted)) / aims.size();
 
   Packing best;
   std::pair<double, std::size_t> best_rank;  // Less is better.
