@@ -32,10 +32,10 @@ void for_each_live_word(const Refresh& refresh, Visit visit) {
 void VerdictColumn::update(const PreparedRule& prepared, const Refresh& refresh) {
   const Cluster& cluster = refresh.cluster;
   const Filter& filter = prepared.filter();
-  const auto passes = [&](NodeIndex node) {
-    const Verdict verdict = filter.check(NodeView(cluster.node(node)));
+  const auto passes = [&](const NodeRecord& record) {
+    const Verdict verdict = filter.check(NodeView(record));
     if (verdict.is_error) {
-      errors_.insert(node);
+      errors_.insert(record.index);
       has_errors_ = true;
     }
     return verdict.passed();
@@ -43,16 +43,23 @@ void VerdictColumn::update(const PreparedRule& prepared, const Refresh& refresh)
   if (refresh.changed) {
     for (const NodeIndex node : *refresh.changed) {
       if (errors() != nullptr) errors_.erase(node);
-      passed_.assign(node, cluster.live().contains(node) && passes(node));
+      passed_.assign(node, cluster.live().contains(node) && passes(cluster.node(node)));
     }
     return;
   }
   passed_ = cluster.live();
   if (prepared.plugin->info.has_error_verdicts) errors_.reset(cluster.nodes().size());
   has_errors_ = false;
-  for_each_live_word(refresh, [&](std::span<const NodeIndex> nodes) {
-    for (const NodeIndex node : nodes) {
-      if (!passes(node)) passed_.erase(node);
+  // A check is so short that the fetching ahead must share its loop.
+  for_each_tile(refresh.workers, passed_.words(), true, [&](std::size_t begin, std::size_t end) {
+    constexpr std::size_t kAhead = 12;
+    const std::span<const NodeRecord* const> records = cluster.nodes();
+    const std::size_t last = std::min(end * kWordBits, records.size());
+    for (std::size_t i = begin * kWordBits; i < last; ++i) {
+      if (i + 2 * kAhead < last) parallel::prefetch_line(&records[i + 2 * kAhead]->node);
+      if (i + kAhead < last && records[i + kAhead]->live)
+        parallel::prefetch(records[i + kAhead]->node->taints);
+      if (records[i]->live && !passes(*records[i])) passed_.erase(static_cast<NodeIndex>(i));
     }
   });
 }
