@@ -57,6 +57,10 @@ void Mirror::put(model::Kind kind, kube::Value object) {
     }
   }
 
+  // A restore has undone its binding. If that update were still held, this one would take its place, and the
+  // engine would go on taking the pod for assumed.
+  if (before && !before->node.empty() && after.node.empty()) cluster();
+
   table(kind)[name].record = after;
   unreadable_.erase(after.uid);
   std::string manifest = kube::manifest_of(kind, object);
