@@ -21,14 +21,6 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 # Makes the program <folder>_test from every source file in and below a folder.
 function(stowage_test folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(STOWAGE_SANITIZE STREQUAL thread)  # It runs only the suite "concurrent".
-    foreach(source ${sources})
-      file(STRINGS ${source} marks REGEX "\"concurrent\"")
-      if(source MATCHES "_test\\.cpp$" AND NOT marks AND NOT sources STREQUAL source)
-        list(REMOVE_ITEM sources ${source})
-      endif()
-    endforeach()
-  endif()
   add_executable(${folder}_test ${sources})
   stowage_configure(${folder}_test)
   target_link_libraries(${folder}_test PRIVATE stowage_test_support ${ARGN})

@@ -63,6 +63,16 @@ TEST_CASE_FIXTURE(MirrorFixture, "Room that an assumed or restored pod gives bac
   CHECK(wakes([&] { put_pod("web", ""); }));
 }
 
+TEST_CASE_FIXTURE(MirrorFixture,
+                  "A binding that is undone before the engine hears of it leaves the pod waiting") {
+  put(Kind::Node, "a", "status: {allocatable: {pods: 1}}");
+  put_pod("web", "");
+  mirror.cluster().assume("web-uid", "a");
+  put_pod("web", "nodeName: a");
+  put_pod("web", "");
+  CHECK(mirror.cluster().find_pod("web-uid")->waiting);
+}
+
 TEST_CASE_FIXTURE(MirrorFixture, "A fresh list removes what it lacks, and replaces what was made again") {
   put_pod("gone", "");
   put_pod("again", "nodeName: a");
