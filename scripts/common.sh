@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export PYTHONDONTWRITEBYTECODE=1
-export CCACHE_BASEDIR=$PWD # So that a clone elsewhere, such as the one that pip makes, reuses what was compiled here.
+export CCACHE_BASEDIR=$PWD # Lets checkouts share those objects whose sources name no absolute path.
 
 # stage TITLE COMMAND...: runs the command and says how long it took.
 stage() {
