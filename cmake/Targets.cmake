@@ -6,6 +6,7 @@ function(stowage_configure target)
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   # Arithmetic as in Go: integers wrap, and a fused multiply-add would change scores.
   target_compile_options(${target} PRIVATE -fwrapv -ffp-contract=off)
+  target_compile_options(${target} PRIVATE -fno-plt)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
   # GCC 12 reports these inside correct std::string and std::variant code once it is inlined.
   target_compile_options(${target} PRIVATE
@@ -28,6 +29,7 @@ function(stowage_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(stowage_${name} STATIC ${sources})
   stowage_configure(stowage_${name})
+  set_property(GLOBAL APPEND PROPERTY STOWAGE_LAYERS stowage_${name})
   target_link_libraries(stowage_${name} PUBLIC ${ARGN})
   # Highway compiles a kernel file once for each instruction set by including it again.
   list(FILTER sources INCLUDE REGEX "kernels\\.cpp$")

@@ -23,7 +23,9 @@ add_library(stowage_arguments STATIC arguments/parser.cpp)
 stowage_configure(stowage_arguments)
 target_compile_options(stowage_arguments PRIVATE -O0)
 target_link_libraries(stowage_arguments PRIVATE CLI11::CLI11)
-target_link_libraries(stowage PRIVATE stowage_parallel stowage_arguments)
+get_property(layers GLOBAL PROPERTY STOWAGE_LAYERS)
+list(REVERSE layers)
+target_link_libraries(stowage PRIVATE ${layers} stowage_arguments)
 
 # kubectl runs any program named kubectl-NAME as `kubectl NAME`.
 add_custom_command(TARGET stowage POST_BUILD
