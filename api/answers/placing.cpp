@@ -5,19 +5,20 @@
 #include <algorithm>
 #include <optional>
 
+#include "api/answers/abridged.h"
 #include "api/json/explanation.h"
 #include "api/json/placements.h"
 #include "api/json/triage.h"
 #include "api/json/workloads.h"
 #include "api/session/questions.h"
+#include "controllers/cluster/supervisor.h"
 
 namespace stowage::api {
 namespace {
 
 Placements place_to_the_end(Session& cluster, const Placing& placing, const std::string& explained = {}) {
   Placements rows = cluster.place(placing.batch, {.explain = explained, .control = placing.control});
-  if (rows.stopped())
-    throw Error(Error::Code::unanswerable, "the question was stopped before it had an answer");
+  if (rows.stopped()) throw controllers::stopped_error();
   return rows;
 }
 
@@ -35,13 +36,10 @@ Placement row_named(const Placements& rows, const std::string& pod, const std::o
                                                                         : "is on " + before->node));
   }
   constexpr std::size_t kMostAlike = 3;
-  const std::string more =
-      alike.size() > kMostAlike ? fmt::format(" and {} more", alike.size() - kMostAlike) : "";
-  alike.resize(std::min(alike.size(), kMostAlike));
   throw Error(Error::Code::not_found,
               fmt::format("no pod {} waits for a node; {}", pod,
                           alike.empty() ? "'place -o wide' lists those that do"
-                                        : fmt::format("these do: {}{}", fmt::join(alike, ", "), more)));
+                                        : "these do: " + abridged(alike, kMostAlike)));
 }
 
 }  // namespace

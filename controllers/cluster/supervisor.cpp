@@ -2,9 +2,11 @@
 
 #include <exception>
 
-#include "stowage/error.h"
-
 namespace stowage::controllers {
+
+Error stopped_error() {
+  return {Error::Code::unanswerable, "the question was stopped before it had an answer"};
+}
 
 bool Supervisor::proceed(std::size_t done) {
   if (calls_back()) control_.progress(done, total_);
@@ -38,7 +40,7 @@ std::vector<engine::Decision> Supervisor::place(ClusterReplica& replica, std::sp
 }
 
 void Supervisor::throw_if_stopped() const {
-  if (stopped_) throw Error(Error::Code::unanswerable, "the question was stopped before it had an answer");
+  if (stopped_) throw stopped_error();
 }
 
 void Supervisor::proceed_or_throw(std::size_t done) {

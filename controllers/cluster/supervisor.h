@@ -5,9 +5,13 @@
 #include <vector>
 
 #include "controllers/cluster/cluster_replica.h"
+#include "stowage/error.h"
 #include "stowage/placement.h"
 
 namespace stowage::controllers {
+
+// What a question throws if it is stopped.
+Error stopped_error();
 
 // Follows a Control through one call: reports progress, and notices when the call is to stop.
 // An exception from the progress callback leaves every function here.

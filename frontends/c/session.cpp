@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/answers/deadline.h"
 #include "api/answers/request.h"
 #include "api/json/library_results.h"
 #include "api/session/loading.h"
@@ -99,12 +100,7 @@ PlaceOptions options_of(const stowage_place_options& given) {
   PlaceOptions options{
       .preemption = kPreemptions[given.preemption], .retry = !given.no_retry, .messages = !given.no_messages};
   if (given.stop != nullptr) options.control.stop = given.stop->source.get_token();
-  if (given.timeout_seconds > 0) {
-    constexpr double kLongest = 1e9;  // More would overflow the clock.
-    const std::chrono::duration<double> timeout(std::min(given.timeout_seconds, kLongest));
-    options.control.deadline =
-        std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(timeout);
-  }
+  options.control.deadline = api::deadline_after(given.timeout_seconds);
   if (given.progress != nullptr) {
     options.control.progress = [given](std::size_t attempts, std::size_t pods) {
       given.progress(given.progress_context, attempts, pods);

@@ -62,10 +62,10 @@ class CapacityCommand final : public ClusterCommand {
     if (!podspec_.empty()) return stand_in();
     load();
     note_excluded_nodes();
-    std::optional<ProgressBar> bar("sets");
-    question_.options = question_options(bar->control());
+    ProgressBar bar("sets");
+    question_.options = question_options(bar.control());
     const api::CapacityAnswer answer(cluster(), question_, min_);
-    bar.reset();
+    bar.wipe();
     return conclude(answer, {.report = [&] { return report(answer.capacity); },
                              .usage_after = [&] { return answer.capacity.usage; },
                              .state_after = [&] { return answer.capacity.state; }});
@@ -101,10 +101,10 @@ class CapacityCommand final : public ClusterCommand {
     for (const std::string& warning : file.warnings) warn(warning);
     load(options);
     note_excluded_nodes();
-    std::optional<ProgressBar> bar("sets");
-    question_.options = question_options(bar->control());
+    ProgressBar bar("sets");
+    question_.options = question_options(bar.control());
     const Capacity answer = api::capacity_of_pod(cluster(), question_, file.pod);
-    bar.reset();
+    bar.wipe();
     if (answer.ended_by == Status::unknown) warn("the capacity is unknown: " + answer.message);
     if (answer.ended_by == Status::rejected) warn(answer.message);
     save_state([&] { return answer.state; });

@@ -130,12 +130,12 @@ class PlanCommand final : public ClusterCommand {
   template <class Kind>
   ExitCode present(const std::function<Kind(const PlanOptions&)>& make_plan,
                    const std::function<Report(const Kind&)>& report) {
-    std::optional<ProgressBar> bar("percent");
-    PlanOptions options = {.question = question_options(bar->control()), .effort = static_cast<int>(effort_)};
+    ProgressBar bar("percent");
+    PlanOptions options = {.question = question_options(bar.control()), .effort = static_cast<int>(effort_)};
     options.question.with_pending |= kind_ == "provision" && applied_paths_.empty();
     if (!catalogue_.empty()) options.catalogue = Input::from_path(catalogue_);
     const api::PlanAnswer<Kind> answer([&] { return make_plan(options); });
-    bar.reset();
+    bar.wipe();
     const Kind& plan = answer.plan;
     return conclude(
         answer, {.report = [&] { return report(plan); },

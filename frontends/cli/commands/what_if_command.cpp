@@ -90,20 +90,20 @@ class WhatIfCommand final : public ClusterCommand {
   }
 
   ExitCode ask_once() {
-    std::optional<ProgressBar> bar("pods");
-    question_.options = question_options(bar->control());
+    ProgressBar bar("pods");
+    question_.options = question_options(bar.control());
     answer_.emplace(cluster(), question_, seeks_fixes_);
-    bar.reset();
+    bar.wipe();
     return conclude(*answer_, {.report = [&] { return what_if_report(*answer_, detail()); },
                                .usage_after = [&] { return answer_->outcome.usage; },
                                .state_after = [&] { return answer_->outcome.state; }});
   }
 
   ExitCode ask_for_each() {
-    std::optional<ProgressBar> bar("scenarios");
-    question_.options = question_options(bar->control());
+    ProgressBar bar("scenarios");
+    question_.options = question_options(bar.control());
     const api::FailuresAnswer answer(cluster(), question_, label_);
-    bar.reset();
+    bar.wipe();
     return conclude(answer, {.report = [&] { return failures_report(answer, label_, detail()); }});
   }
 

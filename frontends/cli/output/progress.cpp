@@ -8,8 +8,9 @@
 
 namespace stowage::cli {
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::wipe() {
   if (drawn_width_ > 0) std::fputs(fmt::format("\r{:{}}\r", "", drawn_width_).c_str(), stderr);
+  drawn_width_ = 0;
 }
 
 Control ProgressBar::control() {

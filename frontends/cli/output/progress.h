@@ -12,12 +12,14 @@ namespace stowage::cli {
 class ProgressBar {
  public:
   explicit ProgressBar(std::string_view unit) : unit_(unit) {}
-  ~ProgressBar();  // Wipes the bar.
+  ~ProgressBar() { wipe(); }
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   // Draws on this bar, which must outlive it.
   Control control();
+  // Call it before anything else is printed.
+  void wipe();
 
  private:
   using Clock = std::chrono::steady_clock;

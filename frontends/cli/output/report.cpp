@@ -101,14 +101,6 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string abridged(const std::vector<std::string>& items, std::size_t most) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(most, items.size()); ++i)
-    text.append(i > 0 ? ", " : "").append(items[i]);
-  if (items.size() > most) text += fmt::format(" and {} more", items.size() - most);
-  return text;
-}
-
 std::vector<std::string> message_lines(std::string_view message) {
   std::vector<std::string> lines;
   if (message.empty()) return lines;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/answers/abridged.h"
 #include "frontends/cli/output/output.h"
 #include "stowage/questions.h"
 
@@ -72,8 +73,7 @@ void keep_first(std::vector<Entry>& entries, std::string& footer, Detail detail)
 // "1 pod", "2 pods"
 std::string counted(std::uint64_t count, std::string_view noun);
 
-// The first few, and how many more there are.
-std::string abridged(const std::vector<std::string>& items, std::size_t most);
+using api::abridged;
 
 // kube-scheduler's message with each reason on a line of its own. Any other message stays as it is.
 std::vector<std::string> message_lines(std::string_view message);

@@ -7,6 +7,7 @@
 
 #include "api/answers/answer.h"
 #include "api/answers/ask.h"
+#include "api/answers/deadline.h"
 #include "api/json/library_results.h"
 #include "api/json/workloads.h"
 #include "api/session/loading.h"
@@ -113,12 +114,7 @@ Transaction& Conversation::transaction_of(Request& request) {
 }
 
 Control Conversation::control_of(Request& request) {
-  constexpr double kLongest = 1e9;  // More would overflow the clock.
-  Control control;
-  if (const double seconds = request["timeoutSeconds"].number(); seconds > 0) {
-    const std::chrono::duration<double> timeout(std::min(seconds, kLongest));
-    control.deadline = api::Clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(timeout);
-  }
+  Control control = {.deadline = api::deadline_after(request["timeoutSeconds"].number())};
   if (!request.flag("watch")) return control;
   std::stop_source stop;
   control.stop = stop.get_token();
