@@ -100,8 +100,12 @@ ObjectTemplate::ObjectTemplate(std::string text, std::string file, Syntax syntax
   if (syntax == Syntax::go_template) expander_.emplace(text_, file_);
 }
 
-kube::Document ObjectTemplate::document(std::int64_t index, std::int64_t count) const {
-  kube::Document parsed = kube::Document::parse(expander_ ? expander_->expand(index, count) : text_, file_);
+std::string ObjectTemplate::text(std::int64_t index, std::int64_t count) const {
+  return expander_ ? expander_->expand(index, count) : text_;
+}
+
+kube::Document ObjectTemplate::parse(std::string_view text) const {
+  kube::Document parsed = kube::Document::parse(text, file_);
   if (!parsed.root().is_object()) throw kube::InputError({file_}, "a template must hold one object");
   const std::optional<std::string> rewritten = LenientRewriter::rewrite(parsed.root());
   return rewritten ? kube::Document::parse_json(*rewritten, file_) : std::move(parsed);
@@ -115,17 +119,18 @@ Drafter::Drafter(TemplateRef source, std::int64_t count, std::optional<model::Ki
       decoder_({.applied = true, .allow_unnamed = true, .release = release}) {}
 
 Draft Drafter::make(std::int64_t index) {
-  if (!fixed_document_) {
-    kube::Document document = source_->document(index, count_);
-    if (source_->varies()) return decode(document.root());
-    fixed_document_.emplace(std::move(document));
+  constexpr std::size_t kMostKept = 4096;
+  const bool varies = source_->varies();
+  std::string text = varies ? source_->text(index, count_) : std::string();
+  auto known = pods_by_text_.find(text);
+  if (known == pods_by_text_.end()) {
+    if (!varies && !fixed_document_) fixed_document_.emplace(source_->parse(source_->text(index, count_)));
+    Draft draft = varies ? decode(source_->parse(text).root()) : decode(fixed_document_->root());
+    if (!draft.object || draft.object->kind != model::Kind::Pod || pods_by_text_.size() == kMostKept)
+      return draft;
+    known = pods_by_text_.emplace(std::move(text), std::move(draft)).first;
   }
-  if (!fixed_pod_) {
-    Draft draft = decode(fixed_document_->root());
-    if (!draft.object || draft.object->kind != model::Kind::Pod) return draft;
-    fixed_pod_ = std::move(draft);
-  }
-  Draft copy = *fixed_pod_;
+  Draft copy = known->second;
   copy.object = std::make_shared<model::Pod>(static_cast<const model::Pod&>(*copy.object));
   return copy;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "kube/decode/decoder.h"
 #include "kube/input/document.h"
@@ -34,7 +35,8 @@ class ObjectTemplate {
 
   const std::string& file() const { return file_; }
   bool varies() const { return expander_ && expander_->reads_index(); }
-  kube::Document document(std::int64_t index, std::int64_t count) const;
+  std::string text(std::int64_t index, std::int64_t count) const;
+  kube::Document parse(std::string_view text) const;
 
  private:
   std::string text_;
@@ -43,7 +45,7 @@ class ObjectTemplate {
 };
 using TemplateRef = std::shared_ptr<const ObjectTemplate>;
 
-// Makes the `count` objects of one op. What does not vary is parsed once.
+// Makes the `count` objects of one op. A text that comes again is parsed once.
 class Drafter {
  public:
   // `kind` is what the template must hold, if the op asks for one.
@@ -60,7 +62,7 @@ class Drafter {
   std::optional<model::Kind> kind_;
   kube::Decoder decoder_;
   std::optional<kube::Document> fixed_document_;
-  std::optional<Draft> fixed_pod_;
+  std::unordered_map<std::string, Draft> pods_by_text_;  // Under an empty text, if that does not vary.
 };
 
 }  // namespace stowage::perf
