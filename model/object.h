@@ -109,7 +109,11 @@ struct ObjectOf : Object {
 template <class T>
 class Shared {
  public:
-  Shared() : value_(std::make_shared<T>()) {}
+  // It owns nothing until it is edited, since most are replaced at once.
+  Shared() {
+    static T empty;
+    value_ = std::shared_ptr<T>(std::shared_ptr<T>(), &empty);
+  }
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_.get(); }
   bool is_shared() const { return value_.use_count() != 1; }

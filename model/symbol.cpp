@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <new>
 
 namespace stowage::model {
@@ -33,12 +34,25 @@ void Symbol::release() noexcept {
 
 Symbol SymbolInterner::intern(std::string_view text) {
   if (text.size() <= Symbol::kInlineBytes) return Symbol(text);
-  constexpr std::size_t kSlots = 4096;
-  if (recent_.empty()) recent_.resize(kSlots);
+  // The most is enough for the names of a large cluster's nodes and images.
+  constexpr std::size_t kMostSlots = 65'536;
+  if (recent_.size() < kMostSlots && 2 * misses_ >= recent_.size()) grow();
   const std::uint64_t hash = Symbol::tagged_hash(text);
-  Symbol& slot = recent_[hash % kSlots];
-  if (slot.high_ != hash || slot.view() != text) slot = Symbol(text);
+  Symbol& slot = recent_[hash & (recent_.size() - 1)];
+  if (slot.high_ != hash || slot.view() != text) {
+    slot = Symbol(text);
+    ++misses_;
+  }
   return slot;
+}
+
+void SymbolInterner::grow() {
+  constexpr std::size_t kFirstSlots = 64;
+  std::vector<Symbol> larger(std::max(4 * recent_.size(), kFirstSlots));
+  for (Symbol& symbol : recent_) {
+    if (!symbol.empty()) larger[symbol.high_ & (larger.size() - 1)] = std::move(symbol);
+  }
+  recent_ = std::move(larger);
 }
 
 }  // namespace stowage::model

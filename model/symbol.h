@@ -108,13 +108,16 @@ struct SymbolHash {
 
 // Makes repeated text share one allocation. Use one for each thread.
 //
-// It remembers a fixed number of recent strings, so unique ones such as UIDs cannot make it grow.
+// It remembers a bounded number of recent strings, so unique ones such as UIDs cannot fill the memory.
 class SymbolInterner {
  public:
   Symbol intern(std::string_view text);
 
  private:
-  std::vector<Symbol> recent_;
+  void grow();
+
+  std::vector<Symbol> recent_;  // By hash. Its size is a power of 2.
+  std::size_t misses_ = 0;
 };
 
 }  // namespace stowage::model

@@ -69,7 +69,9 @@ std::optional<model::Toleration> read_toleration(DecodeContext& context, Value i
 
 std::vector<model::NodeImage> read_images(DecodeContext& context, Value list) {
   std::vector<model::NodeImage> images;
-  for (const Value image : list.items()) {
+  const auto items = list.items();
+  images.reserve(2 * list.size());  // A kubelet lists most by digest and by tag.
+  for (const Value image : items) {
     const std::int64_t size = image["sizeBytes"].integer();
     for (const Value name : image["names"].items()) images.push_back({context.symbol(name), size});
   }

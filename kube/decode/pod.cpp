@@ -184,8 +184,18 @@ void read_object(DecodeContext& context, Value object, model::Pod& pod) {
   if (context.may_repeat_previous_pod()) {
     const Value spec = object["spec"];
     PreviousPod& previous = context.previous_pod;
-    find_own_strings(spec, previous.own_strings);
-    pod.spec = previous.spec.get(spec, read_shared_spec, previous.own_strings);
+    OwnStrings& own = previous.own_strings;
+    own.find_in(spec);
+    const auto read_and_note = [&] {
+      previous.kept_in_spec = own.kept;
+      return read_shared_spec();
+    };
+    pod.spec = previous.spec.get(spec, read_and_note, own.all);
+    if (own.kept != previous.kept_in_spec) {
+      model::PodSpec& edited = pod.spec.edit();
+      if (own.is_any_in_affinity) edited.affinity = read_affinity(context, spec["affinity"]);
+      if (own.is_any_in_volumes) read_volumes(context, spec["volumes"], edited);
+    }
     pod.node_name = context.symbol(spec["nodeName"]);  // The one field of the spec that is kept outside it.
   } else {
     read_shared_spec();

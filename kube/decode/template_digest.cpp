@@ -1,6 +1,7 @@
 #include "kube/decode/template_digest.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 #include <xxhash.h>
 
@@ -67,7 +68,10 @@ class DefaultedDigest {
   }
 
   // These two are about the annotation that `kubectl rollout restart` adds, which no manifest has.
-  void leave_out_restart() { leaves_out_restart_ = true; }
+  void leave_out_restart() {
+    leaves_out_restart_ = true;
+    outlined_.clear();
+  }
   bool saw_restart() const { return saw_restart_; }
   // Whether it saw environment variables that should have a value, and none that had one.
   bool lacks_env_values() const { return saw_env_without_value_ && !saw_env_value_; }
@@ -77,7 +81,11 @@ class DefaultedDigest {
                           std::initializer_list<std::string_view> fields) {
     std::uint64_t digest = 0;
     for (const std::string_view field : fields) {
-      digest += digest_member(field, of_field(object, name, {field, member_if_object(object, field)}, {}));
+      const Value value = member_if_object(object, field);
+      const std::uint64_t own = of_field(object, name, {field, value}, {});
+      if ((value.is_object() || value.is_array()) && outlined_.size() < kMostOutlined)
+        outlined_.emplace_back(value, own);
+      digest += digest_member(field, own);
     }
     return digest;
   }
@@ -115,6 +123,9 @@ class DefaultedDigest {
   std::uint64_t of_field(Value object, std::string_view parent, const Member& member, Value manifest) {
     const auto& [key, value] = member;
     if (!value) return 0;
+    for (std::size_t i = 0; i < outlined_.size() && !value.is_string(); ++i) {
+      if (outlined_[i].first.is(value)) return outlined_[i].second;
+    }
     if (value.is_array()) return of_items(value, key, manifest);
     if (value.is_object()) {
       const std::uint64_t digest = of_members(value, key, manifest);
@@ -151,6 +162,10 @@ class DefaultedDigest {
     return digest;
   }
 
+  static constexpr std::size_t kMostOutlined = 8;
+
+  // The digests that of_outline() has found, which are often most of the template.
+  absl::InlinedVector<std::pair<Value, std::uint64_t>, kMostOutlined> outlined_;
   bool is_job_;
   bool leaves_out_restart_ = false;
   bool saw_restart_ = false;

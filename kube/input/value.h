@@ -57,6 +57,9 @@ class Value {
   std::int32_t int32(std::int32_t fallback = 0) const;
   double number(double fallback = 0) const;
 
+  // Whether both stand at one place of one document.
+  bool is(Value other) const { return tape_ == other.tape_ && index_ == other.index_ && tag_ == other.tag_; }
+
   // The member of an object; of several with this key, the last.
   Value operator[](std::string_view key) const;
   // The same, but it must be there and not null.
@@ -152,7 +155,7 @@ class Value::Range {
 };
 
 template <class Element>
-Value::Range<Element> Value::children(char open, Type type) const {
+[[gnu::always_inline]] inline Value::Range<Element> Value::children(char open, Type type) const {
   if (tag() == open) return {tape_, index_ + 1, static_cast<std::uint32_t>(word()) - 1};
   if (!is_null()) fail_type(type);
   return {tape_, 0, 0};

@@ -20,7 +20,7 @@ TEST_CASE("symbols compare by content at every length, from any interner") {
   }
 }
 
-TEST_CASE("a interner shares long text, which outlives the interner") {
+TEST_CASE("an interner shares long text, which outlives the interner") {
   Symbol kept;
   {
     SymbolInterner interner;
@@ -28,6 +28,23 @@ TEST_CASE("a interner shares long text, which outlives the interner") {
     CHECK((kept.view().data() == interner.intern("topology.kubernetes.io/zone").view().data()));
   }
   CHECK((kept == "topology.kubernetes.io/zone"));
+}
+
+TEST_CASE("an interner grows to share most of the names of a large cluster") {
+  constexpr int kNames = 10'000;
+  const auto name = [](int number) { return "ip-10-0-" + std::to_string(number) + ".ec2.internal"; };
+  SymbolInterner interner;
+  std::vector<Symbol> kept(kNames);
+  for (int pass = 0; pass < 2; ++pass) {
+    for (int i = 0; i < kNames; ++i) kept[i] = interner.intern(name(i));
+  }
+  int shared = 0;
+  for (int i = 0; i < kNames; ++i) {
+    const Symbol again = interner.intern(name(i));
+    CHECK(again.str() == name(i));
+    shared += again.view().data() == kept[i].view().data() ? 1 : 0;
+  }
+  CHECK(shared > kNames / 2);
 }
 
 }  // namespace stowage::model

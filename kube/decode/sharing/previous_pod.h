@@ -32,18 +32,27 @@ class LastDecoded {
   std::string candidate_;  // Kept for its memory.
 };
 
+// The strings of a pod's spec in which replicas differ.
+struct OwnStrings {
+  void find_in(Value spec);
+
+  // In the document's order. Most do not go into a model::PodSpec: the names of the node and the host, and
+  // those of projected volumes and of mounts, since each pod gets a `kube-api-access-*` of its own.
+  std::vector<Value> all;
+  // Those that do, each after its length: the node that a DaemonSet's pod is for, and the names of claims.
+  std::string kept;
+  bool is_any_in_affinity = false;
+  bool is_any_in_volumes = false;
+};
+
 // A dump lists the replicas of a workload together, so most of a stored pod repeats the pod before it.
 // Comparing those parts is several times faster than decoding them again.
 struct PreviousPod {
   LastDecoded<model::Labels> labels;
   LastDecoded<std::shared_ptr<const model::OwnerReference>> controller;
   LastDecoded<model::Shared<model::PodSpec>> spec;
-  std::vector<Value> own_strings;  // Kept for its memory.
+  std::string kept_in_spec;  // Its OwnStrings::kept.
+  OwnStrings own_strings;    // Of the pod being read. Kept for its memory.
 };
-
-// The strings of a pod's spec in which replicas differ, and which do not go into a model::PodSpec: the node's
-// name, and the names of projected volumes and of mounts, since each pod gets a `kube-api-access-*` of its
-// own.
-void find_own_strings(Value spec, std::vector<Value>& strings);
 
 }  // namespace stowage::kube::decode

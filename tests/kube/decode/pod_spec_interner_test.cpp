@@ -38,7 +38,7 @@ TEST_CASE("a stored pod takes from the pod before it only what is equal") {
       R"("ownerReferences":[{"kind":"ReplicaSet","name":"web-1","controller":true}]},)"
       R"("spec":{"nodeName":"node-a","containers":[{"name":"main","image":"app:1","volumeMounts":[{"name":"token-a"}]}],)"
       R"("volumes":[{"name":"token-a","projected":{}},{"name":"data","persistentVolumeClaim":{"claimName":"claim-a"}}],)"
-      R"("priority":1,"hostNetwork":true,"nodeSelector":{"a":"bc"},"schedulerName":"last"}})";
+      R"("hostname":"host-a","priority":1,"hostNetwork":true,"nodeSelector":{"a":"bc"},"schedulerName":"last"}})";
   struct Edit {
     std::string from;
     std::string to;
@@ -46,6 +46,7 @@ TEST_CASE("a stored pod takes from the pod before it only what is equal") {
   };
   const Edit edits[] = {{"node-a", "a-longer-node-name", true},
                         {"token-a", "token-bb", true},
+                        {"host-a", "host-bb", true},
                         {R"("app":"web")", R"("app":"db")", true},
                         {"web-1", "web-2", true},
                         {R"("controller":true)", R"("controller":false)", true},
@@ -70,6 +71,22 @@ TEST_CASE("a stored pod takes from the pod before it only what is equal") {
     CHECK(got.node_name == wanted.node_name);
     CHECK(got.labels == wanted.labels);
     CHECK((got.controller ? got.controller->name : "") == (wanted.controller ? wanted.controller->name : ""));
+  }
+}
+
+TEST_CASE("each stored pod of a DaemonSet keeps the node that it is for") {
+  const std::string pattern =
+      R"({"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"u"},"spec":{"affinity":{"nodeAffinity":{)"
+      R"("requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[)"
+      R"({"key":"metadata.name","operator":"In","values":["NODE"]}]}]}}},"containers":[{"name":"main"}]}})";
+  const std::vector<std::string> nodes = {"a", "b", "b", "a", "a-much-longer-name"};
+  std::string text;
+  for (const std::string& node : nodes) text += absl::StrReplaceAll(pattern, {{"NODE", node}});
+  const testing::Reading reading(text);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const model::PodSpec& spec = *reading.at<model::Pod>(i).spec;
+    CHECK(spec.affinity->node.required->terms.at(0).match_fields.at(0).values.at(0).str() == nodes[i]);
+    CHECK(spec.containers.size() == 1);
   }
 }
 
