@@ -119,8 +119,11 @@ void BatchRun::fetch_ahead(std::size_t now) const {
   parallel::prefetch(cluster.pod(pods_[position(kAhead)]));
   parallel::prefetch(decisions_[position(kAhead)]);
   if (const PodRecord& pod = cluster.pod(pods_[position(2)]); !pod.sets.empty()) {
-    parallel::prefetch(pod.pod->ns);
+    parallel::prefetch_bytes(pod.pod.get(), offsetof(model::Object, name));
+    parallel::prefetch_line(pod.sets.data());
   }
+  if (const PodRecord& pod = cluster.pod(pods_[position(1)]); !pod.sets.empty())
+    parallel::prefetch_items(pod.pod->labels);
 
   const PodClass* third = classes_[position(3)];
   const PodClass* second = classes_[position(2)];

@@ -59,6 +59,12 @@ class ObjectStore {
   void for_each(Visit visit) const {
     for (const auto& [name, object] : all(T::kKind)) visit(static_cast<const T&>(*object));
   }
+  // Quicker for a large table, as no step waits for the one before.
+  template <class T, class Visit>
+  void for_each_in_any_order(Visit visit) const {
+    for (const auto entry : indices_[static_cast<std::size_t>(T::kKind)])
+      visit(static_cast<const T&>(*entry->second));
+  }
   template <class T, class Visit>
   void for_each_in(const Symbol& ns, Visit visit) const {
     const Table& table = all(T::kKind);

@@ -75,7 +75,13 @@ struct AllocatedDevice {
   bool admin_access = false;
   bool is_share = false;  // It has a shareID: it takes `consumed_capacity`, and not the whole device.
   ResourceList consumed_capacity;
-  bool operator==(const AllocatedDevice&) const = default;
+  std::uint32_t hint = 0;  // Where the allocator had the device in its list, which may have changed since.
+
+  bool operator==(const AllocatedDevice& other) const {
+    return request == other.request && driver == other.driver && pool == other.pool &&
+           device == other.device && admin_access == other.admin_access && is_share == other.is_share &&
+           consumed_capacity == other.consumed_capacity;
+  }
 };
 
 struct Allocation {

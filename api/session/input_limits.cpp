@@ -1,10 +1,10 @@
 #include "api/session/input_limits.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include "controllers/admission/admission.h"
 #include "controllers/apply/autoscalers.h"
@@ -33,15 +33,18 @@ class PodForecast {
   PodForecast(const engine::Cluster& cluster, const Manifests& manifests,
               const std::vector<const model::Node*>& nodes)
       : stored_(cluster.objects()), nodes_(nodes), hpa_max_(manifests.options.hpa_max) {
+    for (const kube::Manifest& manifest : manifests.applied) {
+      for (const kube::Manifest::Entry& entry : manifest.entries) {
+        if (model::is_workload(entry.object->kind))
+          applied_.insert(controllers::name_of_workload(*entry.object));
+      }
+    }
     if (!manifests.options.controllers || manifests.applied.empty()) return;
     model::ObjectStore autoscalers;
     for (const auto& [name, object] : stored_.all(model::Kind::HorizontalPodAutoscaler))
       autoscalers.put(object);
     for_each_entry(manifests, [&](const kube::Manifest& /*manifest*/, const kube::Manifest::Entry& entry) {
       if (entry.object->kind == model::Kind::HorizontalPodAutoscaler) autoscalers.put(entry.object);
-      if (entry.object->applied && model::is_workload(entry.object->kind)) {
-        applied_.insert(controllers::name_of_workload(*entry.object));
-      }
     });
     autoscalers_.emplace(autoscalers, hpa_max_);
   }
@@ -57,7 +60,7 @@ class PodForecast {
     }
     if (!model::is_workload(object->kind)) return 0;
     if (!object->applied) {
-      state_workloads_.put(object);
+      if (applied_.contains(controllers::name_of_workload(*object))) state_workloads_.put(object);
       return 0;
     }
     model::Workload admitted = static_cast<const model::Workload&>(*object);
@@ -72,7 +75,7 @@ class PodForecast {
   const std::vector<const model::Node*>& nodes_;
   bool hpa_max_;
   model::ObjectStore state_workloads_;  // An applied workload without `replicas` takes theirs.
-  std::set<controllers::WorkloadName> applied_;
+  absl::flat_hash_set<controllers::WorkloadName, controllers::WorkloadNameHash> applied_;
   std::optional<controllers::Autoscalers> autoscalers_;
 };
 

@@ -8,6 +8,7 @@
 #include "controllers/admission/admission.h"
 #include "controllers/apply/applying.h"
 #include "controllers/kinds/stand_ins.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::api {
 namespace {
@@ -20,9 +21,12 @@ using NewPod = std::shared_ptr<model::Pod>;
 template <class Visit>
 void for_each_object(std::vector<kube::Manifest>& manifests, Visit visit) {
   for (kube::Manifest& manifest : manifests) {
-    for (kube::Manifest::Entry& entry : manifest.entries) {
-      if (entry.object) visit(entry.object);
-    }
+    std::vector<kube::Manifest::Entry>& entries = manifest.entries;
+    parallel::pipeline(
+        entries.size(), 16, [&](std::size_t i) { parallel::prefetch_line(entries[i].object.get()); },
+        [&](std::size_t i) {
+          if (entries[i].object) visit(entries[i].object);
+        });
   }
 }
 
@@ -32,12 +36,18 @@ class Loader {
   explicit Loader(ClusterReplica& replica) : replica_(replica), cluster_(replica.cluster()) {}
 
   void add_state(std::vector<kube::Manifest>& manifests) {
-    add_all_but_pods(manifests);
+    std::vector<NewPod> pods = add_all_but_pods(manifests);
     const bool may_update = cluster_.pod_count() > 0;
     controllers::PodAdmission admission(cluster_.objects(), replica_.setup().admission);
-    for_each_object(manifests, [&](NewObject& object) {
-      if (object->kind != Kind::Pod) return;
-      NewPod pod = std::static_pointer_cast<model::Pod>(std::move(object));
+    std::vector<const model::Pod*> next;
+    for (std::size_t i = 0; i < pods.size(); ++i) {
+      if (i % engine::Cluster::kPodsFetchedTogether == 0) {
+        next.clear();
+        for (std::size_t j = i; j < std::min(pods.size(), i + engine::Cluster::kPodsFetchedTogether); ++j)
+          next.push_back(pods[j].get());
+        cluster_.prefetch_to_put(next);
+      }
+      NewPod pod = std::move(pods[i]);
       if (controllers::Rejection rejection = admission.admit(*pod, Arrival::state)) {
         batch_.rejected.push_back({std::move(pod), std::move(*rejection)});
       } else if (const engine::PodRecord* old = may_update ? replica_.find_version_of(*pod) : nullptr) {
@@ -46,7 +56,7 @@ class Loader {
       } else {
         note_if_waiting(cluster_.pod(cluster_.put_pod(std::move(pod))));
       }
-    });
+    }
   }
 
   void apply(Manifests& manifests, const std::vector<const model::Node*>& nodes) {
@@ -92,16 +102,21 @@ class Loader {
     cluster_.put(object);
   }
 
-  void add_all_but_pods(std::vector<kube::Manifest>& manifests) {
+  // Returns the pods, which it takes out of the manifests.
+  std::vector<NewPod> add_all_but_pods(std::vector<kube::Manifest>& manifests) {
+    std::vector<NewPod> pods;
     std::vector<NewObject> claims;  // Last, as they get the default StorageClass.
-    for_each_object(manifests, [&](const NewObject& object) {
+    for_each_object(manifests, [&](NewObject& object) {
       if (object->kind == Kind::PersistentVolumeClaim) {
         claims.push_back(object);
-      } else if (object->kind != Kind::Pod) {
+      } else if (object->kind == Kind::Pod) {
+        pods.push_back(std::static_pointer_cast<model::Pod>(std::move(object)));
+      } else {
         add(object);
       }
     });
     for (const NewObject& claim : claims) add(claim);
+    return pods;
   }
 
   ClusterReplica& replica_;

@@ -141,7 +141,7 @@ void Classes::write_key(const PodRecord& pod, const Profile& profile, KeyWriter&
   key.write(number);
   const std::size_t first_rule = key.size();
   try {
-    for (const Profile::Keyed& keyed : profile.keyed) {
+    for (const Profile::Keyed& keyed : pod.features == 0 ? profile.keyed_without_features : profile.keyed) {
       if (keyed.only_for_pods_with != 0 && (keyed.only_for_pods_with & pod.features) == 0) continue;
       const std::size_t start = key.size();
       keyed.plugin->key(pod, cluster_, key);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t kLargestExactSum = 254;
 // Ranker::fill() does this many nodes in the time that Ranker::rank() takes for one.
-constexpr std::size_t kVectorAdvantage = 12;
+constexpr std::size_t kVectorAdvantage = 24;
 
 RankColumn::Best best_from(const parallel::Maximum& found) {
   if (found.value == 0) return {};
@@ -50,8 +50,8 @@ void RankColumn::drop_ineligible() {
 void RankColumn::update(const Plan& plan, const Refresh& refresh) {
   const std::size_t nodes = refresh.cluster.nodes().size();
   const std::size_t worth_it = (fills_by_vector_ ? nodes / kVectorAdvantage : nodes) + 8;
-  if (refresh.changed && refresh.changed->size() <= 8 * worth_it) {
-    if (const std::size_t count = list_due(refresh); count <= worth_it) {
+  if (refresh.changed && refresh.changed->size() <= 6 * worth_it) {
+    if (const std::size_t count = list_due(refresh, worth_it); count <= worth_it) {
       catch_up(refresh.scratch, count);
       return;
     }
@@ -73,8 +73,8 @@ void RankColumn::list_steps(const Plan& plan) {
   }
 }
 
-// Lists each changed node once, if it is eligible.
-std::size_t RankColumn::list_due(const Refresh& refresh) const {
+// Lists each changed node once, if it is eligible. It gives up soon after it has more than `most`.
+std::size_t RankColumn::list_due(const Refresh& refresh, std::size_t most) const {
   Refresh::Scratch& scratch = refresh.scratch;
   const std::span<const NodeRecord* const> records = refresh.cluster.nodes();
   const std::span<const NodeIndex> changed = *refresh.changed;
@@ -89,22 +89,23 @@ std::size_t RankColumn::list_due(const Refresh& refresh) const {
   std::uint8_t* const seen = scratch.seen.data();
   const Word* const words = eligible.data();
   std::size_t count = 0;
-  // Without branches, which the processor could not predict: `count` moves on only for a new, eligible node.
-  for (const NodeIndex node : changed) {
-    const std::uint32_t index = due[count] = raw(node);
+  // Without a branch that the processor could not predict: `count` moves on only for a new, eligible node.
+  for (std::size_t i = 0; i < changed.size() && count <= most; ++i) {
+    const std::uint32_t index = due[count] = raw(changed[i]);
     const Word is_eligible = words[index / kWordBits] >> index % kWordBits & 1;
     count += is_eligible & ~Word{std::exchange(seen[index], is_eligible)};
   }
+  for (std::size_t i = 0; i < count; ++i) seen[due[i]] = 0;
+  if (count > most) return count;
   std::int64_t* const sums = scratch.sums.data();
   const std::uint8_t* const bytes = bytes_.data();
-  // Prefetches what catch_up() reads, and clears `seen`.
+  // Prefetches what catch_up() reads.
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = due[i];
     const NodeRecord* record = due_records[i] = records[index];
     parallel::prefetch_line(&record->usage.cpu_milli);
     parallel::prefetch_line(bytes + index);
     sums[i] = 0;
-    seen[index] = 0;
   }
   return count;
 }

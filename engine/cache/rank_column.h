@@ -61,7 +61,7 @@ class RankColumn final : public Column {
   void list_steps(const Plan& plan);
   void fill(const Refresh& refresh);
   void fill_tile(const Cluster& cluster, Tile tile);
-  std::size_t list_due(const Refresh& refresh) const;
+  std::size_t list_due(const Refresh& refresh, std::size_t most) const;
   void catch_up(Refresh::Scratch& scratch, std::size_t count);
   std::optional<std::int64_t> sum_carefully(const NodeRecord& node);
   void set(NodeIndex node, std::int64_t sum);

@@ -55,6 +55,11 @@ class Cluster {
   void remove_pod(PodId id);
   // Reserves room for this many more pods.
   void expect_pods(std::size_t count);
+  // Changing a pod mostly waits for memory. So a loop over many gives these up to kPodsFetchedTogether at a
+  // time, whose cache misses then overlap. The first is for pods to put; the second, to move or remove.
+  static constexpr std::size_t kPodsFetchedTogether = 24;
+  void prefetch_to_put(std::span<const Pod* const> pods) const;
+  void prefetch_to_move(std::span<const PodRecord* const> pods) const;
 
   // Puts a waiting pod on a node, unchecked, and drops its nomination.
   void bind(PodId id, NodeIndex node);
@@ -137,6 +142,8 @@ class Cluster {
   const Journal& spec_journal() const { return spec_journal_; }
   // The nodes of the spec journal, and those that gained or lost a pod or a nominee.
   const Journal& pods_journal() const { return pods_journal_; }
+  // The nodes of the spec journal, and those that gained or lost a nominee or a pod with volumes.
+  const Journal& volumes_journal() const { return volumes_journal_; }
   Counters& counters() { return *counters_; }
   const Counters& counters() const { return *counters_; }
   const PodIndex& pod_index() const { return *pod_index_; }
@@ -185,8 +192,11 @@ class Cluster {
   void set_entry(std::size_t index, NodeRecord* record);
 
   void sweep_ownerless_terms();
-  void note_pods_changed(const NodeRecord& record) {
-    if (is_numbered_ && record.index != kNoNode) pods_journal_.append(record.index);
+  void prefetch_to_undo(std::span<const Change> changes) const;
+  void note_pods_changed(const NodeRecord& record, bool may_concern_volumes = true) {
+    if (!is_numbered_ || record.index == kNoNode) return;
+    pods_journal_.append(record.index);
+    if (may_concern_volumes) volumes_journal_.append(record.index);
   }
   bool in_trial() const { return open_savepoints_ > 0 && !undoing_; }
 
@@ -209,6 +219,7 @@ class Cluster {
   std::uint64_t epoch_ = 0;
   Journal spec_journal_;
   Journal pods_journal_;
+  Journal volumes_journal_;
 
   model::Time last_start_ = model::kNoTime;
   std::uint64_t last_arrival_ = 0;

@@ -1,5 +1,7 @@
 // The cluster's undo log, and the changes that keep a copy current.
+#include <algorithm>
 #include <cassert>
+
 #include "engine/cluster/cluster_tables.h"
 #include "engine/cluster/pod_table.h"
 #include "model/requests.h"
@@ -11,7 +13,11 @@ Cluster::Savepoint Cluster::savepoint() { return {open_savepoints_++, undo_.size
 void Cluster::rollback(Savepoint savepoint) {
   assert(savepoint.depth < open_savepoints_ && savepoint.undo_size <= undo_.size());
   undoing_ = true;
-  for (; undo_.size() > savepoint.undo_size; undo_.pop_back()) apply(undo_.back());
+  while (undo_.size() > savepoint.undo_size) {
+    std::size_t count = std::min(undo_.size() - savepoint.undo_size, kPodsFetchedTogether);
+    if (count == kPodsFetchedTogether) prefetch_to_undo(std::span(undo_).last(count));
+    for (; count > 0; --count, undo_.pop_back()) apply(undo_.back());
+  }
   undoing_ = false;
   release(savepoint);
 }

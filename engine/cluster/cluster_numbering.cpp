@@ -93,6 +93,7 @@ void Cluster::number_afresh() {
   }
   spec_journal_.restart(order.size());
   pods_journal_.restart(order.size());
+  volumes_journal_.restart(order.size());
   pod_index_->sweep();
   ++epoch_;
   is_numbered_ = true;
@@ -168,6 +169,7 @@ void Cluster::set_entry(std::size_t index, NodeRecord* record) {
   live_.assign(record->index, record->live);
   spec_journal_.append(record->index);
   pods_journal_.append(record->index);
+  volumes_journal_.append(record->index);
 }
 
 }  // namespace stowage::engine

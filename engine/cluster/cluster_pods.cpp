@@ -123,26 +123,27 @@ void Cluster::set(const PodChange& change) {
 void Cluster::move_to(PodRecord& record, NodeRecord* node) {
   if (record.node == node) return;
   auto& priorities = tables_->bound_pods_by_priority;
+  const bool has_volumes = (record.features & kVolumes) != 0;
   if (NodeRecord* old = record.node) {
     if (is_counted(*old)) counters_->follow(record, -1);
     old->usage.remove(record);
     pods_->at(old->pods.back()->id).position = record.position;
     old->pods[record.position] = old->pods.back();
     old->pods.pop_back();
-    if ((record.features & kVolumes) != 0) std::erase(old->pods_with_volumes, &record);
+    if (has_volumes) std::erase(old->pods_with_volumes, &record);
     if (--priorities[record.priority] == 0) priorities.erase(record.priority);
-    note_pods_changed(*old);
+    note_pods_changed(*old, has_volumes);
     drop_if_unused(old);
   }
   record.node = node;
   if (node == nullptr) return;
   record.position = static_cast<std::uint32_t>(node->pods.size());
   node->pods.push_back(&record);
-  if ((record.features & kVolumes) != 0) node->pods_with_volumes.push_back(&record);
+  if (has_volumes) node->pods_with_volumes.push_back(&record);
   node->usage.add(record);
   ++priorities[record.priority];
   if (is_counted(*node)) counters_->follow(record, 1);
-  note_pods_changed(*node);
+  note_pods_changed(*node, has_volumes);
 }
 
 void Cluster::set_nomination(PodRecord& record, NodeRecord* node) {
@@ -188,7 +189,9 @@ void sort_by_arrival(std::vector<const PodRecord*>& records) {
 std::vector<const PodRecord*> Cluster::pods() const {
   std::vector<const PodRecord*> records;
   records.reserve(pods_->size());
-  pods_->for_each([&](const PodRecord& record) { records.push_back(&record); });
+  for (std::uint32_t id = 0; id < pods_->id_limit(); ++id) {
+    if (const PodRecord& record = pods_->at(PodId{id}); record.pod) records.push_back(&record);
+  }
   sort_by_arrival(records);
   return records;
 }

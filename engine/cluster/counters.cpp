@@ -19,6 +19,21 @@ std::vector<Symbol> namespaces_to_follow(const Counted& counted) {
   return std::vector<Symbol>(1);
 }
 
+// The selector's other requirements as labels, if each asks for one label that a pod came with.
+std::optional<absl::InlinedVector<model::Label, 2>> labels_besides(const LabelSelector& selector,
+                                                                   const model::Requirement* followed,
+                                                                   const Cluster& cluster) {
+  absl::InlinedVector<model::Label, 2> labels;
+  for (const model::Requirement& requirement : selector.requirements) {
+    if (&requirement == followed) continue;
+    if (requirement.op != model::Operator::In || requirement.values.size() != 1 ||
+        (cluster.kubernetes().copies_topology_labels_to_pods && is_copied_topology_label(requirement.key)))
+      return std::nullopt;
+    labels.push_back({requirement.key, requirement.values[0]});
+  }
+  return labels;
+}
+
 bool is_on_live_node(const PodRecord& pod) { return pod.node != nullptr && pod.node->live; }
 
 }  // namespace
@@ -109,8 +124,12 @@ int Counter::copies_of(const PodRecord& pod) const {
 void Counter::follow(const PodRecord& pod, int delta) {
   const NodeIndex node = pod.node->index;
   if (!scope_.includes(node)) return;
-  if (selects_whole_sets_) {
+  if (further_labels_) {
     if (!counted_.terminating && pod.pod->terminating) return;
+    for (const model::Label& label : *further_labels_) {
+      const Symbol* value = model::find(pod.pod->labels, label.key);
+      if (value == nullptr || *value != label.value) return;
+    }
   } else if (copies_of(pod) == 0) {
     return;
   }
@@ -161,10 +180,8 @@ const Counter& Counters::counter(const Scope& scope, Counted counted) {
   }
   const std::vector<Symbol> namespaces = namespaces_to_follow(counter.counted_);
   const model::Requirement* requirement = narrowest_requirement(counter.counted_, namespaces);
-  const PodSelector& first = counter.counted_.selectors[0];
-  counter.selects_whole_sets_ = counter.counted_.selectors.size() == 1 &&
-                                namespaces != std::vector<Symbol>(1) &&
-                                first.labels->requirements.size() == (requirement != nullptr ? 1 : 0);
+  if (counter.counted_.selectors.size() == 1 && (namespaces.size() != 1 || !namespaces[0].empty()))
+    counter.further_labels_ = labels_besides(*counter.counted_.selectors[0].labels, requirement, cluster_);
   for (const Symbol& ns : namespaces) {
     if (requirement == nullptr) {
       attach(counter, index_.with_label(ns, {}, {}));
@@ -184,7 +201,7 @@ const Counter& Counters::counter_of_owners(const OwnedTerm& term) {
   if (!entry) {
     entry = std::make_unique<Counter>(everywhere, cluster_.objects());
     entry->owners_of_ = &term;
-    entry->selects_whole_sets_ = true;
+    entry->further_labels_.emplace();
     attach(*entry, term.owners);
   }
   return *entry;
@@ -230,12 +247,35 @@ void Counters::attach(Counter& counter, PodSet& set) {
       });
 }
 
+void Counters::prefetch_counters_of(std::span<const PodRecord* const> pods) {
+  const auto for_each_set = [&](auto visit) {
+    for (const PodRecord* pod : pods) {
+      for (const PodRecord::Membership& membership : pod->sets) visit(*membership.set);
+    }
+  };
+  for (const PodRecord* pod : pods) parallel::prefetch_line(pod);
+  for (const PodRecord* pod : pods) {
+    parallel::prefetch_bytes(pod->pod.get(), offsetof(model::Object, created));
+    parallel::prefetch_line(pod->sets.data());
+  }
+  for_each_set([](const PodSet& set) { parallel::prefetch(set); });
+  for (const PodRecord* pod : pods) parallel::prefetch_items(pod->pod->labels);
+  for_each_set([](const PodSet& set) {
+    for (const Counter* counter : set.counters) parallel::prefetch(*counter);
+  });
+  for_each_set([](const PodSet& set) {
+    for (const Counter* counter : set.counters) counter->sums_.prefetch();
+  });
+}
+
 void Counters::add_node(const NodeRecord& record) {
   for (const auto& [key, scope] : scopes_) scope->add(record);
+  if (!counters_.empty()) prefetch_counters_of(record.pods);
   for (const PodRecord* pod : record.pods) follow(*pod, 1);
 }
 
 void Counters::remove_node(const NodeRecord& record) {
+  if (!counters_.empty()) prefetch_counters_of(record.pods);
   for (const PodRecord* pod : record.pods) follow(*pod, -1);
   for (const auto& [key, scope] : scopes_) scope->remove(record);
 }

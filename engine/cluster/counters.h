@@ -90,9 +90,10 @@ class Counter {
   // What an attempt reads comes first, up to `counted_`, so that list_memory() can list it as one run.
   const Scope& scope_;
   DomainSums sums_;
-  bool selects_whole_sets_ = false;  // The selectors match every pod of `sets_`, so none need be tested.
   Version version_ = 0;
   Version emptiness_version_ = 0;
+  // If set, the selectors match just those pods of `sets_` that have these labels too.
+  std::optional<absl::InlinedVector<model::Label, 2>> further_labels_;
   const OwnedTerm* owners_of_ = nullptr;  // If set, it counts this term's owners, and `counted_` is empty.
   Counted counted_;
   const model::ObjectStore& objects_;
@@ -115,6 +116,8 @@ class Counters {
       for (Counter* counter : membership.set->counters) counter->follow(pod, delta);
     }
   }
+  // Fetches what follow() reads for these pods, a level of pointers at a time so that the misses overlap.
+  static void prefetch_counters_of(std::span<const PodRecord* const> pods);
   // A node has become live, or is about to stop. An edit is both.
   void add_node(const NodeRecord& record);
   void remove_node(const NodeRecord& record);

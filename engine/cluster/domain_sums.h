@@ -52,6 +52,10 @@ class DomainSums {
   void split(Cohorts& cohorts) const;
 
   void list_memory(PrefetchList& prefetch_list) const;
+  void prefetch() const {
+    parallel::prefetch_line(sums_.data());
+    parallel::prefetch_line(few_.data());
+  }
 
  private:
   struct Entry {

@@ -62,12 +62,30 @@ void PodIndex::add(PodRecord& pod) {
     add_to_buckets(group, pod);
   }
   const model::Affinity* affinity = pod.pod->spec->affinity.get();
-  if (affinity == nullptr) return;
+  if (affinity != nullptr &&
+      (affinity->pod != model::PodAffinity{} || affinity->pod_anti != model::PodAffinity{}))
+    own_terms(pod);
+}
+
+void PodIndex::own_terms(PodRecord& pod) {
+  const std::shared_ptr<const model::Affinity>& affinity = pod.pod->spec->affinity;
+  if (shared_terms_.size() > 1024 + 4 * terms_.size()) shared_terms_.clear();
+  SharedTerms& shared = shared_terms_[std::pair(affinity.get(), pod.pod->ns)];
+  if (shared.affinity) {
+    for (PodSet* owners : shared.owners) {
+      if (owners->pods.empty()) --ownerless_terms_;
+      join_set(pod, *owners);
+    }
+    return;
+  }
+  const std::size_t first = pod.sets.size();
   using Role = OwnedTerm::Role;
   for (const auto& term : affinity->pod.required) own(pod, term, Role::required_affinity, 0);
   for (const auto& term : affinity->pod_anti.required) own(pod, term, Role::required_anti_affinity, 0);
   for (const auto& term : affinity->pod.preferred) own(pod, term, Role::preferred, term.weight);
   for (const auto& term : affinity->pod_anti.preferred) own(pod, term, Role::preferred, -term.weight);
+  for (std::size_t i = first; i < pod.sets.size(); ++i) shared.owners.push_back(pod.sets[i].set);
+  shared.affinity = affinity;
 }
 
 void PodIndex::remove(PodRecord& pod) {
@@ -107,6 +125,7 @@ void PodIndex::release(PodSet& set) {
 
 void PodIndex::sweep() {
   if (ownerless_terms_ == 0) return;
+  shared_terms_.clear();
   const auto is_ownerless = [](const auto& entry) { return entry.second->owners.pods.empty(); };
   for (const auto& [key, term] : terms_) absl::erase_if(term->exceptions, is_ownerless);
   absl::erase_if(terms_, is_ownerless);

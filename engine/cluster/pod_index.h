@@ -92,6 +92,12 @@ class PodIndex {
     bool indexes_every_key = false;
   };
 
+  // What the pods of one namespace own that share one Affinity, as replicas do.
+  struct SharedTerms {
+    std::shared_ptr<const model::Affinity> affinity;  // Held, so that no other gets its address.
+    absl::InlinedVector<PodSet*, 2> owners;
+  };
+
   Group& group_of(const Symbol& ns);
   void drop_if_unused(Group& group);
   template <class Visit>
@@ -99,6 +105,7 @@ class PodIndex {
   static void add_to_buckets(Group& group, PodRecord& pod);
   static PodSet& bucket(Group& group, Buckets& buckets, const Symbol& key, const Symbol& value);
   Buckets& index_key(Group& group, const Symbol& key);
+  void own_terms(PodRecord& pod);
   void own(PodRecord& pod, const model::PodAffinityTerm& term, OwnedTerm::Role role, std::int32_t weight);
   // Makes the pod an owner of the term that `key_` names. `make` is called if there is none yet.
   template <class Make>
@@ -113,6 +120,7 @@ class PodIndex {
   KeyMap<std::unique_ptr<OwnedTerm>> terms_;
   SelectorIndex<const OwnedTerm*> terms_by_namespace_;
   SelectorIndex<const OwnedTerm*> terms_with_namespace_selector_;
+  absl::flat_hash_map<std::pair<const model::Affinity*, Symbol>, SharedTerms> shared_terms_;
   std::size_t ownerless_terms_ = 0;
   std::uint64_t last_term_id_ = 0;
   KeyWriter key_;

@@ -107,6 +107,7 @@ void PodRecord::read(PodRef next, const model::Release& release) {
   requests = is_one_list ? Requests::from(spec.containers[0].resources.requests)
                          : Requests::from(model::pod_requests(*pod, {.use_status = true}, release));
   features = features_of(*this);
+  volume_count = static_cast<std::uint32_t>(spec.volumes.size());
   if (has_plain_requests && names_cpu_and_memory(spec.containers) &&
       names_cpu_and_memory(spec.init_containers)) {
     non_zero_cpu_milli = requests.cpu_milli;

@@ -73,6 +73,7 @@ struct alignas(64) PodRecord {
   bool sidecars_hold_ports = true;
   bool takes_topology_labels = false;  // Once it is on a node, it has that node's zone and region labels.
   std::uint32_t position_in_namespace = 0;  // For PodIndex.
+  std::uint32_t volume_count = 0;
   PodRecord* older_namesake = nullptr;
 
   // Sets `pod`, and the members that depend only on it: priority, requests and features.

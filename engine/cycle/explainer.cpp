@@ -38,6 +38,9 @@ class NodeStates {
     if (kept) return kept;
     auto state = std::make_shared<Explanation::NodeState>(Explanation::NodeState{record.node, record.usage});
     state->residents.reserve(record.pods.size());
+    for (const PodRecord* pod : record.pods) parallel::prefetch(*pod);
+    for (const PodRecord* pod : record.pods)
+      parallel::prefetch_line(pod->pod.get());  // For its count of users.
     for (const PodRecord* pod : record.pods) state->residents.push_back({pod->pod, pod->requests});
     for (const PodRecord* nominee : record.nominees) {
       if (filter.yields_to(*nominee)) state->residents.push_back({nominee->pod, nominee->requests, true});

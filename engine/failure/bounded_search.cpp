@@ -1,7 +1,9 @@
 #include "engine/failure/bounded_search.h"
 
 #include <algorithm>
-#include <tuple>
+#include <cassert>
+#include <compare>
+#include <utility>
 
 namespace stowage::engine {
 namespace {
@@ -28,6 +30,127 @@ std::vector<std::pair<EvictionCost, std::size_t>> promising_blocks(const Evictio
   return blocks;
 }
 
+// Of `nodes`, which pass the spec filters, those on which only room decides who is evicted.
+NodeSet lacking_only_room(SchedulerState& state, const Plan& plan, const PodRecord& pod,
+                          const EvictionEffects& effects, NodeSet nodes) {
+  // A pod that is spared takes its host ports back, even one that the node had freed: see NodeUsage.
+  if (!effects.all_keep_passing || pod.has_host_ports() || plan.rank_filters.size() != 1 ||
+      !plan.rank_filters[0]->filter().needs_only_room()) {
+    nodes.clear();
+    return nodes;
+  }
+  for (const PreparedRule* prepared : plan.other_filters) {
+    if (prepared->verdicts != nullptr) {
+      nodes.intersect(state.verdicts(*prepared)->passed());
+    } else {
+      prepared->filter().narrow(state.cluster, nodes);
+    }
+  }
+  for (const NodeRecord* record : state.cluster.nominated_nodes()) {
+    if (record->live) nodes.erase(record->index);
+  }
+  return nodes;
+}
+
+// One attempt's branch and bound.
+class BoundedSearch {
+ public:
+  BoundedSearch(SchedulerState& state, const Plan& plan, const PodRecord& pod, NodeSet eligible,
+                EvictionBounds& bounds, RoomTrials& room_trials)
+      : cluster_(state.cluster),
+        budgets_(BudgetIndex::current(state.cluster)),
+        bounds_(bounds),
+        room_trials_(room_trials),
+        effects_(EvictionEffects::of(plan, pod)),
+        demand_(demand_of(plan, pod)),
+        eligible_(std::move(eligible)),
+        filter_(plan, pod, state.profiles, &eligible_),
+        search_(filter_, pod, cluster_, budgets_, effects_),
+        order_(cluster_, budgets_) {
+    for (std::size_t i = 0; i < plan.filters.size(); ++i) {
+      if (has_filter(effects_.unmoved, i) && plan.filters[i]->plugin->info.reads == Reads::counts)
+        plan.filters[i]->filter().narrow(cluster_, eligible_);
+    }
+    lacking_only_room_ = lacking_only_room(state, plan, pod, effects_, eligible_);
+    bounds_.catch_up(cluster_, budgets_);
+    if (!lacking_only_room_.empty()) room_trials_.catch_up(cluster_, budgets_, demand_);
+  }
+
+  BoundedSearchResult run(std::size_t most_trials) && {
+    using Outcome = BoundedSearchResult::Outcome;
+    for (const auto& [block_bound, block] : promising_blocks(bounds_, demand_, eligible_)) {
+      if (!may_win(block_bound, static_cast<NodeIndex>(block * EvictionBounds::kBlock))) break;
+      if (const Word nodes = lacking_only_room_.data()[block]) room_trials_.prefetch(block, nodes);
+      const WordNodes nodes(eligible_, block);
+      for (const NodeIndex node : nodes.list()) {
+        if (lacking_only_room_.contains(node) && room_trials_.knows(node)) {
+          offer_by_room(node);
+          continue;
+        }
+        if (!may_win(block_bound, node)) break;
+        if (!may_win(bounds_.quickly(node, demand_), node)) continue;
+        if (lacking_only_room_.contains(node)) {
+          room_trials_.run(cluster_, node, order_);
+          offer_by_room(node);
+        } else if (!try_with_filters(cluster_.node(node)) || trials_ > most_trials) {
+          return {.outcome = Outcome::undecided, .trials = trials_};
+        }
+      }
+    }
+    if (best_.node == kNoNode) return {.outcome = Outcome::no_candidate, .trials = trials_};
+    if (best_.victims.empty()) {
+      search_.run(cluster_.node(best_.node));
+      best_.victims = search_.victims();
+      assert(best_.cost == EvictionCost::of(best_.victims, search_.budget_violations()));
+    }
+    return {.outcome = Outcome::found, .cheapest = std::move(best_), .trials = trials_};
+  }
+
+ private:
+  bool may_win(const EvictionCost& cost, NodeIndex node) const {
+    if (best_.node == kNoNode) return true;
+    const std::strong_ordering order = cost <=> best_.cost;
+    return std::is_lt(order) || (std::is_eq(order) && node < best_.node);
+  }
+  bool may_win(const std::optional<EvictionCost>& cost, NodeIndex node) const {
+    return cost && may_win(*cost, node);
+  }
+
+  // The victims are found only for the node that wins in the end.
+  void offer_by_room(NodeIndex node) {
+    const std::optional<EvictionCost>& cost = room_trials_.cost(node);
+    if (cost && may_win(*cost, node) && !filter_.check(NodeView(cluster_.node(node))).unresolvable)
+      best_ = {node, {}, *cost};
+  }
+
+  // False if the trial needed no victim, which only a diagnosis can report.
+  bool try_with_filters(const NodeRecord& record) {
+    const std::optional<EvictionCost> bound = bounds_.closely(record, demand_);
+    if (!bound || !may_win(*bound, record.index) || filter_.check(NodeView(record)).unresolvable) return true;
+    ++trials_;
+    const TrialResult trial = search_.run(record);
+    if (trial != TrialResult::candidate) return trial != TrialResult::all_reprieved;
+    const EvictionCost cost = EvictionCost::of(search_.victims(), search_.budget_violations());
+    if (may_win(cost, record.index)) best_ = {record.index, search_.victims(), cost};
+    if (search_.met_protected_pod() && cost != *bound) bounds_.read_budgets(record, budgets_);
+    return true;
+  }
+
+  const Cluster& cluster_;
+  const BudgetIndex& budgets_;
+  EvictionBounds& bounds_;
+  RoomTrials& room_trials_;
+  const EvictionEffects effects_;
+  const EvictionBounds::Demand demand_;
+  NodeSet eligible_;
+  NodeSet lacking_only_room_;
+  NodeFilter filter_;
+  VictimSearch search_;
+  ReprieveOrder order_;
+  Candidate best_;
+  std::size_t trials_ = 0;
+};
+
 }  // namespace
 
 bool may_search_by_bounds(const SchedulerState& state, const Plan& plan, const FilterResult& filtered) {
@@ -38,45 +161,10 @@ bool may_search_by_bounds(const SchedulerState& state, const Plan& plan, const F
          std::ranges::none_of(plan.filters, may_fail);
 }
 
-BoundedSearchResult search_by_bounds(const SchedulerState& state, const Plan& plan, const PodRecord& pod,
-                                     const FilterResult& filtered, const BudgetIndex& budgets,
-                                     EvictionBounds& bounds, std::size_t most_trials) {
-  using Outcome = BoundedSearchResult::Outcome;
-  const EvictionEffects effects = EvictionEffects::of(plan, pod);
-  NodeSet eligible = filtered.ranks->eligible;
-  for (std::size_t i = 0; i < plan.filters.size(); ++i) {
-    if (has_filter(effects.unmoved, i) && plan.filters[i]->plugin->info.reads == Reads::counts)
-      plan.filters[i]->filter().narrow(state.cluster, eligible);
-  }
-  const EvictionBounds::Demand demand = demand_of(plan, pod);
-  NodeFilter filter(plan, pod, state.profiles, &eligible);
-  VictimSearch search(filter, pod, state.cluster, budgets, effects);
-  BoundedSearchResult result;
-  Candidate& best = result.cheapest;
-  const auto may_win = [&](const std::optional<EvictionCost>& cost, NodeIndex node) {
-    return cost && (best.node == kNoNode || std::tie(*cost, node) < std::tie(best.cost, best.node));
-  };
-
-  for (const auto& [block_bound, block] : promising_blocks(bounds, demand, eligible)) {
-    if (!may_win(block_bound, static_cast<NodeIndex>(block * EvictionBounds::kBlock))) break;
-    const WordNodes nodes(eligible, block);
-    for (const NodeIndex node : nodes.list()) {
-      if (!may_win(block_bound, node)) break;
-      const NodeRecord& record = state.cluster.node(node);
-      if (!may_win(bounds.quickly(node, demand), node)) continue;
-      const std::optional<EvictionCost> bound = bounds.closely(record, demand);
-      if (!may_win(bound, node) || filter.check(NodeView(record)).unresolvable) continue;
-      const TrialResult trial = search.run(record);
-      if (++result.trials > most_trials || trial == TrialResult::all_reprieved)
-        return {.outcome = Outcome::undecided, .trials = result.trials};
-      if (trial != TrialResult::candidate) continue;
-      const EvictionCost cost = EvictionCost::of(search.victims(), search.budget_violations());
-      if (may_win(cost, node)) best = {node, search.victims(), cost};
-      if (search.met_protected_pod() && cost != *bound) bounds.read_budgets(record, budgets);
-    }
-  }
-  if (best.node != kNoNode) result.outcome = Outcome::found;
-  return result;
+BoundedSearchResult search_by_bounds(SchedulerState& state, const Plan& plan, const PodRecord& pod,
+                                     const FilterResult& filtered, EvictionBounds& bounds,
+                                     RoomTrials& room_trials, std::size_t most_trials) {
+  return BoundedSearch(state, plan, pod, filtered.ranks->eligible, bounds, room_trials).run(most_trials);
 }
 
 }  // namespace stowage::engine

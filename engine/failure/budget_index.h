@@ -24,6 +24,8 @@ class BudgetIndex {
   bool empty() const { return is_empty_; }
   // Grows with every change that may let a pod be evicted which a budget has protected.
   Version loosened_version() const { return loosened_version_; }
+  // Grows when the budgets may select other pods.
+  Version selection_version() const { return selection_; }
 
  private:
   // The latest version of one budget. Each eviction makes a new one, which selects the same pods.
@@ -43,7 +45,7 @@ class BudgetIndex {
   absl::node_hash_map<std::pair<Symbol, Symbol>, Latest> latest_;
   SelectorIndex<const Latest*> by_selector_;
   mutable std::vector<Found> found_;  // By pod id.
-  Version selection_ = 0;             // Grows when the budgets may select other pods.
+  Version selection_ = 0;
   bool is_empty_ = true;
   Version loosened_version_ = 0;
 };

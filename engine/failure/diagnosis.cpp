@@ -96,10 +96,8 @@ BoundedSearchResult Diagnoses::try_bounds(const Plan& plan, const PodRecord& pod
     spent = &kept.bounded_trials;
   }
   if (*spent > most_trials) return {.outcome = kUndecided};
-  const BudgetIndex& budgets = BudgetIndex::current(state_.cluster);
-  bounds_.catch_up(state_.cluster, budgets);
   BoundedSearchResult result =
-      search_by_bounds(state_, plan, pod, filtered, budgets, bounds_, most_trials - *spent);
+      search_by_bounds(state_, plan, pod, filtered, bounds_, room_trials_, most_trials - *spent);
   *spent += result.trials;
   return result;
 }

@@ -69,6 +69,7 @@ class Diagnoses {
   std::vector<std::unique_ptr<Kept>> kept_;  // The latest first.
   Diagnosis unkept_;
   EvictionBounds bounds_;
+  RoomTrials room_trials_;
 };
 
 // Whether the next pod of this plan and priority would get the same diagnosis, so that it is worth keeping.

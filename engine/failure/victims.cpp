@@ -35,17 +35,17 @@ EvictionCost EvictionCost::of(std::span<const PodRecord* const> victims, std::in
 
 EvictionEffects EvictionEffects::of(const Plan& plan, const PodRecord& pod) {
   EvictionEffects effects;
-  bool all_keep_passing = true;
   for (std::size_t i = 0; i < std::min<std::size_t>(plan.filters.size(), 64); ++i) {
     const PreparedRule& prepared = *plan.filters[i];
     const EvictionEffect effect = prepared.plugin->info.reads == Reads::node_spec
                                       ? EvictionEffect::none
                                       : prepared.filter().effect_of_evicting_below(pod.priority);
-    all_keep_passing &= effect != EvictionEffect::any;
+    effects.all_keep_passing &= effect != EvictionEffect::any;
     if (effect != EvictionEffect::none) continue;
     effects.unmoved |= FilterBits{1} << i;
-    if (all_keep_passing) effects.final_failures |= FilterBits{1} << i;
+    if (effects.all_keep_passing) effects.final_failures |= FilterBits{1} << i;
   }
+  effects.all_keep_passing &= plan.filters.size() <= 64;
   return effects;
 }
 
@@ -65,8 +65,7 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   }
   if (remaining_.failed()) return TrialResult::still_fails;
 
-  std::sort(removed_.begin(), removed_.end(), is_more_important);
-  violating_ = put_violating_first();
+  violating_ = order_.sort(removed_);
   victims_.clear();
   budget_violations_ = 0;
   for (std::size_t i = 0; i < removed_.size(); ++i) {
@@ -81,20 +80,20 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
   return victims_.empty() ? TrialResult::all_reprieved : TrialResult::candidate;
 }
 
-// Upstream's filterPodsWithPDBViolation: moves to the front the removed pods whose eviction would exceed a
-// budget, and returns their number.
-std::size_t VictimSearch::put_violating_first() {
-  if (budgets_.empty()) return 0;
+// After the sort, this is upstream's filterPodsWithPDBViolation.
+std::size_t ReprieveOrder::sort(std::vector<const PodRecord*>& pods) {
+  std::sort(pods.begin(), pods.end(), is_more_important);
   charges_.clear();
+  if (budgets_.empty()) return 0;
   std::size_t violating = 0;
-  for (auto pod = removed_.begin(); pod != removed_.end(); ++pod) {
+  for (auto pod = pods.begin(); pod != pods.end(); ++pod) {
     bool violates = false;
     for (const model::PodDisruptionBudget* budget : budgets_.of(**pod)) {
       charges_.push_back(budget);
       violates |= std::count(charges_.begin(), charges_.end(), budget) > budget->disruptions_allowed;
       if (violates && cluster_.kubernetes().victim_stops_at_first_violated_budget) break;
     }
-    if (violates) std::rotate(removed_.begin() + static_cast<std::ptrdiff_t>(violating++), pod, pod + 1);
+    if (violates) std::rotate(pods.begin() + static_cast<std::ptrdiff_t>(violating++), pod, pod + 1);
   }
   return violating;
 }

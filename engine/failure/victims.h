@@ -50,6 +50,23 @@ struct EvictionEffects {
   // Those of them whose earlier filters an eviction can only help. If one is a node's first failure, it stays
   // so.
   FilterBits final_failures = 0;
+  bool all_keep_passing = true;  // No eviction makes a node fail a filter that it passes.
+};
+
+// Puts the pods that a preemptor may evict from a node into the order in which upstream tries to spare them.
+class ReprieveOrder {
+ public:
+  ReprieveOrder(const Cluster& cluster, const BudgetIndex& budgets) : cluster_(cluster), budgets_(budgets) {}
+
+  // Those whose eviction would exceed a budget come first. Returns their number.
+  std::size_t sort(std::vector<const PodRecord*>& pods);
+  // The budgets on which the last order depends, some more than once.
+  std::span<const model::PodDisruptionBudget* const> charges() const { return charges_; }
+
+ private:
+  const Cluster& cluster_;
+  const BudgetIndex& budgets_;
+  std::vector<const model::PodDisruptionBudget*> charges_;
 };
 
 // Upstream's SelectVictimsOnNode, on a private copy of the node. Use one for each thread.
@@ -60,7 +77,7 @@ class VictimSearch {
       : filter_(filter),
         priority_(pod.priority),
         cluster_(cluster),
-        budgets_(budgets),
+        order_(cluster, budgets),
         unmoved_(effects.unmoved) {}
 
   TrialResult run(const NodeRecord& record);
@@ -76,19 +93,16 @@ class VictimSearch {
   bool met_protected_pod() const { return violating_ > 0; }
 
  private:
-  std::size_t put_violating_first();
-
   NodeFilter& filter_;
   std::int32_t priority_;
   const Cluster& cluster_;
-  const BudgetIndex& budgets_;
+  ReprieveOrder order_;
   FilterBits unmoved_;
   PrivateNode node_;
   Failure remaining_;
   std::string error_;
   std::vector<const PodRecord*> removed_;
   std::vector<const PodRecord*> victims_;
-  std::vector<const model::PodDisruptionBudget*> charges_;
   std::size_t violating_ = 0;
   std::int64_t budget_violations_ = 0;
 };

@@ -38,7 +38,11 @@ struct Room {
 };
 
 // What becomes of a filter's verdict on a node if pods leave that node.
-enum class EvictionEffect : std::uint8_t { any, only_helps, none };
+enum class EvictionEffect : std::uint8_t {
+  any,
+  only_helps,  // A node that passes still does.
+  none
+};
 
 // The role of a rule at upstream's Filter. Several threads may call it at once.
 class Filter {
@@ -58,6 +62,8 @@ class Filter {
   virtual Version remote_version(const Cluster& cluster) const { return cluster.pods_journal().version(); }
   // What a node must have unrequested to pass. Preemption skips the nodes that cannot free it cheaply.
   virtual Room needed_room() const { return {}; }
+  // Whether a node passes exactly if it has that room and a slot for one more pod.
+  virtual bool needs_only_room() const { return false; }
   // For pods of lower priority than this. Preemption skips the trials whose outcome follows from it.
   virtual EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const {
     return EvictionEffect::any;

@@ -71,6 +71,7 @@ Profile::Profile(const model::Profile& configured, const Registry& registry)
     keyed.push_back({active.plugin.get(), static_cast<std::uint16_t>(&active - plugins.data()),
                      static_cast<std::uint8_t>(is_never_skipped ? 0 : active.info.only_for_pods_with),
                      is_never_skipped});
+    if (keyed.back().only_for_pods_with == 0) keyed_without_features.push_back(keyed.back());
   }
 }
 

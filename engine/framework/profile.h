@@ -56,6 +56,7 @@ struct Profile {
       scored_resources;  // NodeResourcesFit's, which also choose a native gang's domain.
   std::vector<ActivePlugin> plugins;
   std::vector<Keyed> keyed;
+  std::vector<Keyed> keyed_without_features;  // Those of them that a pod without any PodFeature needs.
 
   std::vector<std::size_t> post_filters;  // Positions in `plugins`.
   std::vector<std::string> missing;

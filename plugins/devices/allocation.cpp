@@ -1,6 +1,7 @@
 // From a search's choices to the allocation that a claim stores.
 #include <algorithm>
 
+#include "parallel/prefetch.h"
 #include "plugins/devices/allocator.h"
 #include "plugins/devices/consumable_capacity.h"
 
@@ -21,6 +22,10 @@ void add_new_requirements(const std::vector<model::Requirement>& from, std::vect
 }  // namespace
 
 model::Allocation make_allocation(std::size_t claim, const Choices& choices, const Site& site) {
+  for (const Choice& choice : choices) {
+    parallel::prefetch(*site.at(choice.position).device);
+    parallel::prefetch(*site.at(choice.position).slice);
+  }
   model::Allocation allocation;
   allocation.devices.reserve(std::count_if(choices.begin(), choices.end(),
                                            [&](const Choice& it) { return it.alternative->claim == claim; }));
@@ -32,6 +37,7 @@ model::Allocation make_allocation(std::size_t claim, const Choices& choices, con
     model::AllocatedDevice& result = allocation.devices.emplace_back(
         model::AllocatedDevice{request.result_name, listed.slice->driver, listed.slice->pool,
                                listed.device->name, request.admin_access, listed.is_shareable()});
+    result.hint = listed.identity;
     if (result.is_share) result.consumed_capacity = *capacity_consumed_by(request, *listed.device);
 
     const model::NodeSelection& nodes = listed.slice->nodes_of(*listed.device);

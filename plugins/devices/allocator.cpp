@@ -319,6 +319,39 @@ class NodeSearch {
   std::size_t next_review_ = kStepsBeforeAnalysis;
 };
 
+// The usual request, for some devices that only its selectors restrict, gets the first that are free.
+// False if it is not of that kind, or if a selector has no answer: the search then has the words.
+bool take_first_free(const Requests& requests, const Site& site, SearchResult& result) {
+  if (requests.all().size() != 1 || requests.claims().size() != 1) return false;
+  const Request& request = requests.all()[0];
+  const Alternative& alternative = request.alternatives[0];
+  const model::DeviceSubRequest& spec = *alternative.spec;
+  const bool is_usual = request.alternatives.size() == 1 && request.extended_resources.empty() &&
+                        requests.claims()[0]->constraints.empty() && !spec.wants_all && !spec.admin_access &&
+                        spec.capacity.empty() && spec.count > 0 && spec.count <= model::kMostDevicesPerClaim;
+  if (!is_usual || site.seen.has_features || !site.seen.is_elsewhere.empty() ||
+      site.seen.first_invalid_pool ||
+      (site.release.consumable_capacity && !site.release.consumable_capacity_is_mended))
+    return false;
+
+  for (std::size_t position = 0; position < site.size(); ++position) {
+    ++result.steps;
+    if (site.usage.is_taken(site.at(position))) continue;
+    const Answer answer = alternative.select(site.seen.devices[position]).answer;
+    if (answer == Answer::no) continue;
+    if (answer != Answer::yes) {
+      result = {};
+      return false;
+    }
+    result.choices.push_back({&alternative, position});
+    if (std::ssize(result.choices) < spec.count) continue;
+    result.outcome = SearchResult::Outcome::allocated;
+    return true;
+  }
+  result.choices.clear();
+  return true;
+}
+
 }  // namespace
 
 bool Site::leaves_out(const Request& request) const {
@@ -329,7 +362,7 @@ bool Site::leaves_out(const Request& request) const {
 
 SearchResult search(const Requests& requests, const Site& site) {
   SearchResult result;
-  NodeSearch(requests, site, result).run();
+  if (!take_first_free(requests, site, result)) NodeSearch(requests, site, result).run();
   return result;
 }
 

@@ -167,6 +167,12 @@ void Inventory::apply_taint_rule(const model::DeviceTaintRule& rule, const model
 }
 
 std::optional<DeviceId> Inventory::find(const model::AllocatedDevice& allocated) const {
+  if (allocated.hint < devices_.size()) {
+    const ListedDevice& likely = devices_[allocated.hint];
+    if (likely.device->name == allocated.device && likely.slice->pool == allocated.pool &&
+        likely.slice->driver == allocated.driver)
+      return likely.identity;
+  }
   const auto pool = pools_by_name_.find(std::pair(allocated.driver, allocated.pool));
   if (pool == pools_by_name_.end()) return std::nullopt;
   const auto device = identities_.find(std::pair(pool->second, allocated.device));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/key_writer.h"
 #include "parallel/prefetch.h"
 
 namespace stowage::plugins::devices {
@@ -16,22 +15,20 @@ SelectorAnswers::SelectorAnswers(const model::Symbol& expression, const Inventor
   model::KeyWriter key;
   std::string last_key;
   answers_.reserve(inventory.devices().size());
+  const bool reads_entries = !ids_read_ || !ids_read_->empty();  // A class mostly asks only for the driver.
   for (const ListedDevice& listed : inventory.devices()) {
     constexpr std::size_t kAhead = 6;
     if (answers_.size() + 2 * kAhead < inventory.devices().size()) {
       parallel::prefetch(*(&listed + 2 * kAhead)->device);
-      parallel::prefetch_items((&listed + kAhead)->device->attributes);
-      parallel::prefetch_items((&listed + kAhead)->device->capacity);
+      if (reads_entries) {
+        parallel::prefetch_items((&listed + kAhead)->device->attributes);
+        parallel::prefetch_items((&listed + kAhead)->device->capacity);
+      }
     }
     const model::Device& device = *listed.device;
     key.clear();
     key.write(listed.slice->driver, device.allows_multiple_allocations, device.has_list_attributes);
-    for (const model::DeviceAttribute& it : device.attributes) {
-      if (reads(it.id)) key.write('a', it.domain, it.id, it.type, it.value);
-    }
-    for (const model::DeviceCapacity& it : device.capacity) {
-      if (reads(it.id)) key.write('c', it.domain, it.id, it.spelling);
-    }
+    if (reads_entries) write_entries(device, key);
     if (key.bytes() == last_key) {  // Neighbours are mostly alike.
       answers_.push_back(answers_.back());
       continue;
@@ -44,9 +41,13 @@ SelectorAnswers::SelectorAnswers(const model::Symbol& expression, const Inventor
   evaluations_ = known.size();
 }
 
-bool SelectorAnswers::reads(const model::Symbol& id) const {
-  return !ids_read_ ||
-         std::any_of(ids_read_->begin(), ids_read_->end(), [&](const model::Symbol& it) { return it == id; });
+void SelectorAnswers::write_entries(const model::Device& device, model::KeyWriter& key) const {
+  for (const model::DeviceAttribute& it : device.attributes) {
+    if (reads(it.id)) key.write('a', it.domain, it.id, it.type, it.value);
+  }
+  for (const model::DeviceCapacity& it : device.capacity) {
+    if (reads(it.id)) key.write('c', it.domain, it.id, it.spelling);
+  }
 }
 
 cel::Verdict SelectorAnswers::evaluate(const ListedDevice& listed) const {

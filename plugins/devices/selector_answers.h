@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cel/selector.h"
+#include "model/key_writer.h"
 #include "plugins/devices/inventory.h"
 
 namespace stowage::plugins::devices {
@@ -25,7 +26,14 @@ class SelectorAnswers {
   std::size_t evaluations() const { return evaluations_; }
 
  private:
-  bool reads(const model::Symbol& id) const;
+  bool reads(const model::Symbol& id) const {
+    if (!ids_read_) return true;
+    for (const model::Symbol& read : *ids_read_) {
+      if (read == id) return true;
+    }
+    return false;
+  }
+  void write_entries(const model::Device& device, model::KeyWriter& key) const;
   cel::Verdict evaluate(const ListedDevice& listed) const;
 
   cel::Selector selector_;

@@ -71,6 +71,10 @@ void ImageIndex::set_images(Holder& holder, const model::NodeRef& node) {
   if (!node) return;
   holder.images.reserve(node->images.size());
   for (const model::NodeImage& listed : node->images) {
+    images_.prefetch(listed.name);
+    parallel::prefetch_line(listed.name.view().data());
+  }
+  for (const model::NodeImage& listed : node->images) {
     Image& image = images_[listed.name];
     if (image.listings_.empty()) {
       image.size_bytes_ = listed.size_bytes;

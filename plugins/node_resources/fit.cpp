@@ -100,6 +100,11 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     }
     return room;
   }
+  bool needs_only_room() const override {
+    return std::ranges::all_of(needed_, [](const Demand& demand) {
+      return demand.slot == Demand::Slot::cpu || demand.slot == Demand::Slot::memory;
+    });
+  }
 
   engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
     return engine::EvictionEffect::only_helps;
@@ -112,7 +117,7 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
     unsure.clear();
     const auto split_by = [&](const std::vector<float>& amounts, const ResourceFloats& floats,
                               std::int64_t request) {
-      if (floats.least_anywhere > static_cast<float>(request)) return;
+      if (floats.least_anywhere > static_cast<float>(request) || floats.lacks_everywhere(request)) return;
       engine::NodeSet& enough = rejected.scratch() = rejected.nodes();
       keep_with_room(amounts.data(), floats.least_free.data(), request,
                      {enough.data(), unsure.data(), enough.words()});
@@ -291,6 +296,10 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   void filter_by_floats(const engine::Tile& tile, UnsureNodes& unsure) const {
     const auto keep = [&](const ResourceFloats& floats, std::int64_t amount) {
       if (floats.least_anywhere > static_cast<float>(amount)) return;
+      if (floats.lacks_everywhere(amount)) {
+        std::fill_n(tile.nodes, tile.words, 0);
+        return;
+      }
       keep_with_room(&floats.free[raw(tile.node(0))], &floats.least_free[tile.first_word], amount,
                      unsure.words());
     };
@@ -330,12 +339,17 @@ class NodeResourcesFit final : public engine::Plugin {
 
   void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
-    const bool reads_classes =
-        !pod.requests.scalars.empty() && cluster.kubernetes().device_extended_resources;
-    key.write(pod.has_plain_requests, reads_classes);
-    if (reads_classes) key.write(cluster.objects().version(model::Kind::DeviceClass));
+    const engine::Requests& own = pod.requests;
+    if (pod.has_plain_requests && own.scalars.empty()) {
+      key.write(true, own.cpu_milli, own.memory_bytes, own.ephemeral_bytes, pod.non_zero_cpu_milli,
+                pod.non_zero_memory_bytes);
+      return;
+    }
+    const bool reads_classes = !own.scalars.empty() && cluster.kubernetes().device_extended_resources;
+    key.write(false, reads_classes ? cluster.objects().version(model::Kind::DeviceClass) : 0,
+              pod.has_plain_requests);
     if (pod.has_plain_requests) {
-      write_requests(pod.requests, key);
+      write_requests(own, key);
       key.write(pod.non_zero_cpu_milli, pod.non_zero_memory_bytes);
       return;
     }

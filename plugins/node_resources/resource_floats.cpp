@@ -65,12 +65,17 @@ void bring_up_to_date(ResourceFloats& floats, const Cluster& cluster, const para
                       Measure measure_node) {
   const Journal& journal = cluster.pods_journal();
   if (floats.version == journal.version()) return;
+  const auto note_most = [&](std::size_t node) {
+    const float offered = floats.allocatable.empty() ? 0 : floats.allocatable[node];
+    floats.most_anywhere = std::max({floats.most_anywhere, floats.free[node], offered});
+  };
   if (const auto changed = few_changed(cluster, journal, floats.version)) {
     visit_usage(
         cluster, changed->size(), [&](std::size_t i) { return (*changed)[i]; },
         [&](NodeIndex node, const NodeUsage& usage) {
           measure_node(node, usage);
           floats.least_anywhere = std::min(floats.least_anywhere, floats.free[raw(node)]);
+          note_most(raw(node));
         });
   } else {
     engine::for_each_tile(workers, floats.least_free.size(), false, [&](std::size_t begin, std::size_t end) {
@@ -81,6 +86,7 @@ void bring_up_to_date(ResourceFloats& floats, const Cluster& cluster, const para
     });
     for (const float least : floats.least_free)
       floats.least_anywhere = std::min(floats.least_anywhere, least);
+    for (std::size_t node = 0; node < cluster.nodes().size(); ++node) note_most(node);
   }
   floats.version = journal.version();
 }

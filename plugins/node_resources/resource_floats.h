@@ -24,6 +24,9 @@ struct ResourceFloats {
   // The percentage where a node offers none. It has no fraction, so a kernel leaves the node to exact code.
   static constexpr float kUnmeasured = -0x1p60F;
 
+  // True only if no node offers as much, or has it free.
+  bool lacks_everywhere(std::int64_t amount) const { return most_anywhere < static_cast<float>(amount); }
+
   std::vector<float> free;
   std::vector<float> allocatable;
   std::vector<float> percent_per_unit;
@@ -31,6 +34,7 @@ struct ResourceFloats {
   std::vector<float> percent_non_zero;  // From NonZeroRequested, for cpu and memory.
   std::vector<float> least_free;        // For each block of 64 nodes, the least that one has had.
   float least_anywhere = std::numeric_limits<float>::max();
+  float most_anywhere = 0;                 // That a node has offered or had free.
   std::optional<engine::Version> version;  // Of the pods journal.
 };
 

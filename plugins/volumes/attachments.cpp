@@ -71,9 +71,7 @@ std::optional<std::int64_t> least_limit_on(const engine::NodeRecord& node, const
 
 std::int64_t volume_count(engine::NodeView::Pods pods) {
   std::int64_t count = 0;
-  for (const engine::PodRecord* pod : pods) {
-    if ((pod->features & engine::kVolumes) != 0) count += std::ssize(pod->pod->spec->volumes);
-  }
+  for (const engine::PodRecord* pod : pods) count += pod->volume_count;
   return count;
 }
 
@@ -88,23 +86,24 @@ void Attachments::catch_up(const Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
   counts_attachments_ = cluster.kubernetes().volume_limits_count_attachments;
   const bool objects_followed = follow_objects(cluster);
-  const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
+  const auto changed = changed_nodes_.advance(cluster, cluster.volumes_journal());
   const auto affected = affected_reader_.advance(cluster, affected_nodes_);
   if (objects_followed && changed && affected) {
     for (const NodeIndex node : *affected) read(cluster.node(node), cluster);
-    for (const NodeIndex node : *changed) {
-      if (!has_same_users(cluster.node(node))) read(cluster.node(node), cluster);
-    }
+    for (const NodeIndex node : *changed) read(cluster.node(node), cluster);
     return;
   }
 
   affected_nodes_.restart(cluster.nodes().size());
   affected_reader_.advance(cluster, affected_nodes_);
   attachments_.clear();
-  objects.for_each<model::VolumeAttachment>(
-      [&](const auto& attachment) { attachments_[attachment.node_name].push_back(&attachment); });
+  std::vector<const model::VolumeAttachment*> all;
+  objects.for_each_in_any_order<model::VolumeAttachment>([&](const auto& one) { all.push_back(&one); });
+  parallel::pipeline(
+      all.size(), 8, [&](std::size_t i) { parallel::prefetch(all[i]->node_name); },
+      [&](std::size_t i) { parallel::prefetch_line(all[i]->node_name.view().data()); },
+      [&](std::size_t i) { attachments_[all[i]->node_name].push_back(all[i]); });
   nodes_.assign(cluster.nodes().size(), {});
-  users_.assign(nodes_.size(), {});
   objects_read_.reset(nodes_.size());
   in_use_.reset(nodes_.size());
   for (const engine::NodeRecord* node : cluster.nodes()) read(*node, cluster);
@@ -147,7 +146,7 @@ bool Attachments::follow_objects(const Cluster& cluster) {
   for (const auto& [before, after] : *attachments) {
     if (const auto* old = static_cast<const model::VolumeAttachment*>(before.get())) {
       const auto listed = attachments_.find(old->node_name);
-      std::erase(listed->second, old);
+      listed->second.erase(std::ranges::find(listed->second, old));
       if (listed->second.empty()) attachments_.erase(listed);
       note_node(old->node_name);
     }
@@ -157,16 +156,6 @@ bool Attachments::follow_objects(const Cluster& cluster) {
     }
   }
   return true;
-}
-
-// Most changes to a node are pods without volumes.
-bool Attachments::has_same_users(const engine::NodeRecord& node) const {
-  const std::vector<model::ObjectRef>& users = users_[raw(node.index)];
-  const auto is_same = [](const model::ObjectRef& user, const engine::PodRecord* pod) {
-    return user == pod->pod;
-  };
-  return node.live && node.nominees.empty() && !users.empty() && users[0] == node.node &&
-         std::ranges::equal(std::span(users).subspan(1), node.pods_with_volumes, is_same);
 }
 
 std::span<const model::VolumeAttachment* const> Attachments::attachments_of(const Symbol& node) const {
@@ -194,12 +183,6 @@ void Attachments::read(const engine::NodeRecord& node, const Cluster& cluster) {
   const ObjectStore& objects = cluster.objects();
   OnNode& on_node = nodes_[raw(node.index)];
   on_node = {.csi_node = node.live ? objects.find<model::CSINode>(node.name) : nullptr};
-  std::vector<model::ObjectRef>& users = users_[raw(node.index)];
-  users.clear();
-  if (node.live && node.nominees.empty()) {
-    users.push_back(node.node);
-    for (const engine::PodRecord* pod : node.pods_with_volumes) users.push_back(pod->pod);
-  }
 
   std::vector<ObjectName> objects_read;
   std::vector<ObjectName> in_use;

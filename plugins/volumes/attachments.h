@@ -1,12 +1,14 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "engine/cluster/key_map.h"
 #include "plugins/volumes/migration.h"
 #include "plugins/volumes/names_by_node.h"
 
@@ -72,7 +74,6 @@ class Attachments {
 
  private:
   bool follow_objects(const Cluster& cluster);
-  bool has_same_users(const engine::NodeRecord& node) const;
   void read(const engine::NodeRecord& node, const Cluster& cluster);
   std::span<const model::VolumeAttachment* const> attachments_of(const Symbol& node) const;
 
@@ -88,9 +89,7 @@ class Attachments {
   JournalReader affected_reader_;
 
   std::vector<OnNode> nodes_;
-  // What each node had when it was read: itself if it was live, and its pods that have volumes.
-  std::vector<std::vector<model::ObjectRef>> users_;
-  std::unordered_map<Symbol, std::vector<const model::VolumeAttachment*>, model::SymbolHash> attachments_;
+  engine::SymbolMap<absl::InlinedVector<const model::VolumeAttachment*, 5>> attachments_;  // By node.
   NamesByNode objects_read_;  // Claims and, without a namespace, volumes.
   NamesByNode in_use_;        // Drivers and handles.
 };

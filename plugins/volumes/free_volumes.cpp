@@ -55,7 +55,7 @@ const PersistentVolume* FreeVolumes::Group::best_for(const Claim& claim,
 
 bool FreeVolumes::Group::has_any_for(const Claim& claim,
                                      std::span<const PersistentVolume* const> taken) const {
-  return suits(*volumes.rbegin(), claim, taken) || best_for(claim, taken) != nullptr;
+  return suits(largest, claim, taken) || best_for(claim, taken) != nullptr;
 }
 
 void FreeVolumes::catch_up(const Cluster& cluster, NodeLocator& locator) {
@@ -98,6 +98,7 @@ std::vector<NodeIndex> FreeVolumes::add(const PersistentVolume& volume, const Cl
     }
   }
   group.volumes.insert(&volume);
+  group.largest = *group.volumes.rbegin();
   return group.nodes.value_or(std::vector<NodeIndex>());
 }
 
@@ -113,6 +114,7 @@ std::vector<NodeIndex> FreeVolumes::remove(const PersistentVolume& volume) {
   Group& group = of_class.groups.at(key);
   std::vector<NodeIndex> nodes = group.nodes.value_or(std::vector<NodeIndex>());
   group.volumes.erase(&volume);
+  group.largest = group.volumes.empty() ? nullptr : *group.volumes.rbegin();
   if (group.volumes.empty()) {
     if (!group.nodes) std::erase(of_class.wide, &group);
     for (const NodeIndex node : nodes) erase_listed(of_class.local, node, &group);

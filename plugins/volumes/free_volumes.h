@@ -33,6 +33,7 @@ class FreeVolumes {
     std::optional<std::vector<NodeIndex>> nodes;  // Set if it is local: it reaches no others.
     bool reaches_all_its_nodes = false;
     std::set<const PersistentVolume*, Order> volumes;
+    const PersistentVolume* largest = nullptr;
 
     // The smallest volume that suits the claim and is not among `taken`, or null.
     const PersistentVolume* best_for(const Claim& claim,

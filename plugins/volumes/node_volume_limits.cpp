@@ -63,6 +63,15 @@ class LimitsRule final : public engine::RuleWith<engine::Filter> {
             " CSI driver is not installed on the node"};
   }
 
+  // Evicting the pod that shares a volume would make that volume count as a new one.
+  engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
+    const bool may_be_shared = std::ssize(volumes_) > Attachments::kAmpleRoom ||
+                               std::ranges::any_of(volumes_, [&](const Attachable& volume) {
+                                 return attachments_.is_in_use_on_tight_node(volume, volumes_.size());
+                               });
+    return may_be_shared ? engine::EvictionEffect::any : engine::EvictionEffect::only_helps;
+  }
+
   // Unless a volume is already on a node that is nearly full, only its driver matters.
   bool column_key(KeyWriter& key) const override {
     if (std::ssize(volumes_) > Attachments::kAmpleRoom) return false;

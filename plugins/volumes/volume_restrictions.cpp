@@ -99,7 +99,7 @@ class RestrictionsRule final : public engine::RuleWith<engine::Filter> {
 class VolumesInUse {
  public:
   void catch_up(const Cluster& cluster) {
-    if (const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal())) {
+    if (const auto changed = changed_nodes_.advance(cluster, cluster.volumes_journal())) {
       for (const NodeIndex node : *changed) read(cluster.node(node));
       return;
     }

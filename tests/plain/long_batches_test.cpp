@@ -1,4 +1,5 @@
-// The short cuts that the engine takes for pods that are all different, and along a run of replicas.
+// The short cuts that the engine takes for pods that are all different, and along a run of replicas or
+// preemptors.
 #include <doctest/doctest.h>
 
 #include "tests/plain/twins.h"
@@ -36,6 +37,7 @@ class LongBatch {
     twins_.put(pod.name("pod-" + std::to_string(++serial_)).build());
     pods_.push_back({pod.pod.ns, pod.pod.name});
   }
+  void put(const ObjectRef& object) { twins_.put(object); }
   std::size_t place() {
     const Results results = twins_.place(std::exchange(pods_, {}), {}, false);
     twins_.compare_states();
@@ -88,6 +90,44 @@ TEST_CASE("the engine agrees with the plain model along runs of replicas that ex
       for (int replicas = random.between(1, 25); replicas > 0; --replicas) batch.add(pod);
     }
     CHECK(batch.place() > 0);
+  }
+}
+
+TEST_CASE("the engine agrees with the plain model along runs of preemptors that use up budgets") {
+  for (const std::uint64_t seed : testing::seeds(3)) {
+    CAPTURE(seed);
+    Random random(seed);
+    constexpr int kNodes = 20;
+    constexpr int kApps = 12;
+    LongBatch batch(random, 0);
+    const auto app = [](int number) { return Symbol("app-" + std::to_string(number)); };
+    const auto set_budgets = [&] {
+      for (int i = 0; i < kApps; ++i)
+        batch.put(
+            testing::budget(app(i), testing::selector("app", app(i)), random.pick({0, 1, 1, 2, 9, 50})));
+    };
+    for (int i = 0; i < kNodes; ++i) {
+      const std::string node = "node-" + std::to_string(i);
+      batch.put(testing::TestNode(node).cpu("8").memory("16Gi").build());
+      for (int left = 8'000, n = 0, milli = 0; (milli = random.between(400, 1'600)) <= left; left -= milli) {
+        TestPod pod(node + "-" + std::to_string(n++));
+        pod.cpu(std::to_string(milli) + "m").memory(random.pick({"512Mi", "1Gi", "2Gi"})).on(Symbol(node));
+        pod.label("app", app(random.between(0, kApps))).priority(random.pick({0, 0, 3, 7}));
+        batch.put(pod.started(random.between(1, 4)).build());
+      }
+    }
+    for (int round = 0; round < 3; ++round) {
+      set_budgets();
+      for (int run = 0; run < 4; ++run) {
+        TestPod pod("pod");
+        pod.cpu(random.pick({"900m", "1700m", "3"})).memory(random.pick({"1Gi", "5Gi"}));
+        pod.priority(random.pick({5, 5, 9}));
+        if (random.percent(30))
+          pod.anti_affinity({testing::kHostKey, testing::selector("app", app(random.between(0, kApps)))});
+        for (int replicas = random.between(1, 6); replicas > 0; --replicas) batch.add(pod);
+      }
+      CHECK(batch.place() > 0);
+    }
   }
 }
 

@@ -1,0 +1,77 @@
+// Fetches what changing some pods will touch. Each loop follows one more pointer for all of them.
+#include <absl/container/inlined_vector.h>
+
+#include <variant>
+
+#include "engine/cluster/cluster_tables.h"
+#include "engine/cluster/counters.h"
+#include "engine/cluster/pod_table.h"
+
+namespace stowage::engine {
+
+void Cluster::prefetch_to_put(std::span<const Pod* const> pods) const {
+  for (const Pod* pod : pods) parallel::prefetch(*pod);
+  for (const Pod* pod : pods) {
+    pods_->prefetch_entries_of(*pod);
+    tables_->nodes.prefetch(pod->node_name);
+    parallel::prefetch_line(pod->node_name.view().data());
+    parallel::prefetch(*pod->spec);
+  }
+  for (const Pod* pod : pods) {
+    parallel::prefetch_items(pod->spec->containers);
+    parallel::prefetch_items(pod->status.containers);
+    if (pod->spec->affinity) parallel::prefetch(*pod->spec->affinity);
+    if (pod->node_name.empty()) continue;
+    const auto node = tables_->nodes.find(pod->node_name);
+    if (node != tables_->nodes.end()) node->second->prefetch_to_bind();
+  }
+  for (const Pod* pod : pods) {
+    for (const model::Container& container : pod->spec->containers)
+      parallel::prefetch_items(container.resources.requests);
+    for (const model::ContainerStatus& status : pod->status.containers) {
+      parallel::prefetch_items(status.requests);
+      parallel::prefetch_items(status.allocated);
+    }
+  }
+}
+
+void Cluster::prefetch_to_move(std::span<const PodRecord* const> pods) const {
+  for (const PodRecord* pod : pods) parallel::prefetch(*pod);
+  for (const PodRecord* pod : pods) {
+    if (pod->node != nullptr) pod->node->prefetch_to_bind();
+  }
+  Counters::prefetch_counters_of(pods);
+  // A pod that leaves a list gives its place to the list's last.
+  for (const PodRecord* pod : pods) {
+    pods_->prefetch_entries_of(*pod->pod);
+    for (const auto& [set, position] : pod->sets) {
+      parallel::prefetch_line(&set->pods[position]);
+      parallel::prefetch_line(&set->pods.back());
+    }
+  }
+  for (const PodRecord* pod : pods) {
+    for (const PodRecord::Membership& membership : pod->sets)
+      parallel::prefetch_line(membership.set->pods.back());
+  }
+}
+
+void Cluster::prefetch_to_undo(std::span<const Change> changes) const {
+  absl::InlinedVector<const PodChange*, kPodsFetchedTogether> of_pods;
+  for (const Change& change : changes) {
+    const auto* of_pod = std::get_if<PodChange>(&change);
+    if (of_pod == nullptr) continue;
+    parallel::prefetch_line(&pods_->at(of_pod->id));
+    of_pods.push_back(of_pod);
+  }
+  absl::InlinedVector<const PodRecord*, kPodsFetchedTogether> leaving;
+  absl::InlinedVector<const Pod*, kPodsFetchedTogether> coming;
+  for (const PodChange* change : of_pods) {
+    const PodRecord& record = pods_->at(change->id);
+    if (record.pod) leaving.push_back(&record);
+    if (change->pod && change->pod != record.pod) coming.push_back(change->pod.get());
+  }
+  prefetch_to_move(leaving);
+  prefetch_to_put(coming);
+}
+
+}  // namespace stowage::engine
