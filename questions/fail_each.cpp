@@ -51,6 +51,21 @@ struct PlayedScenario {
   Probe probe = {.is_hopeless = true};
 };
 
+// Adds what came of the same domain's failure in another way.
+void join(PlayedScenario& all, const PlayedScenario& one) {
+  Scenario& scenario = all.scenario;
+  scenario.unplaced += one.scenario.unplaced;
+  scenario.unplaced_in_outage += one.scenario.unplaced_in_outage;
+  scenario.lost += one.scenario.lost;
+  scenario.lost_in_outage += one.scenario.lost_in_outage;
+  scenario.displaced = std::max(scenario.displaced, one.scenario.displaced);
+  scenario.unknown = std::max(scenario.unknown, one.scenario.unknown);
+  scenario.stuck = std::max(scenario.stuck, one.scenario.stuck);
+  if (scenario.pod.empty())
+    std::tie(scenario.pod, scenario.message) = std::tie(one.scenario.pod, one.scenario.message);
+  join(all.probe, one.probe);
+}
+
 // Plays scenarios in parallel. The first worker has the caller's replica. Each other one copies it once, and
 // from then on no scenario costs more than its own pods.
 class ScenarioPlayer {
@@ -61,7 +76,10 @@ class ScenarioPlayer {
         label_(label),
         question_(question),
         change_(change),
-        copies_(replica.setup().workers->concurrency()) {}
+        copies_(replica.setup().workers->concurrency()) {
+    if (question.fail_as != FailAs::outage) ways_.push_back(FailAs::deletion);
+    if (question.fail_as != FailAs::deletion) ways_.push_back(FailAs::outage);
+  }
 
   // With these new nodes: the scenarios whose value is in `only`, or all if that is null.
   std::vector<PlayedScenario> play(const NodeCounts& counts, const std::set<model::Symbol>* only) {
@@ -72,15 +90,23 @@ class ScenarioPlayer {
     if (only != nullptr)
       std::erase_if(domains, [&](const Domain& domain) { return !only->contains(domain.value); });
 
-    Round round = {domains, counts, added, std::vector<PlayedScenario>(domains.size()),
-                   std::vector<std::exception_ptr>(domains.size())};
-    replica_.setup().workers->for_each_shard(std::min(copies_.size(), domains.size()), 1,
+    const std::size_t plays = domains.size() * ways_.size();
+    Round round = {domains, counts, added, std::vector<PlayedScenario>(plays),
+                   std::vector<std::exception_ptr>(plays)};
+    replica_.setup().workers->for_each_shard(std::min(copies_.size(), plays), 1,
                                              [&](std::size_t worker, std::size_t) { work(worker, round); });
     // Domains are claimed in order, so the earliest error does not depend on which worker met it.
     for (const std::exception_ptr& error : round.errors) {
       if (error) std::rethrow_exception(error);
     }
-    return std::move(round.results);
+    std::vector<PlayedScenario> played;
+    for (std::size_t i = 0; i < plays; ++i) {
+      const Domain& domain = domains[i / ways_.size()];
+      if (i % ways_.size() == 0)
+        played.push_back({{.value = domain.value.str(), .nodes = domain.nodes.size()}});
+      join(played.back(), round.results[i]);
+    }
+    return played;
   }
 
  private:
@@ -88,28 +114,35 @@ class ScenarioPlayer {
     const std::vector<Domain>& domains;
     const NodeCounts& counts;
     const AddedNodes& added;
-    std::vector<PlayedScenario> results;
+    std::vector<PlayedScenario> results;  // By domain, and then by way.
     std::vector<std::exception_ptr> errors;
     std::atomic<std::size_t> next = 0;
     std::thread::id caller = std::this_thread::get_id();
   };
 
   void work(std::size_t worker, Round& round) {
-    const std::size_t total = round.domains.size();
+    const std::size_t total = round.results.size();
     if (round.next >= total) return;
     ClusterReplica& replica = worker == 0 ? replica_ : copy_for(worker);
     const Undo undo(replica);
     if (worker > 0) change_.add_nodes(replica, round.counts);
     const Control& control = question_.options.control;
-    Supervisor supervisor =
-        std::this_thread::get_id() == round.caller ? Supervisor(control, total) : Supervisor(control);
-    for (std::size_t i = round.next++; i < total; i = round.next++) {
-      try {
-        supervisor.proceed_or_throw(i);
-        round.results[i] = play_one(replica, round.domains[i], round.added);
-      } catch (...) {
-        round.errors[i] = std::current_exception();
-        round.next = total;
+    Supervisor supervisor = std::this_thread::get_id() == round.caller
+                                ? Supervisor(control, round.domains.size())
+                                : Supervisor(control);
+    // A domain's second way finds its pods in the processor's cache. But a few large ones must be shared out.
+    const std::size_t step = round.domains.size() < 8 * copies_.size() ? 1 : ways_.size();
+    for (std::size_t first = 0; (first = round.next.fetch_add(step)) < total;) {
+      for (std::size_t i = first; i < first + step; ++i) {
+        try {
+          const std::size_t domain = i / ways_.size();
+          if (i == first) supervisor.proceed_or_throw(domain);
+          round.results[i] = play_as(ways_[i % ways_.size()], replica, round.domains[domain], round.added);
+        } catch (...) {
+          round.errors[i] = std::current_exception();
+          round.next = total;
+          return;
+        }
       }
     }
   }
@@ -123,15 +156,8 @@ class ScenarioPlayer {
     return *copy;
   }
 
-  PlayedScenario play_one(ClusterReplica& replica, const Domain& domain, const AddedNodes& added) const {
-    PlayedScenario played = {{.value = domain.value.str(), .nodes = domain.nodes.size()}};
-    if (question_.fail_as != FailAs::outage) play_as(FailAs::deletion, replica, domain, added, played);
-    if (question_.fail_as != FailAs::deletion) play_as(FailAs::outage, replica, domain, added, played);
-    return played;
-  }
-
-  void play_as(FailAs how, ClusterReplica& replica, const Domain& domain, const AddedNodes& added,
-               PlayedScenario& played) const {
+  PlayedScenario play_as(FailAs how, ClusterReplica& replica, const Domain& domain,
+                         const AddedNodes& added) const {
     controllers::DisruptedNodes nodes = change_.nodes();
     std::vector<model::Symbol>& struck = how == FailAs::outage ? nodes.failed : nodes.deleted;
     const std::vector<model::Symbol> others = std::exchange(struck, {});
@@ -142,21 +168,23 @@ class ScenarioPlayer {
     const Undo undo(replica);
     const controllers::DisruptionOutcome outcome = change_.play_quietly(replica, nodes);
     const Shortfall shortfall(replica, change_, outcome);
+    PlayedScenario played;
     Scenario& scenario = played.scenario;
     (how == FailAs::outage ? scenario.unplaced_in_outage : scenario.unplaced) = shortfall.unplaced;
     (how == FailAs::outage ? scenario.lost_in_outage : scenario.lost) = outcome.lost.size();
-    scenario.displaced = std::max(scenario.displaced, outcome.displaced.size());
-    scenario.unknown = std::max(scenario.unknown, shortfall.unknown);
-    scenario.stuck = std::max(scenario.stuck, shortfall.stuck);
-    if (scenario.pod.empty())
-      std::tie(scenario.pod, scenario.message) = std::tie(shortfall.pod, shortfall.message);
+    scenario.displaced = outcome.displaced.size();
+    scenario.unknown = shortfall.unknown;
+    scenario.stuck = shortfall.stuck;
+    std::tie(scenario.pod, scenario.message) = std::tie(shortfall.pod, shortfall.message);
     if (!shortfall.pod.empty()) join(played.probe, shortfall.probe(added, nodes));
+    return played;
   }
 
   ClusterReplica& replica_;
   std::string_view label_;
   const WhatIfQuestion& question_;
   const Change& change_;
+  std::vector<FailAs> ways_;
   std::optional<controllers::Commit> start_;
   std::vector<std::unique_ptr<ClusterReplica>> copies_;  // By worker.
 };

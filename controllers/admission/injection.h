@@ -16,7 +16,10 @@ class Injection {
   // `expected` is what stowage's own admission makes of the template from which `running` was made.
   Injection(const model::PodSpec& running, const model::PodSpec& expected);
 
-  bool empty() const { return describe().empty(); }
+  bool empty() const {
+    return containers_.empty() && init_containers_.empty() && requests_.empty() && tolerations_.empty() &&
+           node_selector_.empty() && !affinity_ && spread_constraints_.empty();
+  }
   // Such as "the container istio-proxy, a larger cpu request of main".
   std::string describe() const;
 

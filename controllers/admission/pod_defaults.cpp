@@ -156,6 +156,11 @@ void merge_label_keys(model::PodSpec& spec, const model::Labels& labels, const m
     require_own_values(constraint.label_selector, constraint.match_label_keys, model::Operator::In, labels);
   }
   if (!spec.affinity) return;
+  bool has_keys = false;
+  for_each_affinity_term(*spec.affinity, [&](const model::PodAffinityTerm& term) {
+    has_keys |= !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
+  });
+  if (!has_keys) return;
   auto affinity = std::make_shared<model::Affinity>(*spec.affinity);
   for_each_affinity_term(*affinity, [&](model::PodAffinityTerm& term) {
     require_own_values(term.label_selector, term.match_label_keys, model::Operator::In, labels);

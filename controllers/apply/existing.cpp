@@ -15,9 +15,24 @@ ExistingObjects::ExistingObjects(const engine::Cluster& cluster,
       if (Owned* owner = owner_of(*object, cluster.objects())) owner->children.push_back(object);
     }
   }
-  for (const engine::PodRecord* record : cluster.pods()) {
-    if (Owned* owner = owner_of(*record->pod, cluster.objects())) owner->pods.push_back(record);
-  }
+  const std::vector<const engine::PodRecord*> pods = cluster.pods();
+  const model::Pod* last = nullptr;
+  Owned* owner = nullptr;
+  parallel::pipeline(
+      pods.size(), 12, [&](std::size_t i) { parallel::prefetch_line(pods[i]); },
+      [&](std::size_t i) {
+        parallel::prefetch_line(&pods[i]->pod->ns);
+        parallel::prefetch_line(&pods[i]->pod->controller);
+      },
+      [&](std::size_t i) { parallel::prefetch_line(pods[i]->pod->controller.get()); },
+      [&](std::size_t i) {
+        const model::Pod& pod = *pods[i]->pod;
+        // Replicas are neighbours, and share their reference.
+        if (last == nullptr || last->controller != pod.controller || last->ns != pod.ns)
+          owner = owner_of(pod, cluster.objects());
+        last = &pod;
+        if (owner != nullptr) owner->pods.push_back(pods[i]);
+      });
 }
 
 ExistingObjects::Owned* ExistingObjects::owner_of(const model::Object& object,

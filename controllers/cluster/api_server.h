@@ -60,8 +60,8 @@ class ApiServer {
   const AdmissionPlugins& admission_plugins() const { return replica_.setup().admission; }
   // What create_pod() adds to the pods of some workloads.
   Injections& injections() { return injections_; }
-  void learn_injections(const model::Pod& running) {
-    injections_.learn(running, cluster().objects(), admission_);
+  bool learn_injections(const model::Pod& running) {
+    return injections_.learn(running, cluster().objects(), admission_);
   }
   kube::Warnings& warnings() { return warnings_; }
   // The claims that were applied or created, in that order.

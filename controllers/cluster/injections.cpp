@@ -49,20 +49,22 @@ bool may_be_made_from(const model::Pod& running, const SourceTemplate& source) {
 
 }  // namespace
 
-void Injections::learn(const model::Pod& running, const model::ObjectStore& objects,
+bool Injections::learn(const model::Pod& running, const model::ObjectStore& objects,
                        PodAdmission& admission) {
   const std::optional<WorkloadName> top = top_workload(running, objects);
-  if (!top || by_workload_.contains(*top)) return;
+  if (!top) return false;
+  if (by_workload_.contains(*top)) return true;
   const SourceTemplate source = source_template(running, *top, objects);
-  if (source.pod == nullptr || !may_be_made_from(running, source)) return;
+  if (source.pod == nullptr || !may_be_made_from(running, source)) return false;
   model::Pod expected = *source.pod;
   expected.ns = running.ns;
   admission.admit(expected, Arrival::applied);
   Injection injection(*running.spec, *expected.spec);
   std::optional<Entry>& entry = by_workload_[*top];
-  if (injection.empty()) return;
+  if (injection.empty()) return true;
   entry.emplace(Entry{std::move(injection)});
   has_any_ = true;
+  return true;
 }
 
 void Injections::add_to(model::Pod& pod, const model::ObjectStore& objects, kube::Warnings& warnings) {

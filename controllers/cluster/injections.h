@@ -16,7 +16,8 @@ class Injections {
  public:
   // Compares a pod with the template that it was made from, so `objects` must still hold that. It learns
   // nothing if it cannot tell which template that is, or if it has seen a pod of that workload.
-  void learn(const model::Pod& running, const model::ObjectStore& objects, PodAdmission& admission);
+  // Returns whether it knows the pod's workload now.
+  bool learn(const model::Pod& running, const model::ObjectStore& objects, PodAdmission& admission);
   // For a pod that is yet to be admitted.
   void add_to(model::Pod& pod, const model::ObjectStore& objects, kube::Warnings& warnings);
 

@@ -141,8 +141,7 @@ class Disruption {
   bool take_turn() {
     std::erase_if(requests_, [this](const EvictionApi::Request& request) { return try_eviction(request); });
     const bool deletes = !deletions_.empty();
-    for (const Deletion& deletion : deletions_) successors_.note_deleted(*deletion.record->pod, deletion.end);
-    for (const Deletion& deletion : std::exchange(deletions_, {})) carry_out(deletion);
+    carry_out(std::exchange(deletions_, {}));
     if (deletes || start_.plan != nullptr) replacements_.retry_refused();
     const std::vector<engine::PodId> made = replacements_.make_due();
     for (const engine::PodId id : made) keep_place_in_queue(cluster().pod(id));
@@ -178,6 +177,21 @@ class Disruption {
     if (!ends)
       outcome_.stranded.push_back({request.pod, node.name, "the node is unreachable, so the pod never ends"});
     return true;
+  }
+
+  void carry_out(const std::vector<Deletion>& deletions) {
+    for (const Deletion& deletion : deletions) successors_.note_deleted(*deletion.record->pod, deletion.end);
+    std::vector<const engine::PodRecord*> records;
+    for (std::span<const Deletion> rest = deletions; !rest.empty(); rest = rest.subspan(records.size())) {
+      const std::span next = rest.first(std::min(rest.size(), engine::Cluster::kPodsFetchedTogether));
+      records.clear();
+      for (const Deletion& deletion : next) records.push_back(deletion.record);
+      cluster().prefetch_to_move(records);
+      for (const engine::PodRecord* record : records) {
+        if (record->pod->controller) parallel::prefetch(*record->pod->controller);
+      }
+      for (const Deletion& deletion : next) carry_out(deletion);
+    }
   }
 
   void carry_out(const Deletion& deletion) {

@@ -23,6 +23,13 @@ const model::Workload* stateful_set_of(const model::Pod& pod, const model::Objec
   return static_cast<const model::Workload*>(objects.find(name->kind, name->ns, name->name));
 }
 
+void take_identity(model::Pod& replacement, const model::Pod& old) {
+  replacement.name = old.name;
+  replacement.uid = old.uid;
+  replacement.created = old.created;
+  replacement.applied = old.applied;
+}
+
 // One that is terminating will end and be made again, unless its node is unreachable.
 bool holds_up_later_ordinals(const engine::PodRecord& record) {
   if (record.node != nullptr && record.node->live && is_unreachable(*record.node->node)) return true;
@@ -130,9 +137,7 @@ model::PodRef Replacements::first_unready(const WorkloadName& name, OrderedSet& 
 
 void Replacements::make(std::size_t entry, std::vector<engine::PodId>& waiting) {
   DisplacedPod& pod = displaced_[entry];
-  std::shared_ptr<model::Pod> made = replacement_for(*pod.old, api_.cluster().objects());
-  ApiServer::Created created = made ? create_from_template(std::move(made), *pod.old)
-                                    : api_.create_admitted_pod(waiting_copy_of(*pod.old));
+  ApiServer::Created created = create_replacement(pod.old);
   pod.rejection.reset();
   if (created.record == nullptr) {
     pod.rejection = std::move(created.rejected);
@@ -144,11 +149,22 @@ void Replacements::make(std::size_t entry, std::vector<engine::PodId>& waiting) 
   }
 }
 
+ApiServer::Created Replacements::create_replacement(const model::PodRef& old) {
+  const auto known = precedents_.find(old->controller.get());
+  if (known != precedents_.end() && known->second.old->ns == old->ns &&
+      &*known->second.old->spec == &*old->spec) {
+    auto pod = std::make_shared<model::Pod>(*known->second.made);
+    take_identity(*pod, *old);
+    return api_.create_admitted_pod(std::move(pod));
+  }
+  std::shared_ptr<model::Pod> pod = replacement_for(*old, api_.cluster().objects());
+  return pod ? create_from_template(std::move(pod), old) : api_.create_admitted_pod(waiting_copy_of(*old));
+}
+
 ApiServer::Created Replacements::create_from_template(std::shared_ptr<model::Pod> pod,
-                                                      const model::Pod& old) {
-  pod->uid = old.uid;
-  pod->created = old.created;
-  pod->applied = old.applied;
+                                                      const model::PodRef& old_pod) {
+  const model::Pod& old = *old_pod;
+  take_identity(*pod, old);
   make_up_missing_classes(*pod, old);
   const model::ObjectStore& objects = api_.cluster().objects();
   const auto lacks_claim = [&](const model::Volume& volume) {
@@ -162,8 +178,12 @@ ApiServer::Created Replacements::create_from_template(std::shared_ptr<model::Pod
         return {.rejected = {std::move(pod), std::move(*rejection)}};
     }
   }
-  api_.learn_injections(old);
-  return api_.create_pod(std::move(pod));
+  const bool knows_injections = api_.learn_injections(old);
+  ApiServer::Created created = api_.create_pod(std::move(pod));
+  if (knows_injections && created.record != nullptr && old.controller->kind == "ReplicaSet" &&
+      created.record->pod->spec->resource_claims.empty())
+    precedents_[old.controller.get()] = {old_pod, created.record->pod};
+  return created;
 }
 
 // A dump that leaves these kinds out must not get the pod refused. The old pod shows what its classes gave

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -57,11 +59,18 @@ class Replacements {
     std::int64_t ready_below = 0;                 // No lower ordinal is in the way.
   };
 
+  // A ReplicaSet's pod and its replacement. Those of its like differ from that only in who they are.
+  struct Precedent {
+    model::PodRef old;
+    model::PodRef made;
+  };
+
+  ApiServer::Created create_replacement(const model::PodRef& old);
   void make(std::size_t entry, std::vector<engine::PodId>& waiting);
   void make_next(const WorkloadName& name, OrderedSet& set, std::vector<engine::PodId>& waiting);
   model::PodRef first_unready(const WorkloadName& name, OrderedSet& set, std::int64_t below) const;
   std::optional<std::string> why_unknown(const model::Pod& old) const;
-  ApiServer::Created create_from_template(std::shared_ptr<model::Pod> pod, const model::Pod& old);
+  ApiServer::Created create_from_template(std::shared_ptr<model::Pod> pod, const model::PodRef& old);
   void make_up_missing_classes(const model::Pod& pod, const model::Pod& old);
 
   ApiServer& api_;
@@ -70,6 +79,7 @@ class Replacements {
   std::vector<std::size_t> due_;
   std::vector<std::size_t> over_quota_;
   std::map<WorkloadName, OrderedSet> ordered_;
+  absl::flat_hash_map<const model::OwnerReference*, Precedent> precedents_;  // By the old pod's reference.
 };
 
 }  // namespace stowage::controllers
