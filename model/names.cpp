@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 namespace stowage::model {
 namespace {
 
@@ -21,11 +23,12 @@ Symbol generate_name(std::string_view prefix, std::uint64_t serial, std::uint64_
   static_assert(kStride % 3 != 0);
   std::uint64_t suffix = (start % kSuffixCount + serial % kSuffixCount * kStride) % kSuffixCount;
 
-  std::string name(prefix.substr(0, kLongestNamePrefix));
+  std::array<char, kLongestNamePrefix + kSuffixLength> name{};
+  std::size_t size = prefix.copy(name.data(), kLongestNamePrefix);
   for (std::size_t i = 0; i < kSuffixLength; ++i, suffix /= kNameAlphabet.size()) {
-    name += kNameAlphabet[suffix % kNameAlphabet.size()];
+    name[size++] = kNameAlphabet[suffix % kNameAlphabet.size()];
   }
-  return Symbol(name);
+  return Symbol(std::string_view(name.data(), size));
 }
 
 std::string template_hash(std::uint64_t template_digest) {

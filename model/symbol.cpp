@@ -6,6 +6,20 @@
 #include <new>
 
 namespace stowage::model {
+namespace {
+
+// Each is at least one chunk long, so the last chunk can overlap the one before. That saves a call.
+bool are_equal_long_texts(std::string_view a, std::string_view b) {
+  constexpr std::size_t kChunk = 16;
+  if (a.size() != b.size()) return false;
+  for (std::size_t offset = 0; offset < a.size(); offset += kChunk) {
+    const std::size_t start = std::min(offset, a.size() - kChunk);
+    if (std::memcmp(a.data() + start, b.data() + start, kChunk) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 Symbol::Symbol(std::string_view text) {
   if (text.size() <= kInlineBytes) {
@@ -26,7 +40,9 @@ std::uint64_t Symbol::tagged_hash(std::string_view text) noexcept {
   return XXH3_64bits(text.data(), text.size()) | kSharedTag << kTagShift;
 }
 
-bool Symbol::has_text_of(const Symbol& other) const noexcept { return view() == other.view(); }
+bool Symbol::has_text_of(const Symbol& other) const noexcept {
+  return are_equal_long_texts(view(), other.view());
+}
 
 void Symbol::release() noexcept {
   if (shared()->references.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(shared());
@@ -39,7 +55,7 @@ Symbol SymbolInterner::intern(std::string_view text) {
   if (recent_.size() < kMostSlots && 2 * misses_ >= recent_.size()) grow();
   const std::uint64_t hash = Symbol::tagged_hash(text);
   Symbol& slot = recent_[hash & (recent_.size() - 1)];
-  if (slot.high_ != hash || slot.view() != text) {
+  if (slot.high_ != hash || !are_equal_long_texts(slot.view(), text)) {
     slot = Symbol(text);
     ++misses_;
   }

@@ -33,6 +33,13 @@ template <class Range>
   prefetch_bytes(items.data(), items.size() * sizeof *items.data());
 }
 
+// For an Abseil table. Unless its prefetch() is inlined first, GCC drops that call too.
+template <class Table, class Key>
+[[gnu::flatten]] void prefetch_entry(const Table& table, const Key& key) {
+  table.prefetch(key);
+  asm volatile("");
+}
+
 // Takes each index below `count` through the steps, with each step `lead` indices ahead of the next.
 // A step can then read what the one before has fetched, and the last does the work.
 template <class... Steps>

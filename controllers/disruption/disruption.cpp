@@ -170,7 +170,7 @@ class Disruption {
   bool try_eviction(const EvictionApi::Request& request) {
     if (request.record->pod != request.pod) return true;  // A rollout or a preemption took it.
     if (!evictions_.grants(request)) return false;
-    evictions_.note_disrupted(request.pod);
+    evictions_.note_disrupted(request);
     const engine::NodeRecord& node = *request.record->node;
     const bool ends = !is_unreachable(*node.node);
     deletions_.push_back({request.record, ends ? PodEnd::stopped : PodEnd::never});

@@ -109,7 +109,9 @@ DrainBudgets::DrainBudgets(const engine::Cluster& cluster, std::span<const model
   for (const model::Symbol& node : drained) {
     std::ranges::copy(movable_pods(*cluster.find_node(node)), std::back_inserter(pods));
   }
-  for (const engine::PodRecord* record : pods) namespaces.insert(record->pod->ns);
+  // In input order replicas are neighbours, and share what is read of them.
+  std::ranges::sort(pods, {}, &engine::PodRecord::arrival);
+  for (const engine::PodRecord* record : pods) namespaces.insert(namespaces.end(), record->pod->ns);
   for (const model::Symbol& ns : namespaces) {
     for (auto at = table.lower_bound({ns, {}}); at != table.end() && at->first.ns == ns; ++at) {
       auto object = std::static_pointer_cast<const model::PodDisruptionBudget>(at->second);
@@ -128,11 +130,26 @@ void DrainBudgets::index_budgets() {
   }
 }
 
+template <class Visit>
+void DrainBudgets::for_each_cover(std::span<const engine::PodRecord* const> pods, Visit visit) const {
+  const model::Pod* last = nullptr;
+  Positions positions;
+  parallel::pipeline(
+      pods.size(), 8, [&](std::size_t i) { parallel::prefetch_line(pods[i]); },
+      [&](std::size_t i) { parallel::prefetch(*pods[i]->pod); },
+      [&](std::size_t i) { parallel::prefetch_items(pods[i]->pod->labels); },
+      [&](std::size_t i) {
+        const model::Pod& pod = *pods[i]->pod;
+        if (last == nullptr || last->ns != pod.ns || last->labels != pod.labels) positions = covering(pod);
+        last = &pod;
+        for (const std::size_t position : positions) visit(*pods[i], position);
+      });
+}
+
 void DrainBudgets::keep_those_covering(std::span<const engine::PodRecord* const> pods) {
   std::vector<bool> covers(budgets_.size());
-  for (const engine::PodRecord* record : pods) {
-    for (const std::size_t position : covering(*record->pod)) covers[position] = true;
-  }
+  for_each_cover(pods,
+                 [&](const engine::PodRecord& /*record*/, std::size_t position) { covers[position] = true; });
   std::vector<Budget> kept;
   for (std::size_t position = 0; position < budgets_.size(); ++position) {
     if (covers[position]) kept.push_back(std::move(budgets_[position]));
@@ -147,9 +164,9 @@ void DrainBudgets::work_out(const engine::Cluster& cluster, bool has_applied_wor
     return has_applied_workloads || !budget.object->counts;
   };
   if (std::ranges::any_of(budgets_, needs_pods)) {
-    for (const engine::PodRecord* record : cluster.pods()) {
-      for (const std::size_t at : covering(*record->pod)) covered[at].add(*record, *budgets_[at].object);
-    }
+    for_each_cover(cluster.pods(), [&](const engine::PodRecord& record, std::size_t at) {
+      covered[at].add(record, *budgets_[at].object);
+    });
   }
   for (std::size_t at = 0; at < budgets_.size(); ++at) {
     if (budgets_[at].object->counts && !has_applied_workload(covered[at], cluster.objects())) {

@@ -36,6 +36,9 @@ class DrainBudgets {
 
  private:
   void index_budgets();
+  // Calls `visit(record, position)` for each pod and each budget that covers it.
+  template <class Visit>
+  void for_each_cover(std::span<const engine::PodRecord* const> pods, Visit visit) const;
   void keep_those_covering(std::span<const engine::PodRecord* const> pods);
   void work_out(const engine::Cluster& cluster, bool has_applied_workloads);
 

@@ -67,8 +67,15 @@ void EvictionApi::note_placed(const model::Pod& pod) {
 }
 
 void EvictionApi::note_disrupted(const model::PodRef& pod) {
-  if (!is_ready(*pod)) return;
-  const DrainBudgets::Positions positions = budgets_.covering(*pod);
+  if (!accounts_.empty() && is_ready(*pod) && !disrupted_.contains(pod)) charge(pod, budgets_.covering(*pod));
+}
+
+void EvictionApi::note_disrupted(const Request& request) {
+  if (is_exempt_from_budgets(*request.pod)) return note_disrupted(request.pod);
+  if (is_ready(*request.pod)) charge(request.pod, request.budgets);
+}
+
+void EvictionApi::charge(const model::PodRef& pod, const DrainBudgets::Positions& positions) {
   if (positions.empty() || !disrupted_.insert(pod).second) return;
   for (const std::size_t position : positions) {
     const bool was_charged =

@@ -32,6 +32,7 @@ class EvictionApi {
   // For any pod that gets a node, and any that is on one and ends or turns unready.
   void note_placed(const model::Pod& pod);
   void note_disrupted(const model::PodRef& pod);
+  void note_disrupted(const Request& request);
 
   // The budgets that have refused an eviction, in name order.
   std::vector<WhatIf::Blocker> blockers() const;
@@ -45,6 +46,7 @@ class EvictionApi {
   };
 
   bool allows(const Request& request) const;
+  void charge(const model::PodRef& pod, const DrainBudgets::Positions& positions);
 
   const DrainBudgets& budgets_;
   std::vector<Account> accounts_;

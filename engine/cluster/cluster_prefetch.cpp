@@ -13,19 +13,19 @@ void Cluster::prefetch_to_put(std::span<const Pod* const> pods) const {
   for (const Pod* pod : pods) parallel::prefetch(*pod);
   for (const Pod* pod : pods) {
     pods_->prefetch_entries_of(*pod);
-    tables_->nodes.prefetch(pod->node_name);
+    parallel::prefetch_entry(tables_->nodes, pod->node_name);
     parallel::prefetch_line(pod->node_name.view().data());
     parallel::prefetch(*pod->spec);
+    parallel::prefetch_items(pod->labels);
   }
   for (const Pod* pod : pods) {
     parallel::prefetch_items(pod->spec->containers);
     parallel::prefetch_items(pod->status.containers);
     if (pod->spec->affinity) parallel::prefetch(*pod->spec->affinity);
-    if (pod->node_name.empty()) continue;
-    const auto node = tables_->nodes.find(pod->node_name);
-    if (node != tables_->nodes.end()) node->second->prefetch_to_bind();
   }
   for (const Pod* pod : pods) {
+    const auto node = pod->node_name.empty() ? tables_->nodes.end() : tables_->nodes.find(pod->node_name);
+    if (node != tables_->nodes.end()) node->second->prefetch_to_bind();
     for (const model::Container& container : pod->spec->containers)
       parallel::prefetch_items(container.resources.requests);
     for (const model::ContainerStatus& status : pod->status.containers) {

@@ -6,6 +6,7 @@ void Cohorts::start(const NodeSet& nodes, std::size_t count) {
   nodes_ = &nodes;
   node_count_ = count;
   all_isolated_ = count <= kFewNodes;
+  last_listed_ = nullptr;
   parts_.clear();
   partition_starts_.clear();
   singles_.clear();

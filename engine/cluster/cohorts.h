@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/cluster/node_set.h"
 
 namespace stowage::engine {
+
+class DomainSums;
 
 // Divides the feasible nodes into groups that agree on every normalised score, so that scoring one node
 // of a group scores it all. Sets that are handed in must last until finish().
@@ -40,6 +43,9 @@ class Cohorts {
   void isolate(const NodeSet& nodes);
   void isolate_all() { all_isolated_ = true; }
 
+  // For DomainSums, to tell if it would split just as the last one has since start().
+  const DomainSums* exchange_last_listed(const DomainSums* sums) { return std::exchange(last_listed_, sums); }
+
   void finish();
   // One node of each cohort: first those of groups(), in their order, then the isolated ones.
   std::span<const NodeIndex> representatives() const { return representatives_; }
@@ -56,6 +62,7 @@ class Cohorts {
   std::size_t node_count_ = 0;
   NodeSet* remaining_ = nullptr;
   bool all_isolated_ = false;
+  const DomainSums* last_listed_ = nullptr;
   std::vector<const NodeSet*> parts_;
   std::vector<std::size_t> partition_starts_;
   std::vector<NodeIndex> singles_;

@@ -37,17 +37,19 @@ void DomainSums::follow_domain_of(NodeIndex node) {
 }
 
 std::int32_t DomainSums::add_listed(Domain domain, int delta) {
-  for (Entry& entry : few_) {
+  for (Entry& entry : may_be_listed_[domain % kHashedDomains] ? std::span(few_) : std::span<Entry>()) {
     if (entry.domain != domain) continue;
     const std::int32_t sum = entry.sum += delta;
     if (sum == 0) {
       entry = few_.back();
       few_.pop_back();
+      if (few_.empty()) may_be_listed_.reset();
     }
     return sum;
   }
   if (few_.empty()) few_.reserve(kMostListed / 2);
   few_.push_back({domain, delta});
+  may_be_listed_[domain % kHashedDomains] = true;
   return delta;
 }
 
@@ -144,6 +146,10 @@ void DomainSums::list_memory(PrefetchList& prefetch_list) const {
 }
 
 void DomainSums::split_listed(Cohorts& cohorts) const {
+  // An app's spreading and its anti-affinity mostly count the same pods on the same hosts.
+  const DomainSums* last = cohorts.exchange_last_listed(this);
+  if (last != nullptr && &last->topology_ == &topology_ && last->few_ == few_) return;
+
   // Most listed sums are 1. If there are several and the cluster is small, one split that keeps those nodes
   // together is cheaper than scoring each of them.
   NodeSet* ones = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -30,6 +31,7 @@ class DomainSums {
   std::size_t occupied_domains() const { return occupied_; }
   std::int32_t of(Domain domain) const {
     if (!sums_.empty()) return domain == kNoDomain ? 0 : sums_[domain];
+    if (!may_be_listed_[domain % kHashedDomains]) return 0;
     for (const Entry& entry : few_) {
       if (entry.domain == domain) return entry.sum;
     }
@@ -61,6 +63,7 @@ class DomainSums {
   struct Entry {
     Domain domain;
     std::int32_t sum;
+    bool operator==(const Entry&) const = default;
   };
   struct Level {
     NodeSet nodes;
@@ -68,6 +71,7 @@ class DomainSums {
   };
   static constexpr std::size_t kMostListed = 64;
   static constexpr std::size_t kMostLevels = 256;
+  static constexpr std::size_t kHashedDomains = 256;
 
   std::int32_t add_listed(Domain domain, int delta);
   void mark(Domain domain, std::size_t level, bool above);
@@ -77,6 +81,7 @@ class DomainSums {
   const Topology& topology_;
   std::vector<std::int32_t> sums_;  // Empty while `few_` serves.
   std::vector<Entry> few_;
+  std::bitset<kHashedDomains> may_be_listed_;  // It spares most searches of `few_` that would find nothing.
   std::vector<Level> above_;  // Element k has the nodes, and counts the domains, whose sum is greater than k.
   std::int64_t total_ = 0;
   std::size_t occupied_ = 0;

@@ -29,8 +29,8 @@ class PodTable {
   const PodRecord* find(const Symbol& ns, const Symbol& name) const;
   const PodRecord* find_by_uid(const Symbol& uid) const;
   void prefetch_entries_of(const Pod& pod) const {
-    newest_by_name_.prefetch(Name(pod.ns, pod.name));
-    by_uid_.prefetch(Uid(pod.uid));
+    parallel::prefetch_entry(newest_by_name_, Name(pod.ns, pod.name));
+    parallel::prefetch_entry(by_uid_, Uid(pod.uid));
   }
   std::size_t size() const { return size_; }
   std::size_t id_limit() const { return listed_free_.size(); }

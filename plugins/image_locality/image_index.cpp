@@ -71,7 +71,7 @@ void ImageIndex::set_images(Holder& holder, const model::NodeRef& node) {
   if (!node) return;
   holder.images.reserve(node->images.size());
   for (const model::NodeImage& listed : node->images) {
-    images_.prefetch(listed.name);
+    parallel::prefetch_entry(images_, listed.name);
     parallel::prefetch_line(listed.name.view().data());
   }
   for (const model::NodeImage& listed : node->images) {

@@ -106,7 +106,21 @@ void Attachments::catch_up(const Cluster& cluster) {
   nodes_.assign(cluster.nodes().size(), {});
   objects_read_.reset(nodes_.size());
   in_use_.reset(nodes_.size());
-  for (const engine::NodeRecord* node : cluster.nodes()) read(*node, cluster);
+  const std::span<const engine::NodeRecord* const> nodes = cluster.nodes();
+  const auto csi_node = [&](std::size_t i) -> const model::CSINode*& { return nodes_[i].csi_node; };
+  parallel::pipeline(
+      nodes.size(), 6, [&](std::size_t i) { parallel::prefetch(*nodes[i]); },
+      [&](std::size_t i) {
+        parallel::prefetch_items(nodes[i]->pods_with_volumes);
+        csi_node(i) = objects.find<model::CSINode>(nodes[i]->name);
+        if (csi_node(i) != nullptr) parallel::prefetch(csi_node(i)->drivers);
+      },
+      [&](std::size_t i) {
+        if (csi_node(i) != nullptr) parallel::prefetch_items(csi_node(i)->drivers);
+        for (const engine::PodRecord* pod : nodes[i]->pods_with_volumes)
+          parallel::prefetch_line(&pod->volume_count);
+      },
+      [&](std::size_t i) { read(*nodes[i], cluster); });
 }
 
 bool Attachments::is_in_use_on_tight_node(const Attachable& volume, std::size_t new_volumes) const {

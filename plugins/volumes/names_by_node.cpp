@@ -11,9 +11,10 @@ void NamesByNode::reset(std::size_t node_count) {
 }
 
 void NamesByNode::set(NodeIndex node, std::vector<ObjectName> names) {
+  std::vector<ObjectName>& old = names_[raw(node)];
+  if (names.empty() && old.empty()) return;
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
-  std::vector<ObjectName>& old = names_[raw(node)];
   for (const ObjectName& name : old) {
     if (std::ranges::binary_search(names, name)) continue;
     const auto entry = nodes_.find(name);
