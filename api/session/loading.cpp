@@ -148,12 +148,13 @@ Manifests read_inputs(const Setup& setup, std::span<const Input> inputs, const A
     kube::Reader reader(*setup.workers);
     for (const Input& input : inputs) {
       const bool applied = input.role == Input::Role::apply;
-      kube::Manifest manifest =
-          reader.read({.path = input.bytes && input.path.empty() ? "input" : input.path,
-                       .bytes = input.bytes,
-                       .recursive = input.recursive,
-                       .selector = input.selector,
-                       .decode = decode_options(setup, applying, applied, input.default_namespace)});
+      kube::Manifest manifest = reader.read(
+          {.path = input.bytes && input.path.empty() ? "input" : input.path,
+           .bytes = input.bytes,
+           .recursive = input.recursive,
+           .selector = input.selector,
+           .decode = decode_options(setup, applying, applied,
+                                    input.default_namespace.empty() ? "default" : input.default_namespace)});
       if (applied) {
         for (const kube::Manifest::Entry& entry : manifest.entries) entry.object->applied = true;
       }

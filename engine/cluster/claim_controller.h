@@ -21,13 +21,13 @@ const model::ResourceClaim* find_claim_made_for(const PodRecord& pod, const Symb
 // Whether the user is this pod, which waits, and not another of its name.
 bool is_waiting_user(const model::ClaimUser& user, const PodRecord& pod, const Cluster& cluster);
 
-// For a pod that has been added or updated. On a node, it becomes a user of each allocated claim that it
+// For a pod that has been added or updated. On a node, it joins `reservedFor` of each allocated claim that it
 // names. Once it has finished, its claims are released.
 void update_claim_users(Cluster& cluster, const PodRecord& pod);
 
 // For a pod that is about to go, finish or wait again. It stops using its claims, and one that thus loses its
-// last user loses its allocation. Its own claims are deleted, unless it will wait and no attempt could make
-// them.
+// last user loses its allocation. The claims made for it are deleted, unless it will wait again and its
+// status names them.
 void release_claims(Cluster& cluster, const PodRecord& pod, bool will_wait = false);
 
 }  // namespace stowage::engine

@@ -138,7 +138,7 @@ class Cluster {
   // Whether any nominee holds its room against pods of this priority.
   bool has_nominee_from(std::int32_t priority) const;
 
-  // Nodes that were edited, removed or brought back.
+  // The indices whose node was added, edited, removed, brought back or moved.
   const Journal& spec_journal() const { return spec_journal_; }
   // The nodes of the spec journal, and those that gained or lost a pod or a nominee.
   const Journal& pods_journal() const { return pods_journal_; }

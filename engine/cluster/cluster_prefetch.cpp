@@ -1,4 +1,5 @@
-// Fetches what changing some pods will touch. Each loop follows one more pointer for all of them.
+// Fetches what changing some pods will touch. Each loop reads what the one before has fetched, and
+// fetches what that points to.
 #include <absl/container/inlined_vector.h>
 
 #include <variant>
@@ -41,7 +42,7 @@ void Cluster::prefetch_to_move(std::span<const PodRecord* const> pods) const {
     if (pod->node != nullptr) pod->node->prefetch_to_bind();
   }
   Counters::prefetch_counters_of(pods);
-  // A pod that leaves a list gives its place to the list's last.
+  // Removal swaps in a list's last pod, so this fetches both slots, and then that pod's record.
   for (const PodRecord* pod : pods) {
     pods_->prefetch_entries_of(*pod->pod);
     for (const auto& [set, position] : pod->sets) {
@@ -63,15 +64,15 @@ void Cluster::prefetch_to_undo(std::span<const Change> changes) const {
     parallel::prefetch_line(&pods_->at(of_pod->id));
     of_pods.push_back(of_pod);
   }
-  absl::InlinedVector<const PodRecord*, kPodsFetchedTogether> leaving;
-  absl::InlinedVector<const Pod*, kPodsFetchedTogether> coming;
+  absl::InlinedVector<const PodRecord*, kPodsFetchedTogether> to_move;
+  absl::InlinedVector<const Pod*, kPodsFetchedTogether> to_put;
   for (const PodChange* change : of_pods) {
     const PodRecord& record = pods_->at(change->id);
-    if (record.pod) leaving.push_back(&record);
-    if (change->pod && change->pod != record.pod) coming.push_back(change->pod.get());
+    if (record.pod) to_move.push_back(&record);
+    if (change->pod && change->pod != record.pod) to_put.push_back(change->pod.get());
   }
-  prefetch_to_move(leaving);
-  prefetch_to_put(coming);
+  prefetch_to_move(to_move);
+  prefetch_to_put(to_put);
 }
 
 }  // namespace stowage::engine

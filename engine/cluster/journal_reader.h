@@ -14,7 +14,8 @@ namespace stowage::engine {
 class JournalReader {
  public:
   // The nodes that changed since the last call, each once and in index order. Nothing at the first call,
-  // after the nodes were renumbered, and when the journal no longer reaches that far back.
+  // in a new epoch, and when the journal no longer reaches that far back. A listed index may now hold another
+  // node, or none.
   std::optional<std::vector<NodeIndex>> advance(const Cluster& cluster, const Journal& journal);
 
  private:

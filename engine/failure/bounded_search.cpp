@@ -11,7 +11,9 @@ namespace {
 EvictionBounds::Demand demand_of(const Plan& plan, const PodRecord& pod) {
   EvictionBounds::Demand demand{pod.priority, {}};
   for (const PreparedRule* prepared : plan.filters) {
-    if (const Room room = prepared->filter().needed_room(); room != Room{}) demand.room = room;
+    const Room room = prepared->filter().needed_room();
+    demand.room = {std::max(demand.room.cpu_milli, room.cpu_milli),
+                   std::max(demand.room.memory_bytes, room.memory_bytes)};
   }
   return demand;
 }
@@ -33,7 +35,8 @@ std::vector<std::pair<EvictionCost, std::size_t>> promising_blocks(const Evictio
 // Of `nodes`, which pass the spec filters, those on which only room decides who is evicted.
 NodeSet lacking_only_room(SchedulerState& state, const Plan& plan, const PodRecord& pod,
                           const EvictionEffects& effects, NodeSet nodes) {
-  // A pod that is spared takes its host ports back, even one that the node had freed: see NodeUsage.
+  // Sparing a pod adds its ports again, so a node that passes NodePorts now may fail in a trial: see
+  // NodeUsage::host_ports.
   if (!effects.all_keep_passing || pod.has_host_ports() || plan.rank_filters.size() != 1 ||
       !plan.rank_filters[0]->filter().needs_only_room()) {
     nodes.clear();
@@ -46,6 +49,7 @@ NodeSet lacking_only_room(SchedulerState& state, const Plan& plan, const PodReco
       prepared->filter().narrow(state.cluster, nodes);
     }
   }
+  // Nominees hold room that RoomTrials does not count.
   for (const NodeRecord* record : state.cluster.nominated_nodes()) {
     if (record->live) nodes.erase(record->index);
   }
@@ -67,6 +71,7 @@ class BoundedSearch {
         filter_(plan, pod, state.profiles, &eligible_),
         search_(filter_, pod, cluster_, budgets_, effects_),
         order_(cluster_, budgets_) {
+    // A node that fails a filter which no eviction can change is no candidate.
     for (std::size_t i = 0; i < plan.filters.size(); ++i) {
       if (has_filter(effects_.unmoved, i) && plan.filters[i]->plugin->info.reads == Reads::counts)
         plan.filters[i]->filter().narrow(cluster_, eligible_);
@@ -88,17 +93,19 @@ class BoundedSearch {
           continue;
         }
         if (!may_win(block_bound, node)) break;
-        if (!may_win(bounds_.quickly(node, demand_), node)) continue;
+        if (!may_win(bounds_.quick_bound(node, demand_), node)) continue;
         if (lacking_only_room_.contains(node)) {
           room_trials_.run(cluster_, node, order_);
           offer_by_room(node);
-        } else if (!try_with_filters(cluster_.node(node)) || trials_ > most_trials) {
-          return {.outcome = Outcome::undecided, .trials = trials_};
+          continue;
         }
+        try_with_filters(cluster_.node(node));
+        if (needs_diagnosis_ || trials_ > most_trials)
+          return {.outcome = Outcome::undecided, .trials = trials_};
       }
     }
     if (best_.node == kNoNode) return {.outcome = Outcome::no_candidate, .trials = trials_};
-    if (best_.victims.empty()) {
+    if (best_.victims.empty()) {  // It won by offer_by_room(), which gives only a cost.
       search_.run(cluster_.node(best_.node));
       best_.victims = search_.victims();
       assert(best_.cost == EvictionCost::of(best_.victims, search_.budget_violations()));
@@ -116,24 +123,23 @@ class BoundedSearch {
     return cost && may_win(*cost, node);
   }
 
-  // The victims are found only for the node that wins in the end.
+  // Upstream tries no node that offers less than the pod asks for, whatever its pods' totals come to.
   void offer_by_room(NodeIndex node) {
     const std::optional<EvictionCost>& cost = room_trials_.cost(node);
     if (cost && may_win(*cost, node) && !filter_.check(NodeView(cluster_.node(node))).unresolvable)
       best_ = {node, {}, *cost};
   }
 
-  // False if the trial needed no victim, which only a diagnosis can report.
-  bool try_with_filters(const NodeRecord& record) {
-    const std::optional<EvictionCost> bound = bounds_.closely(record, demand_);
-    if (!bound || !may_win(*bound, record.index) || filter_.check(NodeView(record)).unresolvable) return true;
+  void try_with_filters(const NodeRecord& record) {
+    const std::optional<EvictionCost> bound = bounds_.tight_bound(record, demand_);
+    if (!bound || !may_win(*bound, record.index) || filter_.check(NodeView(record)).unresolvable) return;
     ++trials_;
     const TrialResult trial = search_.run(record);
-    if (trial != TrialResult::candidate) return trial != TrialResult::all_reprieved;
+    needs_diagnosis_ |= trial == TrialResult::all_reprieved;
+    if (trial != TrialResult::candidate) return;
     const EvictionCost cost = EvictionCost::of(search_.victims(), search_.budget_violations());
     if (may_win(cost, record.index)) best_ = {record.index, search_.victims(), cost};
     if (search_.met_protected_pod() && cost != *bound) bounds_.read_budgets(record, budgets_);
-    return true;
   }
 
   const Cluster& cluster_;
@@ -149,6 +155,7 @@ class BoundedSearch {
   ReprieveOrder order_;
   Candidate best_;
   std::size_t trials_ = 0;
+  bool needs_diagnosis_ = false;  // A trial needed no victim, which upstream reports as an error.
 };
 
 }  // namespace

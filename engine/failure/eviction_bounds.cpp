@@ -90,7 +90,7 @@ void EvictionBounds::Summary::include(const Summary& other) {
   }
 }
 
-std::optional<EvictionCost> EvictionBounds::closely(const NodeRecord& node, const Demand& demand) const {
+std::optional<EvictionCost> EvictionBounds::tight_bound(const NodeRecord& node, const Demand& demand) const {
   const auto& all = levels_[raw(node.index)];
   const std::span levels(all.begin(), std::ranges::lower_bound(all, demand.priority, {}, &Level::priority));
   const Room missing = missing_room(demand.room, free_room(node));

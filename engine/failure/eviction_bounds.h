@@ -32,10 +32,10 @@ class EvictionBounds {
   std::optional<EvictionCost> of_block(std::size_t block, const Demand& demand) const {
     return blocks_[block].bound(demand);
   }
-  std::optional<EvictionCost> quickly(NodeIndex node, const Demand& demand) const {
+  std::optional<EvictionCost> quick_bound(NodeIndex node, const Demand& demand) const {
     return quick_[raw(node)].bound(demand);
   }
-  std::optional<EvictionCost> closely(const NodeRecord& node, const Demand& demand) const;
+  std::optional<EvictionCost> tight_bound(const NodeRecord& node, const Demand& demand) const;
   std::size_t block_count() const { return blocks_.size(); }
 
   // Finding the budgets of every pod is slow, so the bounds ignore budgets until a trial on a node has

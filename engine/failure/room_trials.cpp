@@ -10,9 +10,9 @@ void RoomTrials::catch_up(const Cluster& cluster, const BudgetIndex& budgets, co
   const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
   const auto edits = budget_edits_.advance(cluster.objects());
   const Demand before = std::exchange(demand_, demand);
-  const bool selects_alike =
+  const bool budgets_select_same_pods =
       std::exchange(selection_version_, budgets.selection_version()) == budgets.selection_version();
-  if (!changed || !edits || !selects_alike || before.priority != demand.priority) {
+  if (!changed || !edits || !budgets_select_same_pods || before.priority != demand.priority) {
     const std::size_t nodes = cluster.nodes().size();
     has_evictable_.reset(nodes);
     has_cost_.reset(nodes);
@@ -30,10 +30,11 @@ void RoomTrials::catch_up(const Cluster& cluster, const BudgetIndex& budgets, co
 void RoomTrials::follow_budget(const model::ObjectStore::Edit& edit) {
   auto entry = nodes_by_budget_.extract(edit.before.get());
   if (!entry) return;
-  const auto covers_any_node = [&](const ObjectRef& budget) {
+  // If it allows more evictions than one node can have, no order changes.
+  const auto cannot_be_exceeded = [&](const ObjectRef& budget) {
     return static_cast<const model::PodDisruptionBudget&>(*budget).disruptions_allowed >= most_evictable_;
   };
-  if (covers_any_node(edit.before) && covers_any_node(edit.after)) {
+  if (cannot_be_exceeded(edit.before) && cannot_be_exceeded(edit.after)) {
     nodes_by_budget_[edit.after.get()] = std::move(entry.mapped());
     return;
   }

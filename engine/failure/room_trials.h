@@ -13,8 +13,9 @@ namespace stowage::engine {
 
 // What preemption costs on a node where the preemptor lacks nothing but cpu, memory or a pod slot.
 //
-// Such a trial needs no filter, only the sizes of the node's pods in reprieve order. That order is kept for
-// preemptors of one priority, and the cost for those of one size too, until the node or a budget changes.
+// Such a trial needs no filter, only the sizes of the node's pods in the order in which upstream tries to
+// spare them. Until the node or a budget changes, that order is kept while the preemptors have the same
+// priority, and the cost while they also have the same requests.
 class RoomTrials {
  public:
   using Demand = EvictionBounds::Demand;
@@ -39,7 +40,7 @@ class RoomTrials {
   // The pods that the preemptor may evict from one node.
   struct Evictable {
     std::vector<Resident> pods;
-    std::size_t violating = 0;  // So many of the first would exceed a budget.
+    std::size_t violating = 0;  // Evicting any of the first so many would exceed a budget.
     Room room_without_them;
     std::int64_t slots_without_them = 0;
   };
@@ -59,8 +60,8 @@ class RoomTrials {
   std::vector<Evictable> evictable_;
   std::vector<std::optional<EvictionCost>> costs_;
   absl::flat_hash_map<const model::Object*, absl::flat_hash_set<NodeIndex>> nodes_by_budget_;
-  std::int64_t most_evictable_ = 0;        // On any one node.
-  std::vector<const PodRecord*> records_;  // Kept for its memory.
+  std::int64_t most_evictable_ = 0;        // No node that is listed has more.
+  std::vector<const PodRecord*> records_;  // Scratch space for list_evictable().
 };
 
 }  // namespace stowage::engine

@@ -39,9 +39,9 @@ struct Room {
 
 // What becomes of a filter's verdict on a node if pods leave that node.
 enum class EvictionEffect : std::uint8_t {
-  any,
+  any,         // It may pass or fail afterwards.
   only_helps,  // A node that passes still does.
-  none
+  none,        // The verdict stays.
 };
 
 // The role of a rule at upstream's Filter. Several threads may call it at once.
@@ -62,7 +62,7 @@ class Filter {
   virtual Version remote_version(const Cluster& cluster) const { return cluster.pods_journal().version(); }
   // What a node must have unrequested to pass. Preemption skips the nodes that cannot free it cheaply.
   virtual Room needed_room() const { return {}; }
-  // Whether a node passes exactly if it has that room and a slot for one more pod.
+  // Whether a node passes exactly if it has that room and a slot for one more pod. Only a Ranker is asked.
   virtual bool needs_only_room() const { return false; }
   // For pods of lower priority than this. Preemption skips the trials whose outcome follows from it.
   virtual EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const {

@@ -64,7 +64,8 @@ class Plugin {
   virtual ~Plugin() = default;
 
   // Writes all that prepare() reads, of the pod and of the cluster's objects: pods with equal keys share
-  // one rule. Writing nothing skips the plugin for this pod.
+  // one rule. Writing nothing skips the plugin for this pod. An index that the rule refers to is no part of
+  // the key.
   virtual void key(const PodRecord& /*pod*/, const Cluster& /*cluster*/, KeyWriter& /*key*/) const {}
   // Null skips the plugin. The rule outlives the pod, so it copies what it needs.
   virtual std::unique_ptr<Rule> prepare(const PodRecord& /*pod*/, Cluster& /*cluster*/) { return nullptr; }

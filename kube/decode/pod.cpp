@@ -187,8 +187,9 @@ void read_object(DecodeContext& context, Value object, model::Pod& pod) {
     OwnStrings& own = previous.own_strings;
     own.find_in(spec);
     const auto read_and_note = [&] {
+      read_shared_spec();
       previous.kept_in_spec = own.kept;
-      return read_shared_spec();
+      return pod.spec;
     };
     pod.spec = previous.spec.get(spec, read_and_note, own.all);
     if (own.kept != previous.kept_in_spec) {

@@ -174,6 +174,42 @@ TEST_CASE("an eviction uses up its budget, which turns the next preemptor elsewh
   CHECK(fixture.cluster().pod_count() == 3);
 }
 
+TEST_CASE("the room that one filter needs does not hide what another needs") {
+  struct Headroom final : engine::RuleWith<engine::Filter> {
+    engine::Verdict check(const engine::NodeView& node) const override {
+      const engine::NodeUsage::Amounts memory = node.usage.memory_bytes;
+      return memory.allocatable - memory.requested >= needed_room().memory_bytes
+                 ? engine::Verdict::pass()
+                 : engine::Verdict::unschedulable();
+    }
+    std::vector<std::string> describe(engine::Verdict /*verdict*/,
+                                      const model::Node& /*node*/) const override {
+      return {"node(s) had no headroom"};
+    }
+    engine::Room needed_room() const override { return {.memory_bytes = 1 << 30}; }
+    engine::EvictionEffect effect_of_evicting_below(std::int32_t /*priority*/) const override {
+      return engine::EvictionEffect::only_helps;
+    }
+  };
+  struct NeedsHeadroom final : engine::Plugin {
+    void key(const engine::PodRecord& /*pod*/, const engine::Cluster& /*cluster*/,
+             model::KeyWriter& key) const override {
+      key.write(true);
+    }
+    std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& /*pod*/,
+                                          engine::Cluster& /*cluster*/) override {
+      return std::make_unique<Headroom>();
+    }
+  };
+  Fixture fixture({.name = "Headroom",
+                   .points = engine::kFilter,
+                   .reads = engine::Reads::node_pods,
+                   .make = [](const model::PluginArgs&) { return std::make_unique<NeedsHeadroom>(); }});
+  add_all(fixture, {TestNode("a"), TestNode("b")},
+          {running("cheap", "a", "4"), running("dear", "b", "4", 5).memory("16Gi")});
+  CHECK(fixture.place(urgent("2")).victims == "cheap");
+}
+
 TEST_CASE("pods placed here are the youngest, in the order of their placement") {
   Fixture fixture;
   fixture.add(TestNode("a")).add(running("z", "a", "1"));

@@ -24,16 +24,16 @@ class RackIndex {
     }
     totals_.clear();
     nodes_.assign(cluster.nodes().size(), {});
-    for (const engine::NodeRecord* record : cluster.nodes()) {
-      // A change to a node's labels renumbers the nodes, so its rack holds until the next fresh start.
-      if (const Symbol* rack = model::find(record->node->labels, "rack"))
-        nodes_[raw(record->index)].total = &totals_[*rack];
-      recount(*record);
-    }
+    for (const engine::NodeRecord* record : cluster.nodes()) recount(*record);
   }
   // Null if the node is in no rack.
   const std::int64_t* total_around(engine::NodeIndex node) const { return nodes_[raw(node)].total; }
-  bool has_totals_of(const RackIndex& other) const { return totals_ == other.totals_; }
+  bool has_totals_of(const RackIndex& other) const {
+    const auto are_equal = [](const OnNode& a, const OnNode& b) {
+      return a.total != nullptr && b.total != nullptr ? *a.total == *b.total : a.total == b.total;
+    };
+    return std::ranges::equal(nodes_, other.nodes_, are_equal);
+  }
 
  private:
   struct OnNode {
@@ -41,10 +41,15 @@ class RackIndex {
     std::int64_t count = 0;
   };
 
+  // The index may have passed to another node, so the rack is read again too.
   void recount(const engine::NodeRecord& record) {
     OnNode& node = nodes_[raw(record.index)];
-    const std::int64_t count = record.live ? std::ranges::count_if(record.pods, is_heavy) : 0;
-    if (node.total != nullptr) *node.total += count - std::exchange(node.count, count);
+    if (node.total != nullptr) *node.total -= node.count;
+    node = {};
+    const Symbol* rack = record.live ? model::find(record.node->labels, "rack") : nullptr;
+    if (rack == nullptr) return;
+    node = {&totals_[*rack], std::ranges::count_if(record.pods, is_heavy)};
+    *node.total += node.count;
   }
 
   engine::JournalReader changed_nodes_;
@@ -119,6 +124,16 @@ TEST_CASE("a plugin's own index follows the pods of a batch, and nodes that go")
   racks.cluster().remove_node("a1");
   CHECK(racks.feasible(heavy_pod("u")) == "a2");
   CHECK(racks.scheduler().self_check().empty());
+}
+
+TEST_CASE("a plugin's own index follows new nodes, which may take the indices of others") {
+  LimitedRacks racks;
+  racks.place_all({heavy_pod("p"), heavy_pod("q"), heavy_pod("r"), heavy_pod("s")});
+  for (const char* name : {"a3", "a4", "a5", "a0"}) {
+    racks.add(TestNode(name).label("rack", "a"));
+    CHECK(racks.feasible(heavy_pod("t")) == "");
+    CHECK(racks.scheduler().self_check().empty());
+  }
 }
 
 TEST_CASE("a filter that reads other nodes needs no remote version of its own to be right") {
