@@ -95,17 +95,20 @@ std::size_t RankColumn::list_due(const Refresh& refresh, std::size_t most) const
     const Word is_eligible = words[index / kWordBits] >> index % kWordBits & 1;
     count += is_eligible & ~Word{std::exchange(seen[index], is_eligible)};
   }
-  for (std::size_t i = 0; i < count; ++i) seen[due[i]] = 0;
-  if (count > most) return count;
+  if (count > most) {
+    for (std::size_t i = 0; i < count; ++i) seen[due[i]] = 0;
+    return count;
+  }
   std::int64_t* const sums = scratch.sums.data();
   const std::uint8_t* const bytes = bytes_.data();
-  // Prefetches what catch_up() reads.
+  // Prefetches what catch_up() reads, and clears `seen`.
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = due[i];
     const NodeRecord* record = due_records[i] = records[index];
     parallel::prefetch_line(&record->usage.cpu_milli);
     parallel::prefetch_line(bytes + index);
     sums[i] = 0;
+    seen[index] = 0;
   }
   return count;
 }
