@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "model/node_zone.h"
 #include "planning/eviction_policy.h"
 #include "questions/node_selection.h"
 
@@ -22,8 +23,7 @@ NodeNames interleaved(const NodeNames& nodes, const engine::Cluster& cluster) {
   std::map<std::pair<std::int64_t, model::Symbol>, NodeNames> kinds;
   for (const model::Symbol& name : nodes) {
     const engine::NodeRecord& node = *cluster.find_node(name);
-    const model::Symbol* zone = model::find(node.node->labels, "topology.kubernetes.io/zone");
-    kinds[{-node.usage.cpu_milli.allocatable, zone != nullptr ? *zone : model::Symbol()}].push_back(name);
+    kinds[{-node.usage.cpu_milli.allocatable, model::zone_of(*node.node)}].push_back(name);
   }
   std::vector<std::pair<double, model::Symbol>> places;
   for (const auto& [kind, names] : kinds) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kube/input/error.h"
+#include "model/node_zone.h"
 #include "questions/node_selection.h"
 
 namespace stowage::planning {
@@ -29,13 +30,9 @@ std::optional<double> stated_price(const model::Node& node) {
 }
 
 std::pair<model::Symbol, model::Symbol> type_and_zone(const model::Node& node) {
-  const auto label = [&](const model::Symbol& key, const model::Symbol& older_key) {
-    const model::Symbol* value = model::find(node.labels, key);
-    if (value == nullptr) value = model::find(node.labels, older_key);
-    return value != nullptr ? *value : model::Symbol();
-  };
-  return {label("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"),
-          label("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone")};
+  const model::Symbol* type = model::find(node.labels, "node.kubernetes.io/instance-type");
+  if (type == nullptr) type = model::find(node.labels, "beta.kubernetes.io/instance-type");
+  return {type != nullptr ? *type : model::Symbol(), model::zone_of(node)};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/node_zone.h"
 #include "questions/node_selection.h"
 
 namespace stowage::questions {
@@ -52,9 +53,7 @@ Usage::NodeUsage node_usage(const engine::NodeRecord& record) {
                            .cpu_milli = amount(record.usage.cpu_milli),
                            .memory_bytes = amount(record.usage.memory_bytes),
                            .pods = amount(record.usage.pods)};
-  for (const char* key : {"failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"}) {
-    if (const model::Symbol* zone = model::find(record.node->labels, key)) node.zone = zone->str();
-  }
+  node.zone = model::zone_of(*record.node).str();
   for (const engine::NodeUsage::Scalar& scalar : record.usage.scalars) {
     if (!is_gpu(scalar.name)) continue;
     node.gpus.allocatable += scalar.amounts.allocatable;

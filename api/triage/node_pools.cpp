@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "model/node_zone.h"
 #include "questions/node_selection.h"
 
 namespace stowage::api {
@@ -67,8 +68,7 @@ bool add_samples(std::vector<model::Symbol>& samples, const PoolMembers& pool, c
   const model::RequiredNodeAffinity affinity(spec);
   std::set<model::Symbol> zones;
   for (const model::Node* node : pool.nodes) {
-    const model::Symbol* label = model::find(node->labels, "topology.kubernetes.io/zone");
-    const model::Symbol zone = label != nullptr ? *label : model::Symbol();
+    const model::Symbol zone = model::zone_of(*node);
     if (zones.contains(zone) || !could_hold(*node, spec, affinity)) continue;
     zones.insert(zone);
     if (samples.size() < kMostSamples && std::ranges::count(samples, node->name) == 0)

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "model/node_zone.h"
 #include "planning/prices.h"
 #include "questions/node_selection.h"
 
@@ -24,10 +25,7 @@ Catalogue::Catalogue(const Planner& planner, std::vector<std::string>& warnings)
   prices.add_warning(warnings);
 }
 
-model::Symbol Catalogue::zone(std::size_t item) const {
-  const model::Symbol* label = model::find(patterns_[item].node().labels, "topology.kubernetes.io/zone");
-  return label != nullptr ? *label : model::Symbol();
-}
+model::Symbol Catalogue::zone(std::size_t item) const { return model::zone_of(patterns_[item].node()); }
 
 double Catalogue::cost(const Purchase& purchase) const {
   return rounded_cost(std::inner_product(purchase.begin(), purchase.end(), prices_.begin(), 0.0));

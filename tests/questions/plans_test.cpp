@@ -209,6 +209,18 @@ TEST_CASE("spare nodes are like those that can be drained, and a forced drain na
   CHECK(plan_drain(loaded.cluster, question).lost == std::vector<std::string>{"default/bare"});
 }
 
+TEST_CASE("spare nodes are taken from each zone, under either of its labels") {
+  for (const char* key : {"topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"}) {
+    CAPTURE(key);
+    const auto in_zone = [&](std::string_view name, std::string_view zone) {
+      return node(name, 4, fmt::format("{}: {}", key, zone));
+    };
+    const Loaded loaded(in_zone("a1", "a") + in_zone("a2", "a") + in_zone("b1", "b") + in_zone("b2", "b"));
+    const DrainPlan plan = plan_drain(loaded.cluster, {.nodes = {.selectors = {key}}, .surge = 2});
+    CHECK(plan.surge_like == std::vector<std::string>{"a1", "b1"});
+  }
+}
+
 TEST_CASE("spare nodes let a full cluster be drained") {
   const Shape whole = {.container = cpus(4)};
   const Loaded loaded(node("a", 4) + node("b", 4) + pod("web-0", "a", whole) + pod("web-1", "b", whole));
