@@ -94,13 +94,11 @@ class WavePlanner {
   }
 
   void add_surge() {
-    const controllers::ApplyPlan* applied = planner_.loaded.plan;
     const auto spares = static_cast<std::size_t>(question_.surge);
     for (std::size_t i = 0; i < std::min(spares, nodes_.size()); ++i) {
       const std::size_t copies = (spares - i + nodes_.size() - 1) / nodes_.size();
-      const controllers::NodePattern pattern(
-          replica_.cluster(), replica_.cluster(), nodes_[i], replica_.setup().admission,
-          applied != nullptr ? applied->injections : controllers::Injections());
+      const controllers::NodePattern pattern(replica_.cluster(), replica_.cluster(), nodes_[i],
+                                             replica_.setup().admission, planner_.loaded.injections());
       pattern.add(replica_, static_cast<std::int64_t>(copies));
       plan_.surge_like.insert(plan_.surge_like.end(), copies, nodes_[i].str());
     }

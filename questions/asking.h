@@ -30,6 +30,10 @@ struct Loaded {
   const std::optional<controllers::QuotaLedger>& quotas;  // Just before the applied pods were charged.
   std::span<const model::ObjectRef> applied_claims;
   const controllers::ApplyPlan* plan = nullptr;  // Null unless the controllers are played.
+
+  controllers::Injections injections() const {
+    return plan != nullptr ? plan->injections : controllers::Injections();
+  }
 };
 
 Status status_of(engine::Status status);

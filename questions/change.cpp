@@ -66,8 +66,7 @@ Change::Change(ClusterReplica& replica, const WhatIfQuestion& question, const Lo
   for (std::size_t i = 0; i < likes.size(); ++i) {
     engine::Cluster& source = likes[i].input ? *files[i] : replica.cluster();
     patterns_.emplace_back(replica.cluster(), source, node_to_copy(likes[i], source),
-                           replica.setup().admission,
-                           loaded.plan != nullptr ? loaded.plan->injections : controllers::Injections());
+                           replica.setup().admission, loaded.injections());
   }
   std::ranges::copy_if(loaded.rejected, std::back_inserter(rejected_), [&](const RejectedPod& row) {
     return row.pod->applied || question.options.with_pending;

@@ -17,9 +17,8 @@ Catalogue::Catalogue(const Planner& planner, std::vector<std::string>& warnings)
   engine::Cluster& cluster = planner.replica.cluster();
   Prices prices(cluster, planner.catalogue);
   for (const engine::NodeRecord* node : questions::live_nodes(*planner.catalogue)) {
-    patterns_.emplace_back(
-        cluster, *planner.catalogue, node->name, planner.replica.setup().admission,
-        planner.loaded.plan != nullptr ? planner.loaded.plan->injections : controllers::Injections());
+    patterns_.emplace_back(cluster, *planner.catalogue, node->name, planner.replica.setup().admission,
+                           planner.loaded.injections());
     prices_.push_back(prices.of(*node->node));
   }
   prices.add_warning(warnings);
