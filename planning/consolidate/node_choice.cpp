@@ -29,7 +29,7 @@ class Descent {
       next = std::max(next, end);
     }
     for (; next < nodes.size(); ++next) close(nodes.subspan(next, 1));
-    packer.tidy();
+    packer.tidy(most_work_ / 3);
   }
 
   Packer packer;
@@ -97,7 +97,7 @@ Packing choose_nodes(Layout& layout, std::optional<std::int64_t> max_evictions, 
                                        : std::vector{0.02};
   constexpr std::size_t kMostPodsCounted = 56'000;  // Past this, the rest of the plan takes long enough.
   const std::uint64_t most_work =
-      planner.effort * (400'000'000 + 14'000 * std::min(layout.pods.size(), kMostPodsCounted)) / aims.size();
+      planner.effort * (400'000'000 + 9'000 * std::min(layout.pods.size(), kMostPodsCounted)) / aims.size();
 
   Packing best;
   std::pair<double, std::size_t> best_rank;  // Less is better.

@@ -77,34 +77,44 @@ void Packer::weigh_resources() {
 
 bool Packer::empty_pool(std::size_t most_pushes) {
   constexpr double kHardening = 1.25;
+  // A pool this large is mostly small pods. They must soon push large ones, or the room that is stranded
+  // beside those stays so.
+  constexpr std::size_t kLargePool = 1000;
+  constexpr double kHardeningInALargePool = 3;
   constexpr std::size_t kMostVisitedInACrowd = 256;
   // A pod whose node stays costs an eviction if it is pushed, so the search first goes without those.
   const std::size_t pushes_without_residents =
       max_evictions_ ? most_pushes : std::min(most_pushes / 8, 200 + pool_.size());
-  engine::Probe& probe = layout_.probe();
   for (std::size_t pushes = 0; !pool_.empty();) {
-    std::ranges::pop_heap(pool_);
-    const PodNumber pod = pool_.back().second;
-    pool_.pop_back();
+    const PodNumber pod = take_from_pool();
     if (!layout_.lift(pod)) return false;
     // While there is much pushing there is little room, and to look for it everywhere would take most of the
     // time.
-    NodeIndex node = find_room(pod, pushes > pushes_without_residents ? kMostVisitedInACrowd : SIZE_MAX);
-    if (node == kNoNode) {
+    Push push = {.node = find_room(pod, pushes > pushes_without_residents ? kMostVisitedInACrowd : SIZE_MAX)};
+    if (push.node == kNoNode) {
       if (++pushes > most_pushes || work_ > most_work_) return false;
-      Push push = find_push(pod, pushes > pushes_without_residents);
+      push = find_push(pod, pushes > pushes_without_residents);
       if (push.node == kNoNode && !max_evictions_) push = find_push(pod, true);
       if (push.node == kNoNode) push.node = find_room(pod, SIZE_MAX);
       if (push.node == kNoNode) return false;
-      loads_[pod].hardness *= kHardening;
-      for (const PodNumber pushed : push.pods) add_to_pool(pushed);
-      node = push.node;
-      layout_.lift(pod);
+      loads_[pod].hardness *= pool_.size() < kLargePool ? kHardening : kHardeningInALargePool;
     }
-    probe.put(node);
-    move(pod, node);
+    make(pod, push);
   }
   return true;
+}
+
+// For the pod in hand.
+void Packer::make(PodNumber pod, const Push& push) {
+  for (const PodNumber pushed : push.pods) add_to_pool(pushed);
+  if (!push.pods.empty()) layout_.lift(pod);
+  layout_.probe().put(push.node);
+  move(pod, push.node);
+}
+
+// For the pod in hand.
+bool Packer::has_room(NodeIndex node, PodNumber pod) {
+  return loads_[pod].requests.fits_in(bins_[raw(node)].free) && layout_.probe().fits(node);
 }
 
 bool Packer::may_take(NodeIndex node, PodNumber pod) const {
@@ -116,6 +126,9 @@ bool Packer::may_take(NodeIndex node, PodNumber pod) const {
 template <class Visit>
 void Packer::visit_from_anywhere(PodNumber pod, Visit visit) {
   const engine::NodeSet& allowed = layout_.sets[layout_.pods[pod].allowed];
+  for (const NodeIndex node : vacated_) {
+    if (allowed.contains(node) && !visit(node)) return;
+  }
   const std::size_t words = (bins_.size() + engine::kWordBits - 1) / engine::kWordBits;
   const std::size_t start = random_.below(words * engine::kWordBits);
   const int turn = static_cast<int>(start % engine::kWordBits);
@@ -135,8 +148,7 @@ NodeIndex Packer::find_room(PodNumber pod, std::size_t most_visited) {
   constexpr std::size_t kMostCompared = 128;
   const Layout::Pod& one = layout_.pods[pod];
   engine::Probe& probe = layout_.probe();
-  if (is_resident(pod) && one.requests.fits_in(bins_[raw(one.home)].free) && probe.fits(one.home))
-    return one.home;
+  if (is_resident(pod) && has_room(one.home, pod)) return one.home;
   NodeIndex best = kNoNode;
   double best_merit = -1;
   std::size_t compared = 0;
@@ -164,35 +176,38 @@ NodeIndex Packer::find_room(PodNumber pod, std::size_t most_visited) {
 // The lightest pods, on some of the nodes, whose room would do.
 Packer::Push Packer::find_push(PodNumber pod, bool moves_residents) {
   constexpr std::size_t kMostExamined = 12;
-  const Amounts& requests = layout_.pods[pod].requests;
   Push best;
   std::size_t examined = 0;
-  absl::InlinedVector<engine::PodId, 4> ids;
   visit_from_anywhere(pod, [&](NodeIndex node) {
-    const Amounts need = lacking(requests, bins_[raw(node)].free);
-    // Without a need, something other than room keeps the pod off this node.
-    if (need == Amounts{} || units_.dot(need) >= best.weight || !may_take(node, pod)) return true;
-    occupants_.clear();
-    for (const PodNumber other : bins_[raw(node)].pods) parallel::prefetch_line(&loads_[other]);
-    for (const PodNumber other : bins_[raw(node)].pods) {
-      if (!moves_residents && loads_[other].home == node) continue;
-      // A pod that is still at home counts a little more, as it would be one more eviction.
-      const double weight = weight_of(other) * (loads_[other].home == node ? 1.02 : 1);
-      if (weight < best.weight) occupants_.push_back({loads_[other].requests, weight, other});
-    }
-    work_ += 4 * bins_[raw(node)].pods.size();
-    Push push = {.node = node, .weight = best.weight};
-    cover_by_one_or_two(need, push);
-    if (push.pods.empty()) cover_greedily(need, push);
-    if (!push.pods.empty()) {
-      ids.clear();
-      for (const PodNumber pushed : push.pods) ids.push_back(layout_.pods[pushed].id);
-      work_ += 2 * kWorkOfACheck;
-      if (layout_.probe().fits(node, ids)) best = std::move(push);
-    }
+    if (!examine_push(pod, node, moves_residents, best)) return true;
     return ++examined < kMostExamined || best.node == kNoNode;
   });
   return best;
+}
+
+// Improves on `best` with pods of this node, if it can. False if they were not worth a look.
+bool Packer::examine_push(PodNumber pod, NodeIndex node, bool moves_residents, Push& best) {
+  const Amounts need = lacking(loads_[pod].requests, bins_[raw(node)].free);
+  // Without a need, something other than room keeps the pod off this node.
+  if (need == Amounts{} || units_.dot(need) >= best.weight || !may_take(node, pod)) return false;
+  occupants_.clear();
+  for (const PodNumber other : bins_[raw(node)].pods) parallel::prefetch_line(&loads_[other]);
+  for (const PodNumber other : bins_[raw(node)].pods) {
+    if (!moves_residents && loads_[other].home == node) continue;
+    // A pod that is still at home counts a little more, as it would be one more eviction.
+    const double weight = weight_of(other) * (loads_[other].home == node ? 1.02 : 1);
+    if (weight < best.weight) occupants_.push_back({loads_[other].requests, weight, other});
+  }
+  work_ += 4 * bins_[raw(node)].pods.size();
+  Push push = {.node = node, .weight = best.weight};
+  cover_by_one_or_two(need, push);
+  if (push.pods.empty()) cover_greedily(need, push);
+  if (push.pods.empty()) return true;
+  absl::InlinedVector<engine::PodId, 4> ids;
+  for (const PodNumber pushed : push.pods) ids.push_back(layout_.pods[pushed].id);
+  work_ += 2 * kWorkOfACheck;
+  if (layout_.probe().fits(node, ids)) best = std::move(push);
+  return true;
 }
 
 // These two improve on `push` with some of `occupants_`, if they can.
@@ -244,6 +259,13 @@ void Packer::add_to_pool(PodNumber pod) {
   std::ranges::push_heap(pool_);
 }
 
+Packer::PodNumber Packer::take_from_pool() {
+  std::ranges::pop_heap(pool_);
+  const PodNumber pod = pool_.back().second;
+  pool_.pop_back();
+  return pod;
+}
+
 void Packer::move(PodNumber pod, NodeIndex node) {
   moves_.push_back({pod, packing_.targets[pod], came_as_resident_[pod]});
   record(pod, node, node != kNoNode && node != layout_.pods[pod].home && is_resident(pod));
@@ -283,16 +305,46 @@ void Packer::undo_moves() {
   work_ += kWorkOfAMove * moves_.size();
 }
 
-void Packer::tidy() {
-  for (std::size_t before = SIZE_MAX; std::exchange(before, evictions_) > evictions_;) {
-    for (PodNumber pod = 0; pod < layout_.pods.size(); ++pod) {
-      const Layout::Pod& one = layout_.pods[pod];
-      NodeIndex node = packing_.targets[pod];
-      if (node == one.home || !is_resident(pod) || !one.requests.fits_in(bins_[raw(one.home)].free)) continue;
-      if (layout_.lift(pod) && layout_.probe().fits(one.home)) record(pod, node = one.home, false);
-      layout_.probe().put(node);
+void Packer::tidy(std::uint64_t most_work) {
+  most_work += work_;
+  weigh_resources();
+  // Swaps come first, as they take the least work.
+  for (const std::size_t most_pushes : {0, 2, 8}) {
+    for (std::size_t before = SIZE_MAX; before - evictions_ > evictions_ / 100;) {
+      before = evictions_;
+      for (PodNumber pod = 0; pod < layout_.pods.size() && work_ < most_work; ++pod) {
+        if (packing_.targets[pod] != layout_.pods[pod].home && is_resident(pod)) bring_home(pod, most_pushes);
+      }
     }
   }
+}
+
+// The pods that are in its way have left their homes anyway, so to move them again costs no eviction.
+void Packer::bring_home(PodNumber pod, std::size_t most_pushes) {
+  constexpr std::size_t kMostVisited = 32;
+  moves_.clear();
+  pool_.clear();
+  const NodeIndex home = layout_.pods[pod].home;
+  vacated_ = {packing_.targets[pod]};
+  const bool can_be_tried = layout_.lift(pod);
+  move(pod, kNoNode);
+  Push push;
+  if (can_be_tried && has_room(home, pod)) push.node = home;
+  if (can_be_tried && push.node == kNoNode) examine_push(pod, home, false, push);
+  for (std::size_t pushes = 0; push.node != kNoNode;) {
+    make(pod, push);
+    if (!push.pods.empty()) vacated_.push_back(push.node);
+    if (pool_.empty()) {
+      moves_.clear();
+      break;
+    }
+    pod = take_from_pool();
+    if (!layout_.lift(pod)) break;
+    push = {.node = find_room(pod, kMostVisited)};
+    if (push.node == kNoNode && pushes++ < most_pushes) push = find_push(pod, false);
+  }
+  undo_moves();
+  vacated_.clear();
 }
 
 void Packer::send_home() {

@@ -37,8 +37,8 @@ class Packer {
   };
   // If it finds no room within so many pushes, it leaves all as it was.
   bool close(std::span<const NodeIndex> nodes, std::size_t most_pushes, Fit fit = Fit::alike);
-  // Spares the evictions that have turned out not to be needed.
-  void tidy();
+  // Spares the evictions that have turned out not to be needed, with about so much more work.
+  void tidy(std::uint64_t most_work);
   void send_home();
 
   const Packing& packing() const { return packing_; }
@@ -79,19 +79,24 @@ class Packer {
   };
 
   bool empty_pool(std::size_t most_pushes);
+  void bring_home(PodNumber pod, std::size_t most_pushes);
+  void make(PodNumber pod, const Push& push);
   void weigh_resources();
   double weight_of(PodNumber pod) const { return units_.dot(loads_[pod].requests) * loads_[pod].hardness; }
   bool is_resident(PodNumber pod) const { return open_.contains(layout_.pods[pod].home); }
   bool may_take(NodeIndex node, PodNumber pod) const;
+  bool has_room(NodeIndex node, PodNumber pod);
   template <class Visit>
   void visit_from_anywhere(PodNumber pod, Visit visit);
 
   NodeIndex find_room(PodNumber pod, std::size_t most_visited);
   Push find_push(PodNumber pod, bool moves_residents);
+  bool examine_push(PodNumber pod, NodeIndex node, bool moves_residents, Push& best);
   void cover_by_one_or_two(const Amounts& need, Push& push);
   void cover_greedily(Amounts need, Push& push);
 
   void add_to_pool(PodNumber pod);
+  PodNumber take_from_pool();
   void record(PodNumber pod, NodeIndex node, bool as_resident);
   void move(PodNumber pod, NodeIndex node);
   void undo_moves();
@@ -110,6 +115,7 @@ class Packer {
   std::vector<Load> loads_;                         // By pod.
   std::vector<std::pair<double, PodNumber>> pool_;  // A heap.
   std::vector<Move> moves_;                         // Of this call of close().
+  std::vector<NodeIndex> vacated_;  // Where bring_home() has made room. A search looks there first.
   std::vector<Occupant> occupants_;
   Random random_{1};
   std::uint64_t work_ = 0;

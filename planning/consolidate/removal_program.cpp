@@ -172,12 +172,14 @@ RemovalProgram::Batches RemovalProgram::batches(double aim) const {
   Batches batches;
   std::vector<std::size_t> taken(groups_.size());
   for (const std::vector<double>& step : counts) {
-    const std::size_t before = batches.nodes.size();
+    // The groups take turns, so that any part of a batch leaves the resources in balance.
+    std::multimap<double, NodeIndex> by_turn;
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      while (static_cast<double>(taken[group]) < step[group])
-        batches.nodes.push_back(groups_[group][taken[group]++]);
+      const double count = step[group] - static_cast<double>(taken[group]);
+      for (int i = 0; i < count; ++i) by_turn.emplace((i + 0.5) / count, groups_[group][taken[group]++]);
     }
-    if (batches.nodes.size() > before) batches.ends.push_back(batches.nodes.size());
+    for (const auto& [turn, node] : by_turn) batches.nodes.push_back(node);
+    if (!by_turn.empty()) batches.ends.push_back(batches.nodes.size());
   }
   std::vector<NodeIndex> others;
   for (std::size_t group = 0; group < groups_.size(); ++group)
