@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "planning/provision/purchase_program.h"
 
@@ -28,11 +29,11 @@ class Buyer {
       demand_.emplace(planner_, catalogue_, excused);
       programs_ = PurchaseProgram::split(*demand_, catalogue_);
     }
+    bound_ = PurchaseProgram::bound(*demand_, catalogue_);
+    const Purchase any = best();
     for (const PurchaseProgram& program : programs_) try_slacks(program);
-    // Large steps need few trials. The small ones that follow would wear the slack away unless they had many.
-    shave(trials_within(40'000, 8, 24), 25);
-    chain_ = {cheapest_that_holds(kFirstFinalTrial / 2, kFinalPods / 2)};
-    shave(trials_within(400'000, 32, 200), 60);
+    make_it_cheaper();
+    try_other_starts(any);
     describe(cheapest_that_holds(kFirstFinalTrial, kFinalPods));
     return std::move(plan_);
   }
@@ -44,6 +45,7 @@ class Buyer {
   static constexpr std::uint64_t kFirstFinalTrial = 1'000'000;
 
   const Purchase& best() const { return chain_.back(); }
+  void advance_to(std::size_t percent) { planner_.report_progress(progress_ = std::max(progress_, percent)); }
   std::size_t trials_within(std::size_t pods, std::size_t fewest, std::size_t most) const {
     return std::clamp(planner_.effort * pods / trial_work_, fewest, most * planner_.effort);
   }
@@ -99,7 +101,7 @@ class Buyer {
     Purchase purchase(catalogue_.size());
     for (const PurchaseProgram& program : programs_) {
       const std::vector<std::vector<int>> fleets = program.uniform_fleets(1);
-      program.buy(fleets.empty() ? program.shortlist() : fleets.front(), {.share = 0.15, .evenness = 1},
+      program.buy({fleets.empty() ? program.shortlist() : fleets.front()}, {.share = 0.15, .evenness = 1},
                   purchase);
     }
     shortfall_ = complete(purchase, 0, 0, 0);
@@ -145,30 +147,66 @@ class Buyer {
     return pods;
   }
 
+  // Large steps need few trials. The small ones that follow would wear the slack away unless they had many.
+  void make_it_cheaper() {
+    shave(trials_within(40'000, 8, 24), 25);
+    chain_ = {cheapest_that_holds(kFirstFinalTrial / 2, kFinalPods / 2)};
+    shave(trials_within(400'000, 32, 200), 60);
+  }
+
+  // Small changes do not lead from one kind of node to another. Where trials are quick, it starts again
+  // from each of a few kinds.
+  void try_other_starts(const Purchase& any) {
+    constexpr std::size_t kWorkOfAllStarts = 2200;
+    constexpr double kCloseEnough = 1.1;
+    for (std::size_t start = 1; start <= kWorkOfAllStarts / trial_work_; ++start) {
+      if (catalogue_.cost(best()) <= kCloseEnough * bound_) return;
+      std::vector<Purchase> before = std::exchange(chain_, {any});
+      tried_.clear();
+      for (const PurchaseProgram& program : programs_) {
+        const std::vector<std::vector<int>> uniform = program.uniform_fleets(start);
+        if (uniform.size() == start) try_kind(program, uniform.back());
+      }
+      if (chain_.size() > 1) make_it_cheaper();
+      if (catalogue_.cost(before.back()) <= catalogue_.cost(best())) chain_ = std::move(before);
+    }
+  }
+
+  void try_kind(const PurchaseProgram& program, const std::vector<int>& uniform) {
+    find_least_share(program, {uniform}, {.evenness = 1});
+    for (const PurchaseProgram::Fleet& fleet : program.with_large_nodes(uniform))
+      find_least_share(program, fleet, {.evenness = 1});
+  }
+
   void try_slacks(const PurchaseProgram& program) {
     constexpr std::size_t kMostFleets = 6;
     for (const std::vector<int>& items : program.uniform_fleets(kMostFleets * planner_.effort))
-      find_least_share(program, items, {.evenness = 1});
-    find_least_share(program, program.large_enough(0.8), {.evenness = 0.95});
-    find_least_share(program, program.large_enough(0.6), {.hole = 0.1, .evenness = 0.95});
-    find_least_share(program, program.large_enough(0.6), {.hole = 0.3, .evenness = 0.95});
-    find_least_share(program, program.shortlist(), {.hole = 0.1});
+      try_kind(program, items);
+    find_least_share(program, {program.large_enough(0.8)}, {.evenness = 0.95});
+    find_least_share(program, {program.large_enough(0.6)}, {.hole = 0.1, .evenness = 0.95});
+    find_least_share(program, {program.large_enough(0.6)}, {.hole = 0.3, .evenness = 0.95});
+    find_least_share(program, {program.shortlist()}, {.hole = 0.1});
   }
 
   // Bisects for it, among the purchases that would be cheaper than the best.
-  void find_least_share(const PurchaseProgram& program, const std::vector<int>& items,
+  void find_least_share(const PurchaseProgram& program, const PurchaseProgram::Fleet& fleet,
                         PurchaseProgram::Slack slack) {
     constexpr int kSteps = 6;
-    planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 2, 25));
+    advance_to(std::min<std::size_t>(progress_ + 1, 25));
+    // One that held by luck would hide the dearer ones that hold.
+    const std::size_t launches = trials_within(160'000, 16, 64) / kTrialsOfOneLaunch;
     double low = 0;
     double high = 0.48;
     std::set<Purchase> failed;
     for (int step = 0; step <= kSteps; ++step) {
       slack.share = step == 0 ? 0 : (low + high) / 2;
       Purchase purchase = best();
-      program.buy(items, slack, purchase);
+      program.buy(fleet, slack, purchase);
       const bool is_cheaper = catalogue_.cost(purchase) < catalogue_.cost(best());
-      if (is_cheaper && (failed.contains(purchase) || failing_launch(purchase, 0, 2))) {
+      if (is_cheaper && (failed.contains(purchase) || failing_launch(purchase, 0, launches))) {
+        // Where the scheduler wastes much room, the best so far has more slack than is usual.
+        if (step == 0 && program.cost(purchase) > 0)
+          high = std::max(high, 2 * (program.cost(best()) / program.cost(purchase) - 1));
         failed.insert(std::move(purchase));
         low = slack.share;
         continue;
@@ -206,11 +244,14 @@ class Buyer {
       const int times = 1 + static_cast<int>(random_.below(1 + best()[changes.front().first] / 4));
       for (auto& [item, count] : changes) count *= times;
       double saving = 0;
-      double lost = 0;
-      for (const auto& [item, count] : changes) {
-        saving -= count * catalogue_.price(item);
-        lost -= count * program.worth(item);
+      for (const auto& [item, count] : changes) saving -= count * catalogue_.price(item);
+      // Many small nodes for a large one.
+      auto& [first, first_count] = changes.front();
+      if (random_.below(4) == 0) {
+        for (; saving <= 0 && -first_count < best()[first]; --first_count) saving += catalogue_.price(first);
       }
+      double lost = 0;
+      for (const auto& [item, count] : changes) lost -= count * program.worth(item);
       if (saving <= 1e-9 * typical || saving > most_saving) continue;
       Purchase purchase = best();
       for (const auto& [item, count] : changes) purchase[item] += count;
@@ -236,7 +277,7 @@ class Buyer {
     for (std::size_t in_vain = 0;
          !programs_.empty() && spent < most_trials && in_vain < kMostBatchesInVain * planner_.effort;
          ++in_vain) {
-      planner_.report_progress(progress_ = progress + 25 * spent / most_trials);
+      advance_to(progress + 25 * spent / most_trials);
       std::vector<Purchase> proposals;
       for (std::size_t i = 0; i < kBatch; ++i) {
         // From any saving down to a thousandth of the cost.
@@ -259,14 +300,38 @@ class Buyer {
     }
   }
 
+  // Adds a little to its cost, and keeps to the proportions of `model`. It adds no template that is free.
+  Purchase with_more_nodes(Purchase purchase, const Purchase& model) const {
+    const double cost = catalogue_.cost(purchase);
+    const double wanted = cost + std::max(0.005 * cost, (cost - catalogue_.cost(model)) / 3);
+    std::vector<std::size_t> items;
+    for (std::size_t item = 0; item < model.size(); ++item) {
+      if (model[item] > 0 && catalogue_.price(item) > 0) items.push_back(item);
+    }
+    const auto next_ratio = [&](std::size_t item) {
+      return static_cast<double>(purchase[item] + 1) / static_cast<double>(model[item]);
+    };
+    while (!items.empty() && catalogue_.cost(purchase) < wanted)
+      ++purchase[std::ranges::min(items, {}, next_ratio)];
+    return purchase;
+  }
+
   // The search has seen its trials so often that its last purchases may hold in those by luck.
   Purchase cheapest_that_holds(std::uint64_t first, std::size_t pods_in_all) {
     const std::size_t launches = trials_within(pods_in_all, 40, 400) / kTrialsOfOneLaunch;
     plan_.held = plan_.trials = 1 + launches * kTrialsOfOneLaunch;
-    for (std::size_t back = 0; chain_.size() > 1; ++back) {
-      planner_.report_progress(progress_ = std::min<std::size_t>(progress_ + 1, 98));
+    // Between those of the chain, which may lie far apart, it tries the last one with ever more nodes.
+    const Purchase last = best();
+    Purchase grown = with_more_nodes(last, last);
+    for (std::size_t back = 0; chain_.size() > 1;) {
+      advance_to(std::min<std::size_t>(progress_ + 1, 98));
+      if (grown != last && catalogue_.cost(grown) < catalogue_.cost(best())) {
+        if (!failing_launch(grown, first, launches)) return grown;
+        grown = with_more_nodes(grown, last);
+        continue;
+      }
       if (!failing_launch(best(), first, launches)) return best();
-      chain_.resize(chain_.size() - std::min(chain_.size() - 1, 1 + back / 4));
+      chain_.resize(chain_.size() - std::min(chain_.size() - 1, 1 + back++ / 4));
     }
     Purchase purchase = best();
     plan_.held = make_it_hold(purchase, first, launches);
@@ -281,7 +346,7 @@ class Buyer {
       if (purchase[item] > 0)
         plan_.nodes.push_back({catalogue_.name(item).str(), purchase[item], catalogue_.price(item)});
     }
-    plan_.cost = {.after = catalogue_.cost(purchase), .bound = PurchaseProgram::bound(*demand_, catalogue_)};
+    plan_.cost = {.after = catalogue_.cost(purchase), .bound = bound_};
     plan_.cost.bound = std::min(plan_.cost.bound, plan_.cost.after);  // The solver works to a tolerance.
     const Undo undo(planner_.replica);
     catalogue_.launch(purchase, planner_.replica);
@@ -295,6 +360,7 @@ class Buyer {
   Trials trials_;
   std::optional<Demand> demand_;
   std::vector<PurchaseProgram> programs_;
+  double bound_ = 0;
   std::size_t trial_work_ = 0;
   std::size_t shortfall_ = 0;    // What no purchase helps.
   std::vector<Purchase> chain_;  // Those that have held, each cheaper than the last.

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <span>
 
 #include "planning/prices.h"
 
@@ -23,12 +24,22 @@ bool are_met(const CoveringProgram& program, const std::vector<double>& counts) 
   });
 }
 
+std::vector<int> cheapest_of_each_zone(std::vector<int> items, const Catalogue& catalogue) {
+  std::ranges::stable_sort(items, {}, [&](int item) { return catalogue.price(item); });
+  std::set<model::Symbol> zones;
+  std::vector<int> cheapest;
+  for (const int item : items) {
+    if (zones.insert(catalogue.zone(item)).second) cheapest.push_back(item);
+  }
+  return cheapest;
+}
+
 // Rounds every count up, and then takes off what is not needed, dearest first.
 std::vector<double> rounded(const CoveringProgram& program, std::vector<double> counts) {
   std::vector<std::size_t> bought;
   for (std::size_t column = 0; column < counts.size(); ++column) {
     counts[column] = std::ceil(counts[column] - 1e-6);
-    if (counts[column] > 0) bought.push_back(column);
+    if (counts[column] > program.columns[column].least) bought.push_back(column);
   }
   std::ranges::stable_sort(bought, {}, [&](std::size_t column) { return -program.columns[column].cost; });
   for (const std::size_t column : bought) {
@@ -164,16 +175,22 @@ std::vector<int> PurchaseProgram::large_enough(double least_size) const {
   return items;
 }
 
-std::vector<std::vector<int>> PurchaseProgram::uniform_fleets(std::size_t most) const {
+std::vector<std::vector<int>> PurchaseProgram::kinds_of_node() const {
   std::map<Amounts, std::vector<int>> by_room;
   for (const int item : templates_) by_room[demand_->rooms[item]].push_back(item);
-  std::multimap<double, std::vector<int>> by_cost;
-  for (const auto& entry : by_room) {
-    const std::vector<int>& items = entry.second;
+  std::vector<std::vector<int>> kinds;
+  for (auto& entry : by_room) {
     const auto is_served = [&](const Demand::Need& need) {
-      return need.templates.empty() || overlap(need.templates, items);
+      return need.templates.empty() || overlap(need.templates, entry.second);
     };
-    if (!std::ranges::all_of(needs_, is_served)) continue;
+    if (std::ranges::all_of(needs_, is_served)) kinds.push_back(std::move(entry.second));
+  }
+  return kinds;
+}
+
+std::vector<std::vector<int>> PurchaseProgram::uniform_fleets(std::size_t most) const {
+  std::multimap<double, std::vector<int>> by_cost;
+  for (const std::vector<int>& items : kinds_of_node()) {
     if (const auto solution = program(items, {.hole = 0.1}).solve_in_fractions())
       by_cost.emplace(solution->bound, items);
   }
@@ -184,9 +201,49 @@ std::vector<std::vector<int>> PurchaseProgram::uniform_fleets(std::size_t most) 
   return fleets;
 }
 
-void PurchaseProgram::buy(const std::vector<int>& items, Slack slack, Purchase& purchase) const {
+std::vector<PurchaseProgram::Fleet> PurchaseProgram::with_large_nodes(const std::vector<int>& uniform) const {
+  const auto on_paper = program(uniform, {}).solve_in_fractions();
+  const Amounts& usual = demand_->rooms[uniform.front()];
+  if (!on_paper || usual[Dimensions::kCpu] <= 0 || usual[Dimensions::kMemory] <= 0) return {};
+  const double nodes = std::accumulate(on_paper->counts.begin(), on_paper->counts.end(), 0.0);
+  const auto size_of = [&](const std::vector<int>& kind) {
+    const Amounts& room = demand_->rooms[kind.front()];
+    return std::min(room[Dimensions::kCpu] / usual[Dimensions::kCpu],
+                    room[Dimensions::kMemory] / usual[Dimensions::kMemory]);
+  };
+  // The best buy among those about twice as large, three times, and so on.
+  constexpr std::int64_t kMostTimes = 6;
+  std::map<std::int64_t, std::vector<int>> by_size;
+  const auto unit_price = [&](const std::vector<int>& kind) {
+    return catalogue_->price(kind.front()) / size_of(kind);
+  };
+  for (const std::vector<int>& alike : kinds_of_node()) {
+    const std::vector<int> kind = cheapest_of_each_zone(alike, *catalogue_);
+    const std::int64_t times = std::llround(std::min<double>(size_of(kind), kMostTimes + 1));
+    if (times < 2 || times > kMostTimes) continue;
+    std::vector<int>& chosen = by_size.try_emplace(times, kind).first->second;
+    if (unit_price(kind) < unit_price(chosen)) chosen = kind;
+  }
+  std::vector<Fleet> fleets;
+  for (const auto& [times, large] : by_size) {
+    const double all_the_room = nodes / size_of(large) / static_cast<double>(large.size());
+    for (const double share : {0.1, 0.2, 0.35}) {
+      const double count = std::max(std::round(share * all_the_room), 1.0);
+      const bool is_new =
+          fleets.empty() || fleets.back().large != large || fleets.back().large_count != count;
+      if (is_new && count < all_the_room) fleets.push_back({uniform, large, count});
+    }
+  }
+  return fleets;
+}
+
+void PurchaseProgram::buy(const Fleet& fleet, Slack slack, Purchase& purchase) const {
   constexpr int kMostBranches = 60;
-  const CoveringProgram covering = program(items, slack);
+  std::vector<int> items = fleet.items;
+  items.insert(items.end(), fleet.large.begin(), fleet.large.end());
+  CoveringProgram covering = program(items, slack);
+  for (CoveringProgram::Column& column : std::span(covering.columns).last(fleet.large.size()))
+    column.least = column.most = fleet.large_count;
   const auto fractions = covering.solve_in_fractions();
   if (!fractions) return;
   const auto cost_of = [&](const std::vector<double>& counts) {
@@ -203,6 +260,12 @@ void PurchaseProgram::buy(const std::vector<int>& items, Slack slack, Purchase& 
   for (const int item : templates_) purchase[item] = 0;
   for (std::size_t column = 0; column < counts.size(); ++column)
     purchase[items[column]] = std::llround(counts[column]);
+}
+
+double PurchaseProgram::cost(const Purchase& purchase) const {
+  double sum = 0;
+  for (const int item : templates_) sum += static_cast<double>(purchase[item]) * catalogue_->price(item);
+  return sum;
 }
 
 bool PurchaseProgram::suffices(const Purchase& purchase) const {

@@ -21,12 +21,21 @@ class PurchaseProgram {
     double evenness = 0;
   };
 
+  // What may be bought.
+  struct Fleet {
+    std::vector<int> items;       // As many of these as it takes.
+    std::vector<int> large = {};  // Of each of these, `large_count` nodes.
+    double large_count = 0;
+  };
+
   static std::vector<PurchaseProgram> split(const Demand& demand, const Catalogue& catalogue);
   // No purchase that places the pods costs less.
   static double bound(const Demand& demand, const Catalogue& catalogue);
 
-  // Changes the counts of its own templates, and buys only those among `items`.
-  void buy(const std::vector<int>& items, Slack slack, Purchase& purchase) const;
+  // Changes the counts of its own templates.
+  void buy(const Fleet& fleet, Slack slack, Purchase& purchase) const;
+  // Of the nodes of its own templates.
+  double cost(const Purchase& purchase) const;
   // Whether the purchase meets the needs without any slack.
   bool suffices(const Purchase& purchase) const;
 
@@ -39,11 +48,16 @@ class PurchaseProgram {
   // The cheapest few kinds of node that would do on their own, each as its templates in all zones. Equal
   // nodes fill up at the same pace, so none of their room is stranded.
   std::vector<std::vector<int>> uniform_fleets(std::size_t most) const;
+  // A uniform fleet with a few larger nodes. The scheduler gives every node as many replicas of an app, so
+  // those fill last, and keep room for large pods that come late.
+  std::vector<Fleet> with_large_nodes(const std::vector<int>& uniform) const;
   // What a template's room is worth to these pods, at the prices of the best ones.
   double worth(int item) const { return worth_[item]; }
 
  private:
   PurchaseProgram(const Demand& demand, const Catalogue& catalogue, std::vector<Demand::Need> needs);
+  // Those that would do on their own, each as its templates in all zones.
+  std::vector<std::vector<int>> kinds_of_node() const;
   std::vector<Demand::Need> needs_of_zones(double evenness) const;
   CoveringProgram program(const std::vector<int>& items, Slack slack) const;
 
