@@ -206,10 +206,14 @@ std::vector<PurchaseProgram::Fleet> PurchaseProgram::with_large_nodes(const std:
   const Amounts& usual = demand_->rooms[uniform.front()];
   if (!on_paper || usual[Dimensions::kCpu] <= 0 || usual[Dimensions::kMemory] <= 0) return {};
   const double nodes = std::accumulate(on_paper->counts.begin(), on_paper->counts.end(), 0.0);
+  const bool is_memory_plentiful = std::ranges::all_of(needs_, [&](const Demand::Need& need) {
+    return need.amounts[Dimensions::kMemory] / usual[Dimensions::kMemory] < nodes / 10;
+  });
   const auto size_of = [&](const std::vector<int>& kind) {
     const Amounts& room = demand_->rooms[kind.front()];
-    return std::min(room[Dimensions::kCpu] / usual[Dimensions::kCpu],
-                    room[Dimensions::kMemory] / usual[Dimensions::kMemory]);
+    const double cpu = room[Dimensions::kCpu] / usual[Dimensions::kCpu];
+    const double memory = room[Dimensions::kMemory] / usual[Dimensions::kMemory];
+    return is_memory_plentiful ? cpu : std::min(cpu, memory);
   };
   // The best buy among those about twice as large, three times, and so on.
   constexpr std::int64_t kMostTimes = 6;

@@ -190,6 +190,15 @@ TEST_CASE("provisioning counts daemon pods, and names a pod that no template tak
   CHECK(plan.unplaced[0].name == "default/huge");
 }
 
+TEST_CASE("a large node among small ones keeps room for a large pod that comes last") {
+  const std::string catalogue = priced("small", 8, 8) + priced("large", 32, 40);
+  const Loaded loaded(node("a", 0), deployment(200) + deployment(1, {.app = "zoo", .container = cpus(7)}));
+  const Provision plan =
+      plan_provision(loaded.cluster, {.question = loaded.options, .catalogue = Input::from_bytes(catalogue)});
+  CHECK(plan.held == plan.trials);
+  CHECK(plan.cost.after <= 23 * 8 + 40);
+}
+
 TEST_CASE("a template that is free is bought only as often as it is needed") {
   const std::string catalogue = priced("free", 4, 0) + priced("dear", 4, 1);
   const Loaded loaded(node("a", 0), deployment(5));
