@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "model/node_zone.h"
 #include "planning/eviction_policy.h"
 #include "questions/node_selection.h"
 
@@ -22,8 +23,7 @@ NodeNames interleaved(const NodeNames& nodes, const engine::Cluster& cluster) {
   std::map<std::pair<std::int64_t, model::Symbol>, NodeNames> kinds;
   for (const model::Symbol& name : nodes) {
     const engine::NodeRecord& node = *cluster.find_node(name);
-    const model::Symbol* zone = model::find(node.node->labels, "topology.kubernetes.io/zone");
-    kinds[{-node.usage.cpu_milli.allocatable, zone != nullptr ? *zone : model::Symbol()}].push_back(name);
+    kinds[{-node.usage.cpu_milli.allocatable, model::zone_of(*node.node)}].push_back(name);
   }
   std::vector<std::pair<double, model::Symbol>> places;
   for (const auto& [kind, names] : kinds) {
@@ -94,13 +94,11 @@ class WavePlanner {
   }
 
   void add_surge() {
-    const controllers::ApplyPlan* applied = planner_.loaded.plan;
     const auto spares = static_cast<std::size_t>(question_.surge);
     for (std::size_t i = 0; i < std::min(spares, nodes_.size()); ++i) {
       const std::size_t copies = (spares - i + nodes_.size() - 1) / nodes_.size();
-      const controllers::NodePattern pattern(
-          replica_.cluster(), replica_.cluster(), nodes_[i], replica_.setup().admission,
-          applied != nullptr ? applied->injections : controllers::Injections());
+      const controllers::NodePattern pattern(replica_.cluster(), replica_.cluster(), nodes_[i],
+                                             replica_.setup().admission, planner_.loaded.injections());
       pattern.add(replica_, static_cast<std::int64_t>(copies));
       plan_.surge_like.insert(plan_.surge_like.end(), copies, nodes_[i].str());
     }

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "model/node_zone.h"
 #include "planning/prices.h"
 #include "questions/node_selection.h"
 
@@ -16,18 +17,14 @@ Catalogue::Catalogue(const Planner& planner, std::vector<std::string>& warnings)
   engine::Cluster& cluster = planner.replica.cluster();
   Prices prices(cluster, planner.catalogue);
   for (const engine::NodeRecord* node : questions::live_nodes(*planner.catalogue)) {
-    patterns_.emplace_back(
-        cluster, *planner.catalogue, node->name, planner.replica.setup().admission,
-        planner.loaded.plan != nullptr ? planner.loaded.plan->injections : controllers::Injections());
+    patterns_.emplace_back(cluster, *planner.catalogue, node->name, planner.replica.setup().admission,
+                           planner.loaded.injections());
     prices_.push_back(prices.of(*node->node));
   }
   prices.add_warning(warnings);
 }
 
-model::Symbol Catalogue::zone(std::size_t item) const {
-  const model::Symbol* label = model::find(patterns_[item].node().labels, "topology.kubernetes.io/zone");
-  return label != nullptr ? *label : model::Symbol();
-}
+model::Symbol Catalogue::zone(std::size_t item) const { return model::zone_of(patterns_[item].node()); }
 
 double Catalogue::cost(const Purchase& purchase) const {
   return rounded_cost(std::inner_product(purchase.begin(), purchase.end(), prices_.begin(), 0.0));

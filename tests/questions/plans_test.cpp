@@ -190,6 +190,15 @@ TEST_CASE("provisioning counts daemon pods, and names a pod that no template tak
   CHECK(plan.unplaced[0].name == "default/huge");
 }
 
+TEST_CASE("a large node among small ones keeps room for a large pod that comes last") {
+  const std::string catalogue = priced("small", 8, 8) + priced("large", 32, 40);
+  const Loaded loaded(node("a", 0), deployment(200) + deployment(1, {.app = "zoo", .container = cpus(7)}));
+  const Provision plan =
+      plan_provision(loaded.cluster, {.question = loaded.options, .catalogue = Input::from_bytes(catalogue)});
+  CHECK(plan.held == plan.trials);
+  CHECK(plan.cost.after <= 23 * 8 + 40);
+}
+
 TEST_CASE("a template that is free is bought only as often as it is needed") {
   const std::string catalogue = priced("free", 4, 0) + priced("dear", 4, 1);
   const Loaded loaded(node("a", 0), deployment(5));
@@ -207,6 +216,18 @@ TEST_CASE("spare nodes are like those that can be drained, and a forced drain na
   CHECK(plan_drain(loaded.cluster, question).surge_like == std::vector<std::string>{"b"});
   question.force = true;
   CHECK(plan_drain(loaded.cluster, question).lost == std::vector<std::string>{"default/bare"});
+}
+
+TEST_CASE("spare nodes are taken from each zone, under either of its labels") {
+  for (const char* key : {"topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"}) {
+    CAPTURE(key);
+    const auto in_zone = [&](std::string_view name, std::string_view zone) {
+      return node(name, 4, fmt::format("{}: {}", key, zone));
+    };
+    const Loaded loaded(in_zone("a1", "a") + in_zone("a2", "a") + in_zone("b1", "b") + in_zone("b2", "b"));
+    const DrainPlan plan = plan_drain(loaded.cluster, {.nodes = {.selectors = {key}}, .surge = 2});
+    CHECK(plan.surge_like == std::vector<std::string>{"a1", "b1"});
+  }
 }
 
 TEST_CASE("spare nodes let a full cluster be drained") {
