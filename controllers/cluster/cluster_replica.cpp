@@ -212,7 +212,19 @@ Commit ClusterReplica::committed_state() const {
 }
 
 void ClusterReplica::apply(const Commit& commit) {
-  for (const engine::Change& change : commit.changes) cluster().apply(change);
+  if (cluster().pod_count() == 0) cluster().expect_pods(commit.changes.size());
+  std::vector<const model::Pod*> pods;
+  for (std::span<const engine::Change> rest = commit.changes; !rest.empty();) {
+    const std::span next = rest.first(std::min(rest.size(), engine::Cluster::kPodsFetchedTogether));
+    pods.clear();
+    for (const engine::Change& change : next) {
+      const auto* of_pod = std::get_if<engine::PodChange>(&change);
+      if (of_pod != nullptr && of_pod->pod) pods.push_back(of_pod->pod.get());
+    }
+    cluster().prefetch_to_put(pods);
+    for (const engine::Change& change : next) cluster().apply(change);
+    rest = rest.subspan(next.size());
+  }
   for (const TakenVolumes& taken : commit.volumes) exchange_volumes(taken);
   scheduler_.set_cursor(commit.cursor);
 }
