@@ -10,6 +10,8 @@ namespace {
 constexpr std::int64_t kLargestExactSum = 254;
 // Ranker::fill() does this many nodes in the time that Ranker::rank() takes for one.
 constexpr std::size_t kVectorAdvantage = 24;
+// To start a fill takes as long as Ranker::rank() does for this many nodes.
+constexpr std::size_t kFillOverhead = 48;
 
 RankColumn::Best best_from(const parallel::Maximum& found) {
   if (found.value == 0) return {};
@@ -49,7 +51,7 @@ void RankColumn::drop_ineligible() {
 
 void RankColumn::update(const Plan& plan, const Refresh& refresh) {
   const std::size_t nodes = refresh.cluster.nodes().size();
-  const std::size_t worth_it = (fills_by_vector_ ? nodes / kVectorAdvantage : nodes) + 8;
+  const std::size_t worth_it = (fills_by_vector_ ? nodes / kVectorAdvantage : nodes) + kFillOverhead;
   if (refresh.changed && refresh.changed->size() <= 6 * worth_it) {
     if (const std::size_t count = list_due(refresh, worth_it); count <= worth_it) {
       catch_up(refresh.scratch, count);

@@ -83,29 +83,32 @@ class BoundedSearch {
 
   BoundedSearchResult run(std::size_t most_trials) && {
     using Outcome = BoundedSearchResult::Outcome;
-    for (const auto& [block_bound, block] : promising_blocks(bounds_, demand_, eligible_)) {
+    const NodeSet untried = offer_known();
+    for (const auto& [block_bound, block] : promising_blocks(bounds_, demand_, untried)) {
       if (!may_win(block_bound, static_cast<NodeIndex>(block * EvictionBounds::kBlock))) break;
       if (const Word nodes = lacking_only_room_.data()[block]) room_trials_.prefetch(block, nodes);
-      const WordNodes nodes(eligible_, block);
+      const WordNodes nodes(untried, block);
       for (const NodeIndex node : nodes.list()) {
-        if (lacking_only_room_.contains(node) && room_trials_.knows(node)) {
-          offer_by_room(node);
-          continue;
-        }
         if (!may_win(block_bound, node)) break;
-        if (!may_win(bounds_.quick_bound(node, demand_), node)) continue;
-        if (lacking_only_room_.contains(node)) {
+        const bool lacks_only_room = lacking_only_room_.contains(node);
+        // A trial that is kept spares the next replicas even the bound.
+        const bool will_be_kept = lacks_only_room && room_trials_.is_repeated();
+        if (!will_be_kept && !may_win(bounds_.quick_bound(node, demand_), node)) continue;
+        if (lacks_only_room) {
           room_trials_.run(cluster_, node, order_);
           offer_by_room(node);
-          continue;
+        } else {
+          try_with_filters(cluster_.node(node));
         }
-        try_with_filters(cluster_.node(node));
         if (needs_diagnosis_ || trials_ > most_trials)
           return {.outcome = Outcome::undecided, .trials = trials_};
       }
     }
     if (best_.node == kNoNode) return {.outcome = Outcome::no_candidate, .trials = trials_};
     if (best_.victims.empty()) {  // It won by offer_by_room(), which gives only a cost.
+      // Totals that have wrapped can make room on a node that offers less than the pod asks for.
+      if (filter_.check(NodeView(cluster_.node(best_.node))).unresolvable)
+        return {.outcome = Outcome::undecided, .trials = trials_};
       search_.run(cluster_.node(best_.node));
       best_.victims = search_.victims();
       assert(best_.cost == EvictionCost::of(best_.victims, search_.budget_violations()));
@@ -123,11 +126,22 @@ class BoundedSearch {
     return cost && may_win(*cost, node);
   }
 
-  // Upstream tries no node that offers less than the pod asks for, whatever its pods' totals come to.
+  // Offers the nodes whose trials are kept, and returns the other eligible ones.
+  NodeSet offer_known() {
+    NodeSet untried = eligible_;
+    for (std::size_t word = 0; word < untried.words(); ++word) {
+      const Word nodes = lacking_only_room_.data()[word];
+      const Word known = nodes != 0 ? nodes & room_trials_.known().data()[word] : 0;
+      if (known == 0) continue;
+      untried.data()[word] &= ~known;
+      if (const NodeIndex node = room_trials_.cheapest(word, known); node != kNoNode) offer_by_room(node);
+    }
+    return untried;
+  }
+
   void offer_by_room(NodeIndex node) {
     const std::optional<EvictionCost>& cost = room_trials_.cost(node);
-    if (cost && may_win(*cost, node) && !filter_.check(NodeView(cluster_.node(node))).unresolvable)
-      best_ = {node, {}, *cost};
+    if (cost && may_win(*cost, node)) best_ = {node, {}, *cost};
   }
 
   void try_with_filters(const NodeRecord& record) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 namespace stowage::engine {
@@ -10,6 +11,7 @@ void RoomTrials::catch_up(const Cluster& cluster, const BudgetIndex& budgets, co
   const auto changed = changed_nodes_.advance(cluster, cluster.pods_journal());
   const auto edits = budget_edits_.advance(cluster.objects());
   const Demand before = std::exchange(demand_, demand);
+  is_repeated_ = before.priority == demand.priority && before.room == demand.room;
   const bool budgets_select_same_pods =
       std::exchange(selection_version_, budgets.selection_version()) == budgets.selection_version();
   if (!changed || !edits || !budgets_select_same_pods || before.priority != demand.priority) {
@@ -18,6 +20,7 @@ void RoomTrials::catch_up(const Cluster& cluster, const BudgetIndex& budgets, co
     has_cost_.reset(nodes);
     evictable_.resize(nodes);
     costs_.resize(nodes);
+    cheapest_.assign(has_cost_.words(), {});
     nodes_by_budget_.clear();
     return;
   }
@@ -55,6 +58,23 @@ void RoomTrials::run(const Cluster& cluster, NodeIndex node, ReprieveOrder& orde
   if (!has_evictable_.contains(node)) list_evictable(cluster.node(node), order);
   costs_[raw(node)] = reprieve(evictable_[raw(node)]);
   has_cost_.insert(node);
+  cheapest_[raw(node) / kWordBits] = {};
+}
+
+NodeIndex RoomTrials::cheapest(std::size_t word, Word nodes) {
+  assert((nodes & ~has_cost_.data()[word]) == 0);
+  Cheapest& found = cheapest_[word];
+  if (found.among == nodes) return found.node;
+  found = {.among = nodes};
+  const EvictionCost* least = nullptr;
+  for (; nodes != 0; nodes &= nodes - 1) {
+    const std::size_t index = word * kWordBits + std::countr_zero(nodes);
+    const std::optional<EvictionCost>& cost = costs_[index];
+    if (!cost || (least != nullptr && *least <= *cost)) continue;
+    least = &*cost;
+    found.node = static_cast<NodeIndex>(index);
+  }
+  return found.node;
 }
 
 void RoomTrials::list_evictable(const NodeRecord& node, ReprieveOrder& order) {

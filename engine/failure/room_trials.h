@@ -23,7 +23,11 @@ class RoomTrials {
   // Call it before the others, whenever the cluster or the demand may have changed.
   void catch_up(const Cluster& cluster, const BudgetIndex& budgets, const Demand& demand);
 
-  bool knows(NodeIndex node) const { return has_cost_.contains(node); }
+  // Whether the last preemptor had this demand too, so that more of its like may well follow.
+  bool is_repeated() const { return is_repeated_; }
+  const NodeSet& known() const { return has_cost_; }
+  // Of some known nodes in one word of a NodeSet, the first of least cost. kNoNode if none has a cost.
+  NodeIndex cheapest(std::size_t word, Word nodes);
   // For a node that it knows. Nothing if no eviction makes the room, or none is needed.
   const std::optional<EvictionCost>& cost(NodeIndex node) const { return costs_[raw(node)]; }
   // After this it knows the node.
@@ -45,6 +49,12 @@ class RoomTrials {
     std::int64_t slots_without_them = 0;
   };
 
+  // What cheapest() last found in a word.
+  struct Cheapest {
+    Word among = 0;
+    NodeIndex node = kNoNode;
+  };
+
   void follow_budget(const model::ObjectStore::Edit& edit);
   void forget(NodeIndex node);
   void list_evictable(const NodeRecord& node, ReprieveOrder& order);
@@ -54,11 +64,13 @@ class RoomTrials {
   EditReader budget_edits_{Kind::PodDisruptionBudget};
   Version selection_version_ = 0;
   Demand demand_{};
+  bool is_repeated_ = false;
 
   NodeSet has_evictable_;
   NodeSet has_cost_;
   std::vector<Evictable> evictable_;
   std::vector<std::optional<EvictionCost>> costs_;
+  std::vector<Cheapest> cheapest_;
   absl::flat_hash_map<const model::Object*, absl::flat_hash_set<NodeIndex>> nodes_by_budget_;
   std::int64_t most_evictable_ = 0;        // No node that is listed has more.
   std::vector<const PodRecord*> records_;  // Scratch space for list_evictable().
