@@ -181,7 +181,7 @@ void read_object(DecodeContext& context, Value object, model::Pod& pod) {
     if (context.options.share_between_pods) context.specs.intern(pod);
     return pod.spec;
   };
-  if (context.may_repeat_previous_pod()) {
+  if (context.may_repeat_previous_pod() && context.previous_pod.is_among_replicas(pod)) {
     const Value spec = object["spec"];
     PreviousPod& previous = context.previous_pod;
     OwnStrings& own = previous.own_strings;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kube/input/value.h"
@@ -48,6 +49,15 @@ struct OwnStrings {
 // A dump lists the replicas of a workload together, so most of a stored pod repeats the pod before it.
 // Comparing those parts is several times faster than decoding them again.
 struct PreviousPod {
+  // Call it for each pod. False while the pods come in no such order, when comparing specs would be in vain.
+  bool is_among_replicas(const model::Pod& pod) {
+    strangers =
+        std::exchange(last_controller, pod.controller.get()) == pod.controller.get() ? 0 : strangers + 1;
+    return strangers < 3;
+  }
+
+  const model::OwnerReference* last_controller = nullptr;
+  int strangers = 0;  // So many pods in a row had another controller than the one before.
   LastDecoded<model::Labels> labels;
   LastDecoded<std::shared_ptr<const model::OwnerReference>> controller;
   LastDecoded<model::Shared<model::PodSpec>> spec;
