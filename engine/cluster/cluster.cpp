@@ -92,8 +92,7 @@ void Cluster::set(const NodeChange& change) {
     }
     record.node = change.node;
     record.usage.set_allocatable(record.node->allocatable);
-    for (NodeUsage::Scalar& scalar : record.usage.scalars)
-      scalar.name = tables_->scalar_names.intern(scalar.name.view());
+    for (NodeUsage::Scalar& scalar : record.usage.scalars) tables_->share_scalar_name(scalar.name);
     if (!stays_counted) set_live(record, true);
   }
   if (is_numbered_ && record.index != kNoNode) spec_journal_.append(record.index);

@@ -104,8 +104,7 @@ void Cluster::set(const PodChange& change) {
       pods_->withdraw(record);
     }
     record.read(change.pod, kubernetes_);
-    for (ScalarRequest& scalar : record.requests.scalars)
-      scalar.name = tables_->scalar_names.intern(scalar.name.view());
+    for (ScalarRequest& scalar : record.requests.scalars) tables_->share_scalar_name(scalar.name);
     record.arrival = change.arrival;
     if (record.pod) {
       pods_->enter(record);
