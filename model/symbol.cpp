@@ -66,7 +66,8 @@ void SymbolInterner::grow() {
   constexpr std::size_t kFirstSlots = 64;
   std::vector<Symbol> larger(std::max(4 * recent_.size(), kFirstSlots));
   for (Symbol& symbol : recent_) {
-    if (!symbol.empty()) larger[symbol.high_ & (larger.size() - 1)] = std::move(symbol);
+    const std::size_t slot = symbol.high_ & (larger.size() - 1);
+    if (!symbol.empty()) larger[slot] = std::move(symbol);
   }
   recent_ = std::move(larger);
 }
