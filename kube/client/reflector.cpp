@@ -13,6 +13,8 @@ constexpr std::chrono::seconds kHealthyWatch{10};
 // An API server that is starting answers 403 until it has read its roles, and 404 until it serves every kind.
 constexpr int kRefusalsOfAStartingServer = 5;
 
+bool is_refusal(int status) { return status == 403 || status == 404; }
+
 }  // namespace
 
 bool Reflector::is_stale() const {
@@ -64,7 +66,7 @@ void Reflector::listed(const ListResult& result, Clock::time_point asked_at) {
     state_ = State::watching;
     return watch();
   }
-  const bool is_refused = result.status == 404 || result.status == 403;
+  const bool is_refused = is_refusal(result.status);
   if (is_refused && refusals_to_ignore_ > 0) {
     --refusals_to_ignore_;
   } else if (is_refused && may_be_absent(kind_)) {
@@ -130,7 +132,8 @@ void Reflector::read_event(std::string_view line) {
 // was undone. So a watch goes on only if the server has been there all the time. Else only a list can be
 // trusted.
 void Reflector::watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length) {
-  if (!is_watch_open_ && (reply.status == 0 || reply.status >= 500)) client_.note_absence();
+  if (!is_watch_open_ && (reply.status == 0 || reply.status >= 500 || is_refusal(reply.status)))
+    client_.note_absence();
   if (!is_watch_open_ && reply.status != 429) return lose_place(reply.describe());
   // A proxy may report the cut only once the server is back.
   if (!reply.ok() && client_.was_absent_since(Clock::now() - lasted))

@@ -78,6 +78,24 @@ class Restores(LiveCase):
         self.await_no_difference(elected)
         self.await_no_difference(alone)
 
+    def test_a_cut_watch_is_not_resumed_after_a_starting_server_refused_another(self) -> None:
+        self.create(node("a"))
+        proxy = self.proxy()
+        answer = Answer(200, body=b"\n")
+        proxy.rule = lambda request: answer if request.path.startswith("/api/v1/services?watch") else None
+        replica = self.serve(config=LONG_LEASE, through=proxy)
+        self.create(pod("web"))
+        self.assertEqual(self.await_node("web"), "a")
+
+        def troubles(resource: str) -> str:
+            return " ".join(line["error"] for line in replica.logged("trouble") if line["resource"] == resource)
+
+        answer = Answer(403)
+        wait_until(lambda: "403" in troubles("services"), "the refusal")
+        proxy.cut_watches()
+        wait_until(lambda: bool(troubles("pods")), "the cut")
+        self.assertIn("the server has been away", troubles("pods"))
+
     def test_every_kind_is_listed_when_versions_go_backwards_and_when_a_term_begins(self) -> None:
         proxy = self.proxy()
         replica = self.serve(config=LONG_LEASE, through=proxy)
