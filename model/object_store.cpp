@@ -1,30 +1,35 @@
 #include "model/object_store.h"
 
+#include <cassert>
+
 namespace stowage::model {
 
 ObjectStore::ObjectStore(const ObjectStore& other)
     : tables_(other.tables_), versions_(other.versions_), recent_edits_(other.recent_edits_) {
   for (std::size_t kind = 0; kind < kKindCount; ++kind) {
     for (auto entry = tables_[kind].begin(); entry != tables_[kind].end(); ++entry)
-      indices_[kind].insert(entry);
+      indices_[kind].insert({entry->second.get(), entry});
   }
 }
 
 ObjectRef ObjectStore::set(Kind kind, const ObjectName& name, ObjectRef object) {
+  assert(!object || (object->ns == name.ns && object->name == name.name));
   Table& table = tables_[static_cast<std::size_t>(kind)];
   Index& index = indices_[static_cast<std::size_t>(kind)];
   ++versions_[static_cast<std::size_t>(kind)];
   ObjectRef before;
   if (const auto known = index.find(NameView(name.ns, name.name)); known != index.end()) {
-    const auto entry = *known;
+    const auto entry = known->entry;
     before = std::exchange(entry->second, object);
-    if (!object) {
+    if (object) {
+      known->object = object.get();
+    } else {
       index.erase(known);
       table.erase(entry);
     }
   } else if (object) {
     // kubectl lists objects in name order.
-    index.insert(table.emplace_hint(table.end(), name, object));
+    index.insert({object.get(), table.emplace_hint(table.end(), name, object)});
   }
 
   std::vector<Edit>& edits = recent_edits_[static_cast<std::size_t>(kind)];
@@ -48,12 +53,22 @@ ObjectRef ObjectStore::put(ObjectRef object) {
   return set(kind, name, std::move(object));
 }
 
+const ObjectStore::Indexed* ObjectStore::look_up(Kind kind, const Symbol& ns, const Symbol& name) const {
+  const Index& index = indices_[static_cast<std::size_t>(kind)];
+  if (index.empty()) return nullptr;
+  const auto known = index.find(NameView(ns, name));
+  return known != index.end() ? &*known : nullptr;
+}
+
 const ObjectRef& ObjectStore::get(Kind kind, const Symbol& ns, const Symbol& name) const {
   static const ObjectRef kNone;
-  const Index& index = indices_[static_cast<std::size_t>(kind)];
-  if (index.empty()) return kNone;
-  const auto known = index.find(NameView(ns, name));
-  return known == index.end() ? kNone : (*known)->second;
+  const Indexed* known = look_up(kind, ns, name);
+  return known != nullptr ? known->entry->second : kNone;
+}
+
+const Object* ObjectStore::find(Kind kind, const Symbol& ns, const Symbol& name) const {
+  const Indexed* known = look_up(kind, ns, name);
+  return known != nullptr ? known->object : nullptr;
 }
 
 Labels ObjectStore::namespace_labels(const Symbol& ns) const {

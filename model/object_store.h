@@ -43,9 +43,7 @@ class ObjectStore {
   const Table& all(Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
   // Null if there is none.
   const ObjectRef& get(Kind kind, const Symbol& ns, const Symbol& name) const;
-  const Object* find(Kind kind, const Symbol& ns, const Symbol& name) const {
-    return get(kind, ns, name).get();
-  }
+  const Object* find(Kind kind, const Symbol& ns, const Symbol& name) const;
   template <class T>
   const T* find(const Symbol& ns, const Symbol& name) const {
     return static_cast<const T*>(find(T::kKind, ns, name));
@@ -62,8 +60,8 @@ class ObjectStore {
   // Quicker for a large table, as no step waits for the one before.
   template <class T, class Visit>
   void for_each_in_any_order(Visit visit) const {
-    for (const auto entry : indices_[static_cast<std::size_t>(T::kKind)])
-      visit(static_cast<const T&>(*entry->second));
+    for (const Indexed& one : indices_[static_cast<std::size_t>(T::kKind)])
+      visit(static_cast<const T&>(*one.object));
   }
   template <class T, class Visit>
   void for_each_in(const Symbol& ns, Visit visit) const {
@@ -84,9 +82,13 @@ class ObjectStore {
 
  private:
   // Walking down a large table misses the cache at each step, so single entries are found by hash.
+  struct Indexed {
+    mutable const Object* object;
+    Table::iterator entry;
+  };
   struct NameView {
     NameView(const Symbol& in, const Symbol& called) : ns(in), name(called) {}
-    NameView(Table::iterator entry) : ns(entry->first.ns), name(entry->first.name) {}
+    NameView(const Indexed& one) : ns(one.object->ns), name(one.object->name) {}
     const Symbol& ns;
     const Symbol& name;
   };
@@ -95,7 +97,9 @@ class ObjectStore {
     std::size_t operator()(const NameView& one) const { return one.name.hash() ^ one.ns.hash() * 3; }
     bool operator()(const NameView& a, const NameView& b) const { return a.name == b.name && a.ns == b.ns; }
   };
-  using Index = absl::flat_hash_set<Table::iterator, ByName, ByName>;
+  using Index = absl::flat_hash_set<Indexed, ByName, ByName>;
+
+  const Indexed* look_up(Kind kind, const Symbol& ns, const Symbol& name) const;
 
   std::array<Table, kKindCount> tables_;
   std::array<Index, kKindCount> indices_;

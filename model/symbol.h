@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "parallel/prefetch.h"
+
 namespace stowage::model {
 
 // An immutable string of two words that compares and hashes in constant time.
@@ -44,6 +46,9 @@ class Symbol {
   }
   std::string str() const { return std::string(view()); }
   bool empty() const noexcept { return high_ == 0; }
+  void prefetch_text() const noexcept {
+    if (is_shared()) parallel::prefetch_line(shared());
+  }
 
   // Depends on the text alone, so it is the same in every run.
   std::uint64_t hash() const noexcept {

@@ -15,7 +15,7 @@ void Cluster::prefetch_to_put(std::span<const Pod* const> pods) const {
   for (const Pod* pod : pods) {
     pods_->prefetch_entries_of(*pod);
     parallel::prefetch_entry(tables_->nodes, pod->node_name);
-    parallel::prefetch_line(pod->node_name.view().data());
+    pod->node_name.prefetch_text();
     parallel::prefetch(*pod->spec);
     parallel::prefetch_items(pod->labels);
   }

@@ -72,7 +72,7 @@ void ImageIndex::set_images(Holder& holder, const model::NodeRef& node) {
   holder.images.reserve(node->images.size());
   for (const model::NodeImage& listed : node->images) {
     parallel::prefetch_entry(images_, listed.name);
-    parallel::prefetch_line(listed.name.view().data());
+    listed.name.prefetch_text();
   }
   for (const model::NodeImage& listed : node->images) {
     Image& image = images_[listed.name];

@@ -101,7 +101,7 @@ void Attachments::catch_up(const Cluster& cluster) {
   objects.for_each_in_any_order<model::VolumeAttachment>([&](const auto& one) { all.push_back(&one); });
   parallel::pipeline(
       all.size(), 8, [&](std::size_t i) { parallel::prefetch(all[i]->node_name); },
-      [&](std::size_t i) { parallel::prefetch_line(all[i]->node_name.view().data()); },
+      [&](std::size_t i) { all[i]->node_name.prefetch_text(); },
       [&](std::size_t i) { attachments_[all[i]->node_name].push_back(all[i]); });
   nodes_.assign(cluster.nodes().size(), {});
   objects_read_.reset(nodes_.size());
