@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace stowage::questions {
 namespace {
@@ -41,24 +42,22 @@ class CountSearch {
     }
   }
 
-  // A little less than the last two probes suggest: to pass the answer costs more probes than to fall short.
+  // What the last two probes suggest. Near the answer a few more nodes may leave more pods over by chance, so
+  // a step that did not help grows from its own size, and not from the count.
   std::int64_t extrapolated_step() const {
     if (tried_.size() < 2) return 0;
     const auto [count, shortfall] = *tried_.rbegin();
     const auto [earlier_count, earlier_shortfall] = *std::next(tried_.rbegin());
-    if (shortfall >= earlier_shortfall) return count;
-    const auto step =
-        static_cast<std::int64_t>(shortfall * (count - earlier_count) / (earlier_shortfall - shortfall));
-    return std::min(step - step / 16, static_cast<std::int64_t>(shortfall));
+    if (shortfall >= earlier_shortfall) return std::min(count, 4 * (count - earlier_count));
+    const std::size_t step = shortfall * (count - earlier_count) / (earlier_shortfall - shortfall);
+    return static_cast<std::int64_t>(std::min(step + step / 4, shortfall));
   }
 
-  // The answer is most often just below `enough`, so the steps down start at 1.
+  // An estimate is often exact, so it tries one fewer before it halves the range.
   std::int64_t shrink(std::int64_t too_few, std::int64_t enough,
                       const std::function<NodeCounts(std::int64_t)>& counts_for) {
-    for (std::int64_t step = 1; enough - too_few > 1; step = std::min(2 * step, enough)) {
-      const std::int64_t count = std::max(enough - step, too_few + (enough - too_few) / 2);
+    for (std::int64_t count = enough - 1; count > too_few; count = std::midpoint(too_few, enough))
       (is_enough(counts_for(count)) ? enough : too_few) = count;
-    }
     return enough;
   }
 

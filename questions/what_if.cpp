@@ -5,19 +5,24 @@
 #include "controllers/cluster/saved_state.h"
 #include "controllers/disruption/disrupted_workloads.h"
 #include "model/gang.h"
+#include "questions/new_nodes.h"
 #include "questions/shortfall.h"
 #include "questions/usage.h"
 
 namespace stowage::questions {
 namespace {
 
-FoundCounts fewest_nodes(ClusterReplica& replica, const Change& change) {
-  return find_node_counts(change.patterns().size(), [&](const NodeCounts& counts) {
-    const Undo undo(replica);
-    const AddedNodes added = change.add_nodes(replica, counts);
+// It leaves the nodes that it settles on in the replica.
+FoundCounts add_fewest_nodes(ClusterReplica& replica, const Change& change) {
+  NewNodes new_nodes(replica, change);
+  FoundCounts found = find_node_counts(change.patterns().size(), [&](const NodeCounts& counts) {
+    const AddedNodes added = new_nodes.reset_to(counts);
     const controllers::DisruptionOutcome outcome = change.play_quietly(replica, change.nodes());
     return Shortfall(replica, change, outcome).probe(added, change.nodes());
   });
+  new_nodes.reset_to(found.counts);
+  new_nodes.keep();
+  return found;
 }
 
 // The waiting pods that the question leaves alone.
@@ -67,9 +72,9 @@ WhatIfAnswer what_if(ClusterReplica& replica, const WhatIfQuestion& question, co
   WhatIfAnswer answer;
   WhatIf& summary = answer.summary;
   const NodeCounts counts =
-      choose_counts(question, change, summary, [&] { return fewest_nodes(replica, change); });
+      choose_counts(question, change, summary, [&] { return add_fewest_nodes(replica, change); });
+  if (question.count) change.add_nodes(replica, counts);
 
-  change.add_nodes(replica, counts);
   controllers::DisruptionOutcome outcome = change.play_in_full(replica);
   add_pod_rows(outcome, change, answer);
   answer.workloads = workload_rows(outcome, cluster.objects(), pending);

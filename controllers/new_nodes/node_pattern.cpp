@@ -195,13 +195,16 @@ void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model
   kube::Warnings unheard;  // A new node is expected to look like the old ones.
   std::vector<engine::PodId> ids;
   std::vector<model::Symbol> nodes;
-  for (const auto& daemon_set : daemon_sets_) {
-    const DaemonPods daemon_pods(*daemon_set);
-    for (const model::Symbol& name : names) {
-      const model::Node& node = *cluster.find_node(name)->node;
-      if (!daemon_pods.runs_on(node)) continue;
-      const auto pod =
-          daemon_pods.make(node, model::Symbol(fmt::format("{}-{}", daemon_set->name.view(), name.view())));
+  std::vector<DaemonPods> makers;
+  makers.reserve(daemon_sets_.size());
+  for (const auto& daemon_set : daemon_sets_) makers.emplace_back(*daemon_set);
+  // Node by node, so that nodes which are added in several steps come out as if they were added at once.
+  for (const model::Symbol& name : names) {
+    const model::Node& node = *cluster.find_node(name)->node;
+    for (std::size_t i = 0; i < makers.size(); ++i) {
+      if (!makers[i].runs_on(node)) continue;
+      const auto pod = makers[i].make(
+          node, model::Symbol(fmt::format("{}-{}", daemon_sets_[i]->name.view(), name.view())));
       injections.add_to(*pod, cluster.objects(), unheard);
       // Admitted as if it ran already, so that it takes its room even if the dump lacks its PriorityClass.
       pod->node_name = name;

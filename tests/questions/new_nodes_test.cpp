@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "questions/node_count.h"
 #include "tests/questions/manifests.h"
 
@@ -114,6 +116,42 @@ TEST_CASE("the search finds the least count in few probes, however the shortfall
       CHECK(questions::find_node_counts(1, probe).counts[0] == needed);
       CHECK(probes <= 40);
     }
+  }
+}
+
+TEST_CASE("a shortfall that rises by chance near the answer does not double the count") {
+  for (std::int64_t needed = 9400; needed < 9420; ++needed) {
+    std::vector<std::int64_t> tried;
+    const auto probe = [&](const questions::NodeCounts& counts) {
+      tried.push_back(counts[0]);
+      const std::int64_t missing = needed - counts[0];
+      // It falls ever more slowly, and over the last hundred nodes it rises a little.
+      const std::int64_t shortfall = missing <= 0    ? 0
+                                     : missing < 100 ? 120 - missing
+                                                     : missing * missing / 500;
+      return questions::Probe{.shortfall = static_cast<std::size_t>(shortfall), .least_more = missing / 2};
+    };
+    CHECK(questions::find_node_counts(1, probe).counts[0] == needed);
+    CHECK(std::ranges::max(tried) < needed + 500);
+  }
+}
+
+TEST_CASE("a count that is found gives what stating it gives") {
+  const std::string agents = workload("DaemonSet", "", {.app = "agent"});
+  for (const int replicas : {1, 12, 50, 333}) {
+    const Loaded loaded(
+        node("a", 4) + agents,
+        deployment(replicas, {.spec = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: "
+                                      "kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, "
+                                      "labelSelector: {matchLabels: {app: web}}}]"}));
+    WhatIfQuestion question = kReplaceA;
+    const WhatIf found = loaded.what_if(question);
+    CHECK(found.nodes_added == (replicas + 2) / 3);
+    question.count = found.nodes_added;
+    const WhatIf stated = loaded.what_if(question);
+    REQUIRE(found.pods.size() == stated.pods.size());
+    for (std::size_t row = 0; row < found.pods.size(); ++row)
+      CHECK(found.pods[row].node == stated.pods[row].node);
   }
 }
 
