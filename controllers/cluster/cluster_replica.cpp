@@ -239,6 +239,8 @@ std::optional<Commit> ClusterReplica::finish_recording() {
 
 std::vector<const engine::PodRecord*> in_arrival_order(const engine::NodeRecord& node) {
   std::vector<const engine::PodRecord*> pods(node.pods.begin(), node.pods.end());
+  for (const engine::PodRecord* record : pods)
+    parallel::prefetch_bytes(record, offsetof(engine::PodRecord, requests));
   std::sort(pods.begin(), pods.end(), [](const auto* a, const auto* b) { return a->arrival < b->arrival; });
   return pods;
 }

@@ -9,6 +9,8 @@ namespace stowage::controllers {
 
 std::vector<const engine::PodRecord*> movable_pods(const engine::NodeRecord& node) {
   std::vector<const engine::PodRecord*> pods = in_arrival_order(node);
+  for (const engine::PodRecord* record : pods) parallel::prefetch<model::Object>(*record->pod);
+  for (const engine::PodRecord* record : pods) parallel::prefetch_line(record->pod->controller.get());
   std::erase_if(pods, [](const engine::PodRecord* record) { return belongs_to_node(*record->pod); });
   return pods;
 }

@@ -1,5 +1,6 @@
 #include "controllers/disruption/disrupted_workloads.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,9 +26,13 @@ class DamageReport {
  public:
   DamageReport(const DisruptionOutcome& outcome, const model::ObjectStore& objects) : objects_(objects) {
     // A replacement without a node comes first, as it is often why a budget holds back the other pods.
-    for (const DisplacedPod& pod : outcome.displaced) {
-      if (pod.decision || pod.rejection) add_replaced(pod);
-    }
+    const std::vector<DisplacedPod>& displaced = outcome.displaced;
+    parallel::pipeline(
+        displaced.size(), 8, [&](std::size_t i) { parallel::prefetch<model::Object>(*displaced[i].old); },
+        [&](std::size_t i) { parallel::prefetch_entry(by_controller_, controller_of(*displaced[i].old)); },
+        [&](std::size_t i) {
+          if (displaced[i].decision || displaced[i].rejection) add_replaced(displaced[i]);
+        });
     for (const DisplacedPod& pod : outcome.displaced) {
       if (pod.decision || pod.rejection || !pod.waits_for) continue;
       Damage& damage = *damage_of(*pod.old);
@@ -64,6 +69,10 @@ class DamageReport {
  private:
   using Name = std::tuple<model::Symbol, model::Symbol, model::Symbol>;  // Namespace, kind and name.
 
+  // Replicas mostly share their reference.
+  using Controller = std::pair<const model::OwnerReference*, model::Symbol>;
+  static Controller controller_of(const model::Pod& pod) { return {pod.controller.get(), pod.ns}; }
+
   Name name_of(const model::Pod& pod) const {
     const std::optional<WorkloadName> top = top_workload(pod, objects_);
     if (!top) return {pod.ns, pod.controller->kind, pod.controller->name};
@@ -73,13 +82,15 @@ class DamageReport {
   // Null for a pod without a controller.
   Damage* damage_of(const model::Pod& pod) {
     if (!pod.controller) return nullptr;
+    Damage*& known = by_controller_[controller_of(pod)];
+    if (known != nullptr) return known;
     const auto [entry, is_new] = damages_.try_emplace(name_of(pod));
     const std::optional<WorkloadName> top = is_new ? top_workload(pod, objects_) : std::nullopt;
     const model::Object* workload = top ? objects_.find(top->kind, top->ns, top->name) : nullptr;
     if (workload != nullptr && workload->kind != model::Kind::CronJob) {
       entry->second.replicas = count_pods(static_cast<const model::Workload&>(*workload), {});
     }
-    return &entry->second;
+    return known = &entry->second;
   }
 
   void add_replaced(const DisplacedPod& pod) {
@@ -118,6 +129,7 @@ class DamageReport {
 
   const model::ObjectStore& objects_;
   std::map<Name, Damage> damages_;
+  absl::flat_hash_map<Controller, Damage*> by_controller_;
 };
 
 }  // namespace

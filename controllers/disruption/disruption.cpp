@@ -1,8 +1,7 @@
 #include "controllers/disruption/disruption.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
+#include <map>
 
 #include "controllers/cluster/displacing.h"
 #include "controllers/cluster/pod_roles.h"
@@ -57,6 +56,7 @@ class Disruption {
     for (const model::Symbol& node : nodes_.deleted) delete_node(node);
     for (const model::Symbol& node : nodes_.failed) fail_node(node);
     for (const model::Symbol& node : nodes_.drained) start_drain(node);
+    outcome_.displaced.reserve(deletions_.size() + requests_.size());
     take_turn();
     // Pods without a node are tried again only when nothing else moves, as a long drain has many turns.
     do {
@@ -71,6 +71,8 @@ class Disruption {
   struct Deletion {
     const engine::PodRecord* record;
     PodEnd end;
+    std::uint64_t arrival;
+    std::size_t number;
   };
 
   engine::Cluster& cluster() const { return replica_.cluster(); }
@@ -116,7 +118,7 @@ class Disruption {
     for (const engine::PodRecord* record : pods) {
       evictions_.note_disrupted(record->pod);
       if (!belongs_to_node(*record->pod)) {
-        deletions_.push_back({record, PodEnd::collected});
+        schedule_deletion(*record, PodEnd::collected);
       } else if (manager_.api().quotas().covers(record->pod->ns)) {  // Else it counts nowhere as it is.
         manager_.api().delete_pod(*record);
       }
@@ -130,7 +132,7 @@ class Disruption {
     for (const engine::PodRecord* record : node.pods) evictions_.note_disrupted(record->pod);
     for (const engine::PodRecord* record : movable_pods(node)) {
       if (record->pod->terminating || !stays_on_unreachable_node(*record->pod)) {
-        deletions_.push_back({record, PodEnd::never});
+        schedule_deletion(*record, PodEnd::never);
       } else {
         outcome_.lost.push_back(record->pod);
       }
@@ -144,16 +146,8 @@ class Disruption {
     carry_out(std::exchange(deletions_, {}));
     if (deletes || start_.plan != nullptr) replacements_.retry_refused();
     const std::vector<engine::PodId> made = replacements_.make_due();
-    for (const engine::PodId id : made) keep_place_in_queue(cluster().pod(id));
     if (!made.empty()) manager_.enqueue(made);
     return deletes || !made.empty();
-  }
-
-  // Among pods of one age the queue goes by input order, in which the state comes before what is applied.
-  void keep_place_in_queue(const engine::PodRecord& replacement) {
-    const model::PodRef pod = replacement.pod;
-    const std::uint64_t arrival = arrivals_.at({pod->ns.view(), pod->name.view()});
-    cluster().apply(engine::PodChange{.id = replacement.id, .pod = pod, .arrival = arrival});
   }
 
   // False if no eviction and no replacement waits for what that might bring.
@@ -173,14 +167,25 @@ class Disruption {
     evictions_.note_disrupted(request);
     const engine::NodeRecord& node = *request.record->node;
     const bool ends = !is_unreachable(*node.node);
-    deletions_.push_back({request.record, ends ? PodEnd::stopped : PodEnd::never});
+    schedule_deletion(*request.record, ends ? PodEnd::stopped : PodEnd::never);
     if (!ends)
       outcome_.stranded.push_back({request.pod, node.name, "the node is unreachable, so the pod never ends"});
     return true;
   }
 
-  void carry_out(const std::vector<Deletion>& deletions) {
-    for (const Deletion& deletion : deletions) successors_.note_deleted(*deletion.record->pod, deletion.end);
+  void schedule_deletion(const engine::PodRecord& record, PodEnd end) {
+    deletions_.push_back({&record, end, record.arrival, deletion_count_++});
+  }
+
+  // The deletions of a turn happen at once. They are carried out in input order, in which the pods and all
+  // that belongs to their apps lie in memory, and reported node by node.
+  void carry_out(std::vector<Deletion> deletions) {
+    std::ranges::sort(deletions, {}, &Deletion::arrival);
+    if (successors_.counts_failures()) {
+      for (const Deletion& deletion : deletions)
+        successors_.note_deleted(*deletion.record->pod, deletion.end);
+    }
+    std::map<std::size_t, model::PodRef> lost;  // By the deletion's number.
     std::vector<const engine::PodRecord*> records;
     for (std::span<const Deletion> rest = deletions; !rest.empty(); rest = rest.subspan(records.size())) {
       const std::span next = rest.first(std::min(rest.size(), engine::Cluster::kPodsFetchedTogether));
@@ -190,31 +195,37 @@ class Disruption {
       for (const engine::PodRecord* record : records) {
         if (record->pod->controller) parallel::prefetch(*record->pod->controller);
       }
-      for (const Deletion& deletion : next) carry_out(deletion);
+      for (const Deletion& deletion : next) {
+        const Successor successor = successors_.successor_of(*deletion.record->pod, deletion.end);
+        if (successor == Successor::none) lost[deletion.number] = deletion.record->pod;
+        successor == Successor::made ? replace(deletion) : remove(deletion);
+      }
     }
+    for (auto& [number, pod] : lost) outcome_.lost.push_back(std::move(pod));
   }
 
-  void carry_out(const Deletion& deletion) {
-    const model::PodRef pod = deletion.record->pod;
-    const model::Symbol node = deletion.record->node->name;
-    const Successor successor = successors_.successor_of(*pod, deletion.end);
-    if (successor == Successor::none) outcome_.lost.push_back(pod);
-    if (successor != Successor::made) {
-      if (deletion.end == PodEnd::never)
-        return replica_.update(*deletion.record, terminating_copy_of(*pod, node));
-      return manager_.api().delete_pod(*deletion.record);
-    }
-    arrivals_[{pod->ns.view(), pod->name.view()}] = deletion.record->arrival;
-    const bool is_managed = manager_.manages(*pod);
+  void remove(const Deletion& deletion) {
+    const engine::PodRecord& record = *deletion.record;
+    if (deletion.end != PodEnd::never) return manager_.api().delete_pod(record);
+    replica_.update(record, terminating_copy_of(*record.pod, record.node->name));
+  }
+
+  void replace(const Deletion& deletion) {
+    const DisplacedPod& pod =
+        outcome_.displaced.emplace_back(DisplacedPod{.old = deletion.record->pod,
+                                                     .node = deletion.record->node->name,
+                                                     .arrival = deletion.arrival,
+                                                     .deletion = deletion.number});
+    const bool is_managed = manager_.manages(*pod.old);
     manager_.api().delete_pod(*deletion.record);
-    if (deletion.end == PodEnd::never) cluster().put_pod(renamed_terminating_copy_of(*pod, node));
-    outcome_.displaced.push_back({.old = pod, .node = node});
+    if (deletion.end == PodEnd::never) cluster().put_pod(renamed_terminating_copy_of(*pod.old, pod.node));
     if (!is_managed) replacements_.add(outcome_.displaced.size() - 1);
   }
 
   DisruptionOutcome finish() {
     outcome_.others = manager_.finish();
     move_rows_to_displaced_pods(outcome_, cluster().objects());
+    std::ranges::sort(outcome_.displaced, {}, &DisplacedPod::deletion);
     excuse_lost_pods(outcome_, cluster().objects());
     for (const EvictionApi::Request& request : requests_) {
       if (request.record->pod != request.pod) continue;
@@ -251,8 +262,7 @@ class Disruption {
   Replacements replacements_;
   std::vector<EvictionApi::Request> requests_;
   std::vector<Deletion> deletions_;
-  // Of the displaced pods, by namespace and name. The keys point into those pods.
-  absl::flat_hash_map<std::pair<std::string_view, std::string_view>, std::uint64_t> arrivals_;
+  std::size_t deletion_count_ = 0;
   bool is_retrying_ = false;
 };
 

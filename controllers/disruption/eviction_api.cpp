@@ -29,9 +29,11 @@ EvictionApi::EvictionApi(const DrainBudgets& budgets) : budgets_(budgets) {
 }
 
 EvictionApi::Request EvictionApi::request_for(const engine::PodRecord& record) {
-  Request request = {&record, record.pod};
+  Request request = {.record = &record, .pod = record.pod, .is_ready = is_ready(*record.pod)};
   if (!is_exempt_from_budgets(*record.pod)) request.budgets = budgets_.covering(*record.pod);
   for (const std::size_t position : request.budgets) ++accounts_[position].requests;
+  request.is_charged = request.budgets.size() == 1 &&
+                       is_listed_as_disrupted(*record.pod, budgets_.all()[request.budgets.front()]);
   return request;
 }
 
@@ -40,8 +42,8 @@ bool EvictionApi::allows(const Request& request) const {
   const Budget& budget = budgets_.all()[request.budgets.front()];
   const std::int64_t surplus = accounts_[request.budgets.front()].surplus;
   if (budget.allows_disruptions && surplus > 0) return true;
-  if (is_listed_as_disrupted(*request.pod, budget)) return true;
-  if (is_ready(*request.pod)) return false;
+  if (request.is_charged) return true;
+  if (request.is_ready) return false;
   return budget.object->always_evicts_unhealthy || (budget.wants_healthy_pods && surplus >= 0);
 }
 
@@ -72,7 +74,7 @@ void EvictionApi::note_disrupted(const model::PodRef& pod) {
 
 void EvictionApi::note_disrupted(const Request& request) {
   if (is_exempt_from_budgets(*request.pod)) return note_disrupted(request.pod);
-  if (is_ready(*request.pod)) charge(request.pod, request.budgets);
+  if (request.is_ready) charge(request.pod, request.budgets);
 }
 
 void EvictionApi::charge(const model::PodRef& pod, const DrainBudgets::Positions& positions) {

@@ -21,6 +21,9 @@ class EvictionApi {
     const engine::PodRecord* record;
     model::PodRef pod;  // To tell whether the record still holds it.
     DrainBudgets::Positions budgets;
+    // A request may be refused in many turns, which then need not read the pod.
+    bool is_ready = false;
+    bool is_charged = false;  // Its only budget lists it as disrupted.
   };
   Request request_for(const engine::PodRecord& record);
 

@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <map>
-#include <string_view>
 #include <utility>
 
 namespace stowage::controllers {
@@ -36,12 +35,17 @@ void move_rows(ControllerManager::Outcome& others, OwnerOf owner_of) {
 }
 
 void move_rows_by_name(DisruptionOutcome& outcome) {
-  using Name = std::pair<std::string_view, std::string_view>;
-  absl::flat_hash_map<Name, DisplacedPod*> by_name;
+  struct ByName {
+    std::size_t operator()(const model::Pod* pod) const { return absl::HashOf(pod->ns, pod->name); }
+    bool operator()(const model::Pod* a, const model::Pod* b) const {
+      return a->name == b->name && a->ns == b->ns;
+    }
+  };
+  absl::flat_hash_map<const model::Pod*, DisplacedPod*, ByName, ByName> by_name;
   by_name.reserve(outcome.displaced.size());
-  for (DisplacedPod& pod : outcome.displaced) by_name[{pod.old->ns.view(), pod.old->name.view()}] = &pod;
+  for (DisplacedPod& pod : outcome.displaced) by_name[pod.old.get()] = &pod;
   move_rows(outcome.others, [&](const model::Pod& pod) {
-    const auto entry = by_name.find(Name(pod.ns.view(), pod.name.view()));
+    const auto entry = by_name.find(&pod);
     return entry != by_name.end() ? entry->second : nullptr;
   });
 }

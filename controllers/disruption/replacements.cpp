@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "controllers/apply/pod_rows.h"
 #include "controllers/cluster/displacing.h"
 #include "controllers/cluster/pod_roles.h"
 #include "controllers/disruption/node_states.h"
@@ -57,12 +58,19 @@ void Replacements::add(std::size_t entry) {
   const model::Workload* set = stateful_set_of(*pod.old, api_.cluster().objects());
   const std::optional<std::int64_t> ordinal =
       set != nullptr && set->ordered_ready ? ordinal_of(*pod.old, set->name) : std::nullopt;
-  if (!ordinal) return due_.push_back(entry);
-  OrderedSet& ordered =
-      ordered_.try_emplace(name_of_workload(*set), OrderedSet{.ready_below = set->first_ordinal})
-          .first->second;
+  if (!ordinal) {
+    // A quota or a kubelet may have room for it only after the turn's other deletions.
+    if (api_.quotas().covers(pod.old->ns)) return due_.push_back(entry);
+    make(entry);
+    if (pod.rejection) due_.push_back(entry);
+    return;
+  }
+  auto& named =
+      *ordered_.try_emplace(name_of_workload(*set), OrderedSet{.checked_below = set->first_ordinal}).first;
+  OrderedSet& ordered = named.second;
+  if (ordered.entries.empty()) waiting_sets_.push_back(&named);
   ordered.entries.emplace(*ordinal, entry);
-  ordered.ready_below = std::min(ordered.ready_below, *ordinal);
+  if (*ordinal < ordered.checked_below) ordered.doubtful.insert(*ordinal);
 }
 
 // The pod ran, so what it names exists.
@@ -97,25 +105,22 @@ void Replacements::retry_refused() {
 }
 
 std::vector<engine::PodId> Replacements::make_due() {
-  std::vector<engine::PodId> waiting;
-  for (auto set = ordered_.begin(); set != ordered_.end();) {
-    make_next(set->first, set->second, waiting);
-    set = set->second.entries.empty() ? ordered_.erase(set) : std::next(set);
-  }
-  std::ranges::sort(due_);  // Among pods of one age, the queue keeps this order.
+  for (auto* set : waiting_sets_) make_next(set->first, set->second);
+  std::erase_if(waiting_sets_, [](const auto* set) { return set->second.entries.empty(); });
+  std::ranges::sort(due_, {}, [this](std::size_t entry) { return displaced_[entry].deletion; });
   for (const std::size_t entry : std::exchange(due_, {})) {
-    make(entry, waiting);
+    make(entry);
     const std::optional<RejectedPod>& rejection = displaced_[entry].rejection;
     if (rejection && rejection->over_quota) over_quota_.push_back(entry);
   }
-  return waiting;
+  return std::exchange(made_, {});
 }
 
-void Replacements::make_next(const WorkloadName& name, OrderedSet& set, std::vector<engine::PodId>& waiting) {
+void Replacements::make_next(const WorkloadName& name, OrderedSet& set) {
   const auto [ordinal, entry] = *set.entries.begin();
   model::PodRef in_the_way = first_unready(name, set, ordinal);
   if (!in_the_way) {
-    make(entry, waiting);
+    make(entry);
     if (!displaced_[entry].rejection) set.entries.erase(set.entries.begin());
     in_the_way = displaced_[entry].old;
   }
@@ -125,27 +130,33 @@ void Replacements::make_next(const WorkloadName& name, OrderedSet& set, std::vec
 model::PodRef Replacements::first_unready(const WorkloadName& name, OrderedSet& set,
                                           std::int64_t below) const {
   const engine::Cluster& cluster = api_.cluster();
-  // An ordinal far beyond the number of pods must not cost a look-up for each lower one.
-  set.ready_below = std::max(set.ready_below, below - static_cast<std::int64_t>(cluster.pod_count()));
-  for (; set.ready_below < below; ++set.ready_below) {
+  const auto if_in_the_way = [&](std::int64_t ordinal) -> model::PodRef {
     const engine::PodRecord* record =
-        cluster.find_pod(name.ns, model::Symbol(fmt::format("{}-{}", name.name.view(), set.ready_below)));
-    if (record != nullptr && holds_up_later_ordinals(*record)) return record->pod;
+        cluster.find_pod(name.ns, model::Symbol(fmt::format("{}-{}", name.name.view(), ordinal)));
+    return record != nullptr && holds_up_later_ordinals(*record) ? record->pod : nullptr;
+  };
+  for (auto at = set.doubtful.begin(); at != set.doubtful.end() && *at < below; at = set.doubtful.erase(at)) {
+    if (model::PodRef pod = if_in_the_way(*at)) return pod;
+  }
+  // An ordinal far beyond the number of pods must not cost a look-up for each lower one.
+  set.checked_below = std::max(set.checked_below, below - static_cast<std::int64_t>(cluster.pod_count()));
+  for (; set.checked_below < below; ++set.checked_below) {
+    if (model::PodRef pod = if_in_the_way(set.checked_below)) return pod;
   }
   return nullptr;
 }
 
-void Replacements::make(std::size_t entry, std::vector<engine::PodId>& waiting) {
+void Replacements::make(std::size_t entry) {
   DisplacedPod& pod = displaced_[entry];
   ApiServer::Created created = create_replacement(pod.old);
   pod.rejection.reset();
   if (created.record == nullptr) {
     pod.rejection = std::move(created.rejected);
-  } else if (created.record->is_waiting()) {
-    waiting.push_back(created.record->id);
+  } else if (const engine::PodRecord& record = *created.record; record.is_waiting()) {
+    api_.cluster().apply(engine::PodChange{.id = record.id, .pod = record.pod, .arrival = pod.arrival});
+    made_.push_back(record.id);
   } else {  // Its template names a node.
-    pod.decision = {
-        .pod = created.record->pod, .node = created.record->pod->node_name, .status = engine::Status::placed};
+    pod.decision = bound_decision(record);
   }
 }
 

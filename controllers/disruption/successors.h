@@ -26,6 +26,8 @@ class Successors {
  public:
   explicit Successors(const model::ObjectStore& objects) : objects_(objects) {}
 
+  // Whether note_deleted() may matter.
+  bool counts_failures() const { return !objects_.all(model::Kind::Job).empty(); }
   // Call it for all the pods that are deleted together before successor_of() for any, as one of them may
   // fail the Job of another.
   void note_deleted(const model::Pod& pod, PodEnd end);

@@ -155,6 +155,14 @@ TEST_CASE("an OrderedReady StatefulSet makes a pod only once the lower ones are 
   CHECK(drain(1, "podManagementPolicy: Parallel").pods.count(Status::unschedulable) == 2);
 }
 
+TEST_CASE("displaced and lost pods are listed node by node, and placed in input order") {
+  const WhatIf answer = Loaded(node("a", 4) + node("b", 4) + node("c", 1) + pod("web-0", "b") +
+                               pod("web-1", "a") + pod("bare-0", "b", {}, "") + pod("bare-1", "a", {}, ""))
+                            .what_if({.drained = {.names = {"a", "b"}}});
+  CHECK(outcome(answer.pods) == "web-1=unschedulable web-0=c");
+  CHECK(answer.lost == std::vector<std::string>{"default/bare-1", "default/bare-0"});
+}
+
 TEST_CASE("a Job's pods are lost if their end fails the Job") {
   struct Row {
     std::string spec;
