@@ -56,8 +56,10 @@ bool is_device_class(const model::Symbol& resource, const engine::Cluster& clust
 
 class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
  public:
-  FitRule(const FitArgs& args, const FitRequests& requests, const engine::Cluster& cluster)
+  FitRule(const FitArgs& args, const ScoreByPercent& shape, const FitRequests& requests,
+          const engine::Cluster& cluster)
       : args_(args),
+        shape_(shape),
         release_(cluster.kubernetes()),
         excess_is_unresolvable_(release_.request_above_allocatable_is_unresolvable) {
     const auto need = [&](const model::Symbol& name, std::int64_t amount) {
@@ -308,19 +310,21 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
   }
 
   void score_by_floats(const engine::Tile& tile, UnsureNodes& unsure) const {
-    if (args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio || scored_.empty() ||
-        scored_.size() > kMostKernelResources) {
+    if (scored_.empty() || scored_.size() > kMostKernelResources) {
       unsure.add_all();
       return;
     }
     Utilisation resources[kMostKernelResources];
     for (std::size_t i = 0; i < scored_.size(); ++i)
       resources[i] = scored_[i].utilisation(scored_[i].floats->percent_non_zero, tile);
+    if (args_.strategy == FitArgs::Strategy::RequestedToCapacityRatio)
+      return ratio_scores({resources, scored_.size()}, shape_, unsure.words(), tile.scores);
     allocation_scores({resources, scored_.size()}, args_.strategy == FitArgs::Strategy::MostAllocated,
                       unsure.words(), tile.scores);
   }
 
   const FitArgs& args_;
+  const ScoreByPercent& shape_;
   const model::Release& release_;
   Demands needed_;
   Demands scored_;
@@ -335,7 +339,11 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
 
 class NodeResourcesFit final : public engine::Plugin {
  public:
-  explicit NodeResourcesFit(const model::PluginArgs& args) : args_(args.fit) {}
+  explicit NodeResourcesFit(const model::PluginArgs& args) : args_(args.fit) {
+    if (args_.shape.empty()) return;
+    for (std::size_t percent = 0; percent < shape_.size(); ++percent)
+      shape_[percent] = static_cast<float>(along_shape(args_.shape, static_cast<std::int64_t>(percent)));
+  }
 
   void key(const engine::PodRecord& pod, const engine::Cluster& cluster,
            model::KeyWriter& key) const override {
@@ -359,11 +367,12 @@ class NodeResourcesFit final : public engine::Plugin {
   }
 
   std::unique_ptr<engine::Rule> prepare(const engine::PodRecord& pod, engine::Cluster& cluster) override {
-    return std::make_unique<FitRule>(args_, FitRequests(pod, cluster.kubernetes()), cluster);
+    return std::make_unique<FitRule>(args_, shape_, FitRequests(pod, cluster.kubernetes()), cluster);
   }
 
  private:
   FitArgs args_;
+  ScoreByPercent shape_{};
 };
 
 }  // namespace

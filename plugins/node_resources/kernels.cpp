@@ -126,6 +126,37 @@ void allocation_scores(std::span<const Utilisation> resources, bool most, const 
   }
 }
 
+struct RatioScorer {
+  HWY_INLINE Floats at(std::size_t node, Bits& clear) const {
+    constexpr hn::RebindToSigned<decltype(kFloats)> kIndices;
+    Floats sum = hn::Zero(kFloats);
+    Floats weights = sum;
+    clear = hn::Set(kBits, 1);
+    for (const Utilisation& resource : resources) {
+      const Floats used = percent_after(resource, node, 100.5F);
+      clear = hn::Min(clear, clearance(used));
+      const Floats percent = hn::Max(hn::Sub(used, hn::Set(kFloats, 128)), hn::Zero(kFloats));
+      const Floats score = hn::GatherIndex(kFloats, shape.data(), hn::ConvertTo(kIndices, percent));
+      const Floats weight =
+          hn::IfThenElseZero(hn::Gt(score, hn::Zero(kFloats)), hn::Set(kFloats, resource.weight));
+      sum = hn::MulAdd(score, weight, sum);
+      weights = hn::Add(weights, weight);
+    }
+    // The mean is rounded half up. With the half it is a multiple of 0.5 / weights, so half of that more
+    // keeps it clear of every boundary.
+    const Floats raised = hn::MulAdd(weights, hn::Set(kFloats, 0.5F), hn::Add(sum, hn::Set(kFloats, 0.25F)));
+    return hn::Add(hn::Div(raised, hn::Max(weights, hn::Set(kFloats, 1))), hn::Set(kFloats, 128));
+  }
+
+  std::span<const Utilisation> resources;
+  const ScoreByPercent& shape;
+};
+
+void ratio_scores(std::span<const Utilisation> resources, const ScoreByPercent& shape, const NodeWords& words,
+                  std::uint8_t* scores) {
+  score_words(RatioScorer{resources, shape}, words, scores);
+}
+
 struct BalanceScorer {
   HWY_INLINE Floats at(std::size_t node, Bits& clear) const {
     const Floats gap = hn::AbsDiff(percent_after(a, node, 100), percent_after(b, node, 100));
@@ -164,6 +195,7 @@ namespace stowage::plugins {
 
 HWY_EXPORT(keep_with_room);
 HWY_EXPORT(allocation_scores);
+HWY_EXPORT(ratio_scores);
 HWY_EXPORT(balance_scores);
 HWY_EXPORT(balance_change_scores);
 
@@ -173,6 +205,10 @@ void keep_with_room(const float* free, const float* least, std::int64_t request,
 void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
                        std::uint8_t* scores) {
   HWY_DYNAMIC_DISPATCH(allocation_scores)(resources, most, words, scores);
+}
+void ratio_scores(std::span<const Utilisation> resources, const ScoreByPercent& shape, const NodeWords& words,
+                  std::uint8_t* scores) {
+  HWY_DYNAMIC_DISPATCH(ratio_scores)(resources, shape, words, scores);
 }
 void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words,
                     std::uint8_t* scores) {

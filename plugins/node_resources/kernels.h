@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -32,6 +33,10 @@ void keep_with_room(const float* free, const float* least, std::int64_t request,
 // LeastAllocated or MostAllocated.
 void allocation_scores(std::span<const Utilisation> resources, bool most, const NodeWords& words,
                        std::uint8_t* scores);
+// RequestedToCapacityRatio, given the score of each whole percentage.
+using ScoreByPercent = std::array<float, 101>;
+void ratio_scores(std::span<const Utilisation> resources, const ScoreByPercent& shape, const NodeWords& words,
+                  std::uint8_t* scores);
 // BalancedAllocation of two resources.
 void balance_scores(const Utilisation& a, const Utilisation& b, const NodeWords& words, std::uint8_t* scores);
 // Turns those into score_of_change(), given each node's balance `before` the pod.
