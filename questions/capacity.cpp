@@ -27,11 +27,11 @@ bool is_for_missing_node(const model::Pod& pod, const engine::Cluster& cluster) 
   return !node.empty() && cluster.find_node(node) == nullptr;
 }
 
-// One capacity question, whose changes end with it.
+// One capacity question.
 class CapacityRun {
  public:
   CapacityRun(ClusterReplica& replica, const CapacityQuestion& question)
-      : question_(question), replica_(replica), undo_(replica_) {
+      : question_(question), replica_(replica) {
     if (question.limit && *question.limit < 0)
       throw Error(Error::Code::invalid_input, "the limit is negative");
     for (const model::Symbol& name : select_nodes(cluster(), {.names = question.excluded_nodes})) {
@@ -137,7 +137,6 @@ class CapacityRun {
 
   const CapacityQuestion& question_;
   ClusterReplica& replica_;
-  Undo undo_;
   std::optional<controllers::ClaimBinder> binder_;
   kube::Warnings warnings_;
   absl::flat_hash_map<model::Symbol, std::size_t> positions_;  // In answer.nodes.

@@ -3,6 +3,7 @@
 #include "model/pod.h"
 #include "questions/asking.h"
 
+// Both leave the copies that fit in the replica.
 namespace stowage::questions {
 
 Capacity capacity(ClusterReplica& replica, const CapacityQuestion& question, const Loaded& loaded);

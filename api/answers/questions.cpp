@@ -27,9 +27,9 @@ UsageAnswer::UsageAnswer(const Session& cluster) {
 
 void UsageAnswer::add_fields(kube::JsonWriter& json) const { add_usage_fields(json, usage); }
 
-CapacityAnswer::CapacityAnswer(const Session& cluster, const CapacityQuestion& question, std::int64_t least)
+CapacityAnswer::CapacityAnswer(Session& cluster, const CapacityQuestion& question, std::int64_t least)
     : question_(question) {
-  timed([&] { capacity = stowage::capacity(cluster, question); });
+  timed([&] { capacity = carry_out(cluster, question); });
   std::ranges::sort(capacity.nodes, {}, &Capacity::Share::name);
   if (capacity.sets < least) verdict = ExitCode::unplaced;
   if (capacity.ended_by == Status::unknown) {

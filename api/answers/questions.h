@@ -22,10 +22,11 @@ class UsageAnswer final : public Answer {
   Usage usage;
 };
 
+// It leaves its changes in the cluster.
 class CapacityAnswer final : public Answer {
  public:
   // Fewer sets than `least` are a failure.
-  CapacityAnswer(const Session& cluster, const CapacityQuestion& question, std::int64_t least);
+  CapacityAnswer(Session& cluster, const CapacityQuestion& question, std::int64_t least);
   void add_fields(kube::JsonWriter& json) const override;
 
   Capacity capacity;

@@ -73,12 +73,19 @@ std::string saved_state(const Session& cluster) {
 
 Capacity capacity(const Session& cluster, const CapacityQuestion& question) {
   const api::Call call(cluster, api::Intent::question);
+  const api::Undo undo(call.replica());
   return questions::capacity(call.replica(), question,
                              api::loaded_by(question.options.batch, call.replica()));
 }
 
+Capacity api::carry_out(Session& cluster, const CapacityQuestion& question) {
+  const Call call(cluster, Intent::change);
+  return questions::capacity(call.replica(), question, loaded_by(question.options.batch, call.replica()));
+}
+
 Capacity api::capacity_of_pod(const Session& cluster, const CapacityQuestion& question, model::Pod pod) {
   const Call call(cluster, Intent::question);
+  const Undo undo(call.replica());
   return questions::capacity_of_pod(call.replica(), question, std::move(pod));
 }
 

@@ -10,7 +10,9 @@ namespace stowage::api {
 // As cluster-capacity asks it: of one pod that is not yet admitted, and that replaces no namesake.
 Capacity capacity_of_pod(const Session& cluster, const CapacityQuestion& question, model::Pod pod);
 
-// As what_if(), but the changes stay, which saves the time to undo them. If it throws, some of them stay too.
+// As capacity() and what_if(), but the changes stay, which saves the time to undo them. If one throws, some
+// of them stay too.
+Capacity carry_out(Session& cluster, const CapacityQuestion& question);
 WhatIf carry_out(Session& cluster, const WhatIfQuestion& question);
 
 // For what the question leaves without a node, or stuck.
