@@ -73,8 +73,14 @@ class BoundedSearch {
         order_(cluster_, budgets_) {
     // A node that fails a filter which no eviction can change is no candidate.
     for (std::size_t i = 0; i < plan.filters.size(); ++i) {
-      if (has_filter(effects_.unmoved, i) && plan.filters[i]->plugin->info.reads == Reads::counts)
-        plan.filters[i]->filter().narrow(cluster_, eligible_);
+      const PreparedRule& prepared = *plan.filters[i];
+      const PluginInfo& info = prepared.plugin->info;
+      if (!has_filter(effects_.unmoved, i) || prepared.is_spec_filter) continue;
+      if (info.reads == Reads::counts) {
+        prepared.filter().narrow(cluster_, eligible_);
+      } else if (prepared.verdicts != nullptr && !info.has_error_verdicts) {
+        eligible_.intersect(state.verdicts(prepared)->passed());
+      }
     }
     lacking_only_room_ = lacking_only_room(state, plan, pod, effects_, eligible_);
     bounds_.catch_up(cluster_, budgets_);

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "engine/cluster/cohorts.h"
 #include "engine/framework/attempt_error.h"
 #include "model/go_quote.h"
 #include "plugins/volumes/capacity_score.h"
@@ -97,6 +98,12 @@ class BindingRule final : public engine::RuleWith<engine::Filter, engine::NodeSc
     });
     nodes.clear();
     for (const NodeIndex node : passing) nodes.insert(node);
+  }
+
+  void split_rejected(Cluster& /*cluster*/, const parallel::Workers& /*workers*/,
+                      engine::Cohorts& rejected) const override {
+    // Bound volumes that exist have one way to reject a node.
+    if (!delayed_.empty() || !std::ranges::all_of(bound_, &BoundVolume::exists)) rejected.isolate_all();
   }
 
   bool column_key(KeyWriter& key) const override {
