@@ -19,17 +19,12 @@ bool asks_for_admin_access(const model::Object& object) {
 void check_admin_access(const engine::Cluster& cluster, const Manifests& manifests) {
   std::map<model::Symbol, const model::Object*> new_namespaces;
   std::vector<std::pair<const kube::Manifest*, const kube::Manifest::Entry*>> asking;
-  for (const std::vector<kube::Manifest>* role : {&manifests.state, &manifests.applied}) {
-    for (const kube::Manifest& manifest : *role) {
-      for (const kube::Manifest::Entry& entry : manifest.entries) {
-        if (!entry.object) continue;
-        const model::Object& object = *entry.object;
-        if (object.kind == model::Kind::Namespace) new_namespaces[object.name] = &object;
-        if (asks_for_admin_access(object) && (object.applied || object.uid.empty()))
-          asking.emplace_back(&manifest, &entry);
-      }
-    }
-  }
+  for_each_entry(manifests, [&](const kube::Manifest& manifest, const kube::Manifest::Entry& entry) {
+    const model::Object& object = *entry.object;
+    if (object.kind == model::Kind::Namespace) new_namespaces[object.name] = &object;
+    if (asks_for_admin_access(object) && (object.applied || object.uid.empty()))
+      asking.emplace_back(&manifest, &entry);
+  });
   for (const auto& [manifest, entry] : asking) {
     const model::Symbol& name = entry->object->ns;
     const model::Labels labels = new_namespaces.contains(name) ? new_namespaces[name]->labels

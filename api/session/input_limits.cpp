@@ -13,15 +13,6 @@
 namespace stowage::api {
 namespace {
 
-template <class Visit>
-void for_each_entry(const Manifests& manifests, Visit visit) {
-  for (const auto* role : {&manifests.state, &manifests.applied}) {
-    for (const kube::Manifest& manifest : *role) {
-      for (const kube::Manifest::Entry& entry : manifest.entries) visit(manifest, entry);
-    }
-  }
-}
-
 std::string with_commas(std::uint64_t number) {
   return number < 1000 ? std::to_string(number)
                        : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);

@@ -181,12 +181,10 @@ Batch add_objects(ClusterReplica& replica, Manifests manifests, const kube::Limi
 
   std::size_t pods = 0;
   std::size_t new_nodes = 0;
-  for (std::vector<kube::Manifest>* role : {&manifests.state, &manifests.applied}) {
-    for_each_object(*role, [&](const NewObject& object) {
-      pods += object->kind == Kind::Pod ? 1 : 0;
-      new_nodes += object->kind == Kind::Node ? 1 : 0;
-    });
-  }
+  for_each_entry(manifests, [&](const kube::Manifest& /*manifest*/, const kube::Manifest::Entry& entry) {
+    pods += entry.object->kind == Kind::Pod ? 1 : 0;
+    new_nodes += entry.object->kind == Kind::Node ? 1 : 0;
+  });
   replica.cluster().expect_pods(pods);
 
   Loader loader(replica);

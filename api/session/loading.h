@@ -9,6 +9,7 @@
 #include "controllers/cluster/cluster_replica.h"
 #include "controllers/kinds/custom_resources.h"
 #include "kube/decode/reader.h"
+#include "parallel/prefetch.h"
 #include "stowage/cluster.h"
 
 namespace stowage::api {
@@ -22,6 +23,21 @@ struct Manifests {
   std::vector<controllers::UnreadObject> unread;
   controllers::CustomResources custom;  // Their stand-ins are among `applied`.
 };
+
+// The state's entries come first. Those whose object has been taken out are passed over.
+template <class Visit>
+void for_each_entry(const Manifests& manifests, Visit visit) {
+  for (const std::vector<kube::Manifest>* role : {&manifests.state, &manifests.applied}) {
+    for (const kube::Manifest& manifest : *role) {
+      const std::vector<kube::Manifest::Entry>& entries = manifest.entries;
+      parallel::pipeline(
+          entries.size(), 32, [&](std::size_t i) { parallel::prefetch_line(entries[i].object.get()); },
+          [&](std::size_t i) {
+            if (entries[i].object) visit(manifest, entries[i]);
+          });
+    }
+  }
+}
 
 // Throws Error.
 Manifests read_inputs(const Setup& setup, std::span<const Input> inputs, const ApplyOptions& applying);

@@ -7,6 +7,7 @@
 #include "engine/cluster/gang_index.h"
 #include "model/resource_claim.h"
 #include "model/storage.h"
+#include "parallel/prefetch.h"
 #include "questions/asking.h"
 
 // Batches, and the rows that are made from the engine's decisions when someone asks for them.
@@ -41,6 +42,22 @@ Placement row_for_pod(const model::Pod& pod) {
     row.workload_name = row.workload_name.substr(0, top->name.view().size());
   }
   return row;
+}
+
+// Rows are mostly read in order, and their pods lie far apart.
+void fetch_rows_after(std::span<const engine::Decision> decisions, std::size_t row) {
+  constexpr std::size_t kLead = 4;
+  if (row + 3 * kLead >= decisions.size()) return;
+  parallel::prefetch<model::Object>(*decisions[row + 3 * kLead].pod);
+  const engine::Decision& later = decisions[row + 2 * kLead];
+  parallel::prefetch_line(later.details.get());
+  parallel::prefetch_items(later.pod->labels);
+  if (later.pod->controller) parallel::prefetch(*later.pod->controller);
+  const engine::Decision& soon = decisions[row + kLead];
+  soon.node.prefetch_text();
+  soon.pod->name.prefetch_text();
+  soon.pod->uid.prefetch_text();
+  if (soon.pod->controller) soon.pod->controller->name.prefetch_text();
 }
 
 Placement::Reservation reservation_of(const model::Object& taken) {
@@ -89,6 +106,7 @@ std::size_t Placements::size() const { return data_ ? data_->decisions.size() + 
 
 Placement Placements::operator[](std::size_t row) const {
   const Data& data = api::Access::data(*this);
+  fetch_rows_after(data.decisions, row);
   if (row < data.early_decisions) return api::row_of(data.decisions[row]);
   if (row < data.early_decisions + data.early_rejected)
     return api::row_of(data.rejected[row - data.early_decisions]);

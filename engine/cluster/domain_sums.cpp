@@ -123,7 +123,11 @@ void DomainSums::split(Cohorts& cohorts) const {
   if (!few_.empty()) split_listed(cohorts);
   std::size_t previous = cohorts.node_count();
   const auto count_in = [&](const Level& level) { return cohorts.nodes().count_common(level.nodes); };
-  for (auto level = above_.begin(); level != above_.end(); ++level) {
+  // The levels that hold every node divide nothing, and are quicker to tell than to count.
+  const auto holds_all = [&](const Level& level) { return cohorts.nodes().is_within(level.nodes); };
+  const auto first =
+      above_.size() > 2 ? std::partition_point(above_.begin(), above_.end() - 1, holds_all) : above_.begin();
+  for (auto level = first; level != above_.end(); ++level) {
     std::size_t count = count_in(*level);
     if (count == previous && level + 1 != above_.end()) {
       // Each level lies within the last, so those that remove no node come in a run.

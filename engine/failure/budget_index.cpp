@@ -73,6 +73,21 @@ void BudgetIndex::remove(const model::PodDisruptionBudget& budget) {
   latest_.erase(entry);
 }
 
+void BudgetIndex::prefetch(std::span<const PodRecord* const> pods) const {
+  if (is_empty_) return;
+  for (const PodRecord* pod : pods) parallel::prefetch(found_[raw(pod->id)]);
+  for (const PodRecord* pod : pods) {
+    const Found& found = found_[raw(pod->id)];
+    found.pod == pod->pod ? parallel::prefetch_line(found.budget)
+                          : parallel::prefetch_items(pod->pod->labels);
+  }
+  for (const PodRecord* pod : pods) {
+    const Found& found = found_[raw(pod->id)];
+    if (found.budget != nullptr && found.selection == selection_)
+      parallel::prefetch((*found.budget)->disruptions_allowed);
+  }
+}
+
 BudgetIndex::Budgets BudgetIndex::of(const PodRecord& record) const {
   if (is_empty_) return {};
   Found& found = found_[raw(record.id)];

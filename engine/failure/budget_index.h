@@ -3,6 +3,7 @@
 #include <absl/container/inlined_vector.h>
 #include <absl/container/node_hash_map.h>
 
+#include <span>
 #include <vector>
 
 #include "engine/cluster/journal_reader.h"
@@ -20,6 +21,8 @@ class BudgetIndex {
   static const BudgetIndex& current(Cluster& cluster);
   // In name order. Several threads may call it at once, for different pods.
   Budgets of(const PodRecord& record) const;
+  // Fetches what of() has kept for these pods.
+  void prefetch(std::span<const PodRecord* const> pods) const;
 
   bool empty() const { return is_empty_; }
   // Grows with every change that may let a pod be evicted which a budget has protected.

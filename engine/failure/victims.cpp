@@ -82,6 +82,11 @@ TrialResult VictimSearch::run(const NodeRecord& record) {
 
 // After the sort, this is upstream's filterPodsWithPDBViolation.
 std::size_t ReprieveOrder::sort(std::vector<const PodRecord*>& pods) {
+  // Pods that started in the same second are ordered by name.
+  for (const PodRecord* pod : pods) parallel::prefetch_line(pod);
+  for (const PodRecord* pod : pods) parallel::prefetch(pod->pod->name);
+  for (const PodRecord* pod : pods) pod->pod->name.prefetch_text();
+  budgets_.prefetch(pods);
   std::sort(pods.begin(), pods.end(), is_more_important);
   charges_.clear();
   if (budgets_.empty()) return 0;
