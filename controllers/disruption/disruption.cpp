@@ -95,7 +95,8 @@ class Disruption {
     std::vector<engine::PodId> pods;
     for (const engine::PodId id : start_.waiting) {
       const engine::PodRecord& record = cluster().pod(id);
-      if (is_daemon_pod(*record.pod) && is_among(node_of_daemon_pod(*record.pod), nodes_.deleted)) {
+      if (!nodes_.deleted.empty() && is_daemon_pod(*record.pod) &&
+          is_among(node_of_daemon_pod(*record.pod), nodes_.deleted)) {
         manager_.api().delete_pod(record);
       } else {
         pods.push_back(id);

@@ -44,8 +44,9 @@ class NodeSet {
   std::size_t count_common(const NodeSet& other) const {
     return parallel::count_common_bits(data(), words_of(other), words());
   }
-  bool intersects(const NodeSet& other) const {
-    for (std::size_t i = 0; i < words(); ++i) {
+  // In the words from `first_word` on.
+  bool intersects(const NodeSet& other, std::size_t first_word = 0) const {
+    for (std::size_t i = first_word; i < words(); ++i) {
       if ((words_[i] & other.words_[i]) != 0) return true;
     }
     return false;

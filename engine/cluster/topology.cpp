@@ -122,7 +122,11 @@ bool Topology::replace(NodeIndex index, const Node* next) {
 std::size_t Topology::domains_among(const NodeSet& nodes) const {
   std::size_t count = 0;
   if (is_coarse()) {
-    for (const NodeSet& set : sets_) count += set.intersects(nodes) ? 1 : 0;
+    // Names often sort by zone, so the search starts at the domain's first node.
+    for (Domain domain = 0; domain < sets_.size(); ++domain) {
+      const std::span<const NodeIndex> members = nodes_in(domain);
+      if (!members.empty() && sets_[domain].intersects(nodes, raw(members.front()) / kWordBits)) ++count;
+    }
     return count;
   }
   for (Domain domain = 0; domain < domain_count(); ++domain) {

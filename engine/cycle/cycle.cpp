@@ -140,7 +140,7 @@ void Cycle::run(const Plan& plan, const PodRecord& pod, const Options& options, 
   const NodeIndex node = choose(plan, pod, filtered, options.explanation);
   state_.cluster.node(node).prefetch_to_bind();  // So that its cache misses overlap.
   if (admit(plan, pod, node, options, decision)) {
-    state_.cluster.bind(pod.id, node);
+    bind(pod, node, decision);
   } else {
     state_.cluster.nominate(pod.id, {});
   }
@@ -208,7 +208,7 @@ void Cycle::preempt(const Plan& plan, const PodRecord& pod, const Candidate& cho
       details->message = decision.details->message;
       details->reserved = decision.details->reserved;
     }
-    cluster.bind(pod.id, chosen.node);
+    bind(pod, chosen.node, decision);
   } else if (options.preemption == Preemption::nominate) {
     cluster.nominate(pod.id, details->nominated_node);
   }
@@ -235,8 +235,15 @@ bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const 
   Cluster& cluster = state_.cluster;
   decision.status = Status::placed;
   if (!plan.reservers.empty() && options.reserves) reserve_and_permit(cluster, plan, pod, node, decision);
-  if (decision.has_node()) decision.node = cluster.node(node).name;
   return decision.has_node();
+}
+
+// Copying the name waits for its text, so that comes last.
+void Cycle::bind(const PodRecord& pod, NodeIndex node, Decision& decision) {
+  const Symbol& name = state_.cluster.node(node).name;
+  name.prefetch_text();
+  state_.cluster.bind(pod.id, node);
+  decision.node = name;
 }
 
 const Plan* Cycle::plan_if_triable(const PodRecord& pod, PodClass* pod_class) {

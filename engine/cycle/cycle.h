@@ -51,9 +51,10 @@ class Cycle {
                Decision& decision);
   bool evict_and_admit(const Plan& plan, const PodRecord& pod, const Candidate& chosen,
                        const Options& options, Decision& decision);
-  // Runs the reserve and permit plugins. If they agree, the decision has the node and the caller binds.
+  // Runs the reserve and permit plugins. If they agree, the caller calls bind().
   bool admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const Options& options,
              Decision& decision);
+  void bind(const PodRecord& pod, NodeIndex node, Decision& decision);
 
   SchedulerState& state_;
   Classes classes_;

@@ -51,10 +51,7 @@ class BalancedAllocationRule final : public engine::RuleWith<engine::Ranker> {
     UnsureNodes unsure(tile);
     balance_scores(of(demands_[0]), of(demands_[1]), unsure.words(), tile.scores);
     if (scores_change_) balance_change_scores(balances_ + raw(tile.node(0)), unsure.words(), tile.scores);
-    unsure.recheck(cluster, [&](std::size_t offset, const engine::NodeView& node) {
-      tile.set_score(offset, score_node(node));
-      return true;
-    });
+    unsure.recheck(cluster, *this, nullptr);
   }
 
  private:

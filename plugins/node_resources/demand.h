@@ -2,7 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <bit>
+#include <algorithm>
 #include <cstdint>
 
 #include "engine/framework/rule.h"
@@ -59,23 +59,10 @@ class UnsureNodes {
   NodeWords words() { return {tile_.nodes, unsure_, tile_.words}; }
   void add_all() { std::fill_n(unsure_, tile_.words, ~engine::Word{0}); }
 
-  // Calls `exact(offset, node)` on those that still matter, and drops the ones for which it returns false.
-  template <class Exact>
-  void recheck(const engine::Cluster& cluster, Exact exact) {
-    // They are few and far apart, so their records are fetched together before any is read.
-    std::uint16_t offsets[engine::Tile::kMaxWords * engine::kWordBits];
-    std::size_t count = 0;
-    for (std::size_t word = 0; word < tile_.words; ++word) {
-      for (engine::Word bits = unsure_[word] & tile_.nodes[word]; bits != 0; bits &= bits - 1) {
-        offsets[count] = static_cast<std::uint16_t>(word * engine::kWordBits + std::countr_zero(bits));
-        cluster.node(tile_.node(offsets[count++])).prefetch_to_read();
-      }
-    }
-    for (const std::size_t offset : std::span(offsets, count)) {
-      if (exact(offset, engine::NodeView(cluster.node(tile_.node(offset))))) continue;
-      tile_.nodes[offset / engine::kWordBits] &= ~(engine::Word{1} << offset % engine::kWordBits);
-    }
-  }
+  // Works out those that still matter exactly, and drops the ones that fail. `filter` is the ranker's own, or
+  // null if it has none.
+  void recheck(const engine::Cluster& cluster, const engine::Ranker& ranker,
+               const engine::Filter* filter) const;
 
  private:
   const engine::Tile& tile_;

@@ -209,11 +209,7 @@ class FitRule final : public engine::RuleWith<engine::Filter, engine::Ranker> {
       if (tile.filter) filter_by_floats(tile, unsure);
       if (tile.scores != nullptr) score_by_floats(tile, unsure);
     }
-    unsure.recheck(cluster, [&](std::size_t offset, const engine::NodeView& node) {
-      if (tile.filter && !check(node).passed()) return false;
-      if (tile.scores != nullptr) tile.set_score(offset, score_node(node));
-      return true;
-    });
+    unsure.recheck(cluster, *this, this);
   }
 
  private:
