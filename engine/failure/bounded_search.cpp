@@ -83,33 +83,15 @@ class BoundedSearch {
       }
     }
     lacking_only_room_ = lacking_only_room(state, plan, pod, effects_, eligible_);
-    bounds_.catch_up(cluster_, budgets_);
     if (!lacking_only_room_.empty()) room_trials_.catch_up(cluster_, budgets_, demand_);
   }
 
   BoundedSearchResult run(std::size_t most_trials) && {
     using Outcome = BoundedSearchResult::Outcome;
+    if (!lacking_only_room_.empty() && room_trials_.is_repeated()) try_if_few_are_unknown();
     const NodeSet untried = offer_known();
-    for (const auto& [block_bound, block] : promising_blocks(bounds_, demand_, untried)) {
-      if (!may_win(block_bound, static_cast<NodeIndex>(block * EvictionBounds::kBlock))) break;
-      if (const Word nodes = lacking_only_room_.data()[block]) room_trials_.prefetch(block, nodes);
-      const WordNodes nodes(untried, block);
-      for (const NodeIndex node : nodes.list()) {
-        if (!may_win(block_bound, node)) break;
-        const bool lacks_only_room = lacking_only_room_.contains(node);
-        // A trial that is kept spares the next replicas even the bound.
-        const bool will_be_kept = lacks_only_room && room_trials_.is_repeated();
-        if (!will_be_kept && !may_win(bounds_.quick_bound(node, demand_), node)) continue;
-        if (lacks_only_room) {
-          room_trials_.run(cluster_, node, order_);
-          offer_by_room(node);
-        } else {
-          try_with_filters(cluster_.node(node));
-        }
-        if (needs_diagnosis_ || trials_ > most_trials)
-          return {.outcome = Outcome::undecided, .trials = trials_};
-      }
-    }
+    if (!untried.empty() && !search_blocks(untried, most_trials))
+      return {.outcome = Outcome::undecided, .trials = trials_};
     if (best_.node == kNoNode) return {.outcome = Outcome::no_candidate, .trials = trials_};
     if (best_.victims.empty()) {  // It won by offer_by_room(), which gives only a cost.
       // Totals that have wrapped can make room on a node that offers less than the pod asks for.
@@ -130,6 +112,40 @@ class BoundedSearch {
   }
   bool may_win(const std::optional<EvictionCost>& cost, NodeIndex node) const {
     return cost && may_win(*cost, node);
+  }
+
+  // Between two replicas one node changes. If that leaves no node untried, the bounds need not catch up.
+  void try_if_few_are_unknown() {
+    constexpr std::size_t kFew = 4;
+    NodeSet unknown = lacking_only_room_;
+    unknown.subtract(room_trials_.known());
+    if (unknown.count() <= kFew)
+      unknown.for_each([&](NodeIndex node) { room_trials_.run(cluster_, node, order_); });
+  }
+
+  // False if it gives up.
+  bool search_blocks(const NodeSet& untried, std::size_t most_trials) {
+    bounds_.catch_up(cluster_, budgets_);
+    for (const auto& [block_bound, block] : promising_blocks(bounds_, demand_, untried)) {
+      if (!may_win(block_bound, static_cast<NodeIndex>(block * EvictionBounds::kBlock))) break;
+      if (const Word nodes = lacking_only_room_.data()[block]) room_trials_.prefetch(block, nodes);
+      const WordNodes nodes(untried, block);
+      for (const NodeIndex node : nodes.list()) {
+        if (!may_win(block_bound, node)) break;
+        const bool lacks_only_room = lacking_only_room_.contains(node);
+        // A trial that is kept spares the next replicas even the bound.
+        const bool will_be_kept = lacks_only_room && room_trials_.is_repeated();
+        if (!will_be_kept && !may_win(bounds_.quick_bound(node, demand_), node)) continue;
+        if (lacks_only_room) {
+          room_trials_.run(cluster_, node, order_);
+          offer_by_room(node);
+        } else {
+          try_with_filters(cluster_.node(node));
+        }
+        if (needs_diagnosis_ || trials_ > most_trials) return false;
+      }
+    }
+    return true;
   }
 
   // Offers the nodes whose trials are kept, and returns the other eligible ones.

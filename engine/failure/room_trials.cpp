@@ -61,20 +61,18 @@ void RoomTrials::run(const Cluster& cluster, NodeIndex node, ReprieveOrder& orde
   cheapest_[raw(node) / kWordBits] = {};
 }
 
-NodeIndex RoomTrials::cheapest(std::size_t word, Word nodes) {
+NodeIndex RoomTrials::find_cheapest(std::size_t word, Word nodes) const {
   assert((nodes & ~has_cost_.data()[word]) == 0);
-  Cheapest& found = cheapest_[word];
-  if (found.among == nodes) return found.node;
-  found = {.among = nodes};
+  NodeIndex found = kNoNode;
   const EvictionCost* least = nullptr;
   for (; nodes != 0; nodes &= nodes - 1) {
     const std::size_t index = word * kWordBits + std::countr_zero(nodes);
     const std::optional<EvictionCost>& cost = costs_[index];
     if (!cost || (least != nullptr && *least <= *cost)) continue;
     least = &*cost;
-    found.node = static_cast<NodeIndex>(index);
+    found = static_cast<NodeIndex>(index);
   }
-  return found.node;
+  return found;
 }
 
 void RoomTrials::list_evictable(const NodeRecord& node, ReprieveOrder& order) {

@@ -27,7 +27,10 @@ class RoomTrials {
   bool is_repeated() const { return is_repeated_; }
   const NodeSet& known() const { return has_cost_; }
   // Of some known nodes in one word of a NodeSet, the first of least cost. kNoNode if none has a cost.
-  NodeIndex cheapest(std::size_t word, Word nodes);
+  NodeIndex cheapest(std::size_t word, Word nodes) {
+    if (cheapest_[word].among != nodes) cheapest_[word] = {nodes, find_cheapest(word, nodes)};
+    return cheapest_[word].node;
+  }
   // For a node that it knows. Nothing if no eviction makes the room, or none is needed.
   const std::optional<EvictionCost>& cost(NodeIndex node) const { return costs_[raw(node)]; }
   // After this it knows the node.
@@ -55,6 +58,7 @@ class RoomTrials {
     NodeIndex node = kNoNode;
   };
 
+  NodeIndex find_cheapest(std::size_t word, Word nodes) const;
   void follow_budget(const model::ObjectStore::Edit& edit);
   void forget(NodeIndex node);
   void list_evictable(const NodeRecord& node, ReprieveOrder& order);
