@@ -4,6 +4,7 @@
 #include "controllers/cluster/cluster_replica.h"
 #include "controllers/cluster/pod_roles.h"
 #include "controllers/workloads/expansion.h"
+#include "kube/decode/sharing/daemon_pin.h"
 
 namespace stowage::controllers {
 
@@ -17,6 +18,7 @@ std::vector<const engine::PodRecord*> movable_pods(const engine::NodeRecord& nod
 
 std::shared_ptr<model::Pod> waiting_copy_of(const model::Pod& pod) {
   auto copy = std::make_shared<model::Pod>(pod);
+  if (!pod.node_name.empty()) kube::restore_pin(*copy);
   copy->node_name = {};
   copy->status = {};
   copy->terminating = false;

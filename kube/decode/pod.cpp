@@ -4,6 +4,7 @@
 #include "kube/decode/devices/parts.h"
 #include "kube/decode/parts.h"
 #include "kube/decode/pod_status.h"
+#include "kube/decode/sharing/daemon_pin.h"
 #include "kube/decode/spelling.h"
 
 namespace stowage::kube::decode {
@@ -176,8 +177,11 @@ void read_pod_spec(DecodeContext& context, Value parent, model::Pod& pod) {
 }
 
 void read_object(DecodeContext& context, Value object, model::Pod& pod) {
+  const bool leaves_out_pin = context.may_repeat_previous_pod() && !context.options.keep_json &&
+                              pod.controller && pod.controller->kind == "DaemonSet";
   const auto read_shared_spec = [&] {
     read_pod_spec(context, object, pod);
+    if (leaves_out_pin && !pod.node_name.empty()) leave_out_pin(pod);
     if (context.options.share_between_pods) context.specs.intern(pod);
     return pod.spec;
   };
@@ -185,7 +189,8 @@ void read_object(DecodeContext& context, Value object, model::Pod& pod) {
     const Value spec = object["spec"];
     PreviousPod& previous = context.previous_pod;
     OwnStrings& own = previous.own_strings;
-    own.find_in(spec);
+    const Value node = spec["nodeName"];
+    own.find_in(spec, leaves_out_pin && node.is_string() ? node.string() : "");
     const auto read_and_note = [&] {
       read_shared_spec();
       previous.kept_in_spec = own.kept;
@@ -197,7 +202,7 @@ void read_object(DecodeContext& context, Value object, model::Pod& pod) {
       if (own.is_any_in_affinity) edited.affinity = read_affinity(context, spec["affinity"]);
       if (own.is_any_in_volumes) read_volumes(context, spec["volumes"], edited);
     }
-    pod.node_name = context.symbol(spec["nodeName"]);  // The one field of the spec that is kept outside it.
+    pod.node_name = context.symbol(node);  // The one field of the spec that is kept outside it.
   } else {
     read_shared_spec();
   }

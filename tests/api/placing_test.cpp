@@ -131,6 +131,20 @@ spec: {nodeName: a, containers: [{name: c}]})");
   CHECK(cluster.find_pod("uid-app")->waiting);
 }
 
+TEST_CASE("copies of a running daemon pod count only on its own node") {
+  Cluster cluster = two_nodes();
+  cluster.put(R"(
+apiVersion: v1
+kind: Pod
+metadata: {name: agent, uid: agent, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: d, uid: d, controller: true}]}
+spec:
+  nodeName: b
+  containers: [{name: c, resources: {requests: {cpu: 1}}}]
+  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+    {matchFields: [{key: metadata.name, operator: In, values: [b]}]}]}}})");
+  CHECK(cluster.count_copies("default/agent", 100) == 3);
+}
+
 TEST_CASE("each kind of preemption") {
   Cluster cluster = two_nodes();
   cluster.put(pod("low", "4", "a", 1));

@@ -31,24 +31,28 @@ void for_each_node_named_in(Value affinity, Visit visit) {
 
 }  // namespace
 
-void OwnStrings::find_in(Value spec) {
+void OwnStrings::find_in(Value spec, std::string_view own_node) {
   all.clear();
   kept.clear();
   is_any_in_affinity = is_any_in_volumes = false;
   const auto add = [&](Value value) {
     if (value.is_string()) all.push_back(value);
   };
-  const auto add_kept = [&](Value value, bool& is_any) {
+  const auto add_kept = [&](Value value, bool& is_any, std::string_view left_out = {}) {
     if (!value.is_string()) return;
     all.push_back(value);
-    kept.append(std::to_string(value.string().size())).append(":").append(value.string());
+    if (!left_out.empty() && value.string() == left_out) {
+      kept += '*';
+    } else {
+      kept.append(std::to_string(value.string().size())).append(":").append(value.string());
+    }
     is_any = true;
   };
   for (const auto [key, value] : spec.members()) {
     if (key == "nodeName" || key == "hostname") {
       add(value);
     } else if (key == "affinity") {
-      for_each_node_named_in(value, [&](Value name) { add_kept(name, is_any_in_affinity); });
+      for_each_node_named_in(value, [&](Value name) { add_kept(name, is_any_in_affinity, own_node); });
     } else if (key == "volumes") {
       for_each_object_in(value, [&](Value volume) {
         if (volume.size() == 2 && volume["projected"]) {

@@ -35,12 +35,13 @@ class LastDecoded {
 
 // The strings of a pod's spec in which replicas differ.
 struct OwnStrings {
-  void find_in(Value spec);
+  // A pin to `own_node`, unless that is empty, counts as equal in all replicas.
+  void find_in(Value spec, std::string_view own_node);
 
   // In the document's order. Most do not go into a model::PodSpec: the names of the node and the host, and
   // those of projected volumes and of mounts, since each pod gets a `kube-api-access-*` of its own.
   std::vector<Value> all;
-  // Those that do, each after its length: the node that a DaemonSet's pod is for, and the names of claims.
+  // Those that do, each after its length: the nodes in any other pin, and the names of claims.
   std::string kept;
   bool is_any_in_affinity = false;
   bool is_any_in_volumes = false;

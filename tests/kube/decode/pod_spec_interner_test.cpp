@@ -1,6 +1,7 @@
 #include <absl/strings/str_replace.h>
 #include <doctest/doctest.h>
 
+#include "kube/decode/sharing/daemon_pin.h"
 #include "model/pod.h"
 #include "tests/kube/decode/reading.h"
 
@@ -87,6 +88,26 @@ TEST_CASE("each stored pod of a DaemonSet keeps the node that it is for") {
     const model::PodSpec& spec = *reading.at<model::Pod>(i).spec;
     CHECK(spec.affinity->node.required->terms.at(0).match_fields.at(0).values.at(0).str() == nodes[i]);
     CHECK(spec.containers.size() == 1);
+  }
+}
+
+TEST_CASE("a DaemonSet's running pods share a spec, and get their own pins back") {
+  const std::string pattern =
+      R"({"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"u","ownerReferences":[)"
+      R"({"kind":"DaemonSet","name":"agent","controller":true}]},"spec":{"nodeName":"ON","affinity":{"nodeAffinity":{)"
+      R"("requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[)"
+      R"({"key":"metadata.name","operator":"In","values":["FOR"]}]}]}}},"containers":[{"name":"main"}]}})";
+  const std::vector<std::pair<std::string, std::string>> pods = {
+      {"a", "a"}, {"b", "b"}, {"", "c"}, {"d", "e"}, {"f", "f"}};
+  std::string text;
+  for (const auto& [on, pin] : pods) text += absl::StrReplaceAll(pattern, {{"ON", on}, {"FOR", pin}});
+  const testing::Reading reading(text);
+  for (std::size_t i = 0; i < pods.size(); ++i) {
+    model::Pod pod = reading.at<model::Pod>(i);
+    CHECK((&*pod.spec == &*reading.at<model::Pod>(0).spec) == (pods[i].first == pods[i].second));
+    if (!pod.node_name.empty()) restore_pin(pod);
+    CHECK(pod.spec->affinity->node.required->terms.at(0).match_fields.at(0).values.at(0).str() ==
+          pods[i].second);
   }
 }
 
