@@ -225,8 +225,9 @@ class Disruption {
 
   DisruptionOutcome finish() {
     outcome_.others = manager_.finish();
-    move_rows_to_displaced_pods(outcome_, cluster().objects());
+    move_rows_by_name(outcome_);
     std::ranges::sort(outcome_.displaced, {}, &DisplacedPod::deletion);
+    move_rows_by_workload(outcome_, cluster().objects());
     excuse_lost_pods(outcome_, cluster().objects());
     for (const EvictionApi::Request& request : requests_) {
       if (request.record->pod != request.pod) continue;

@@ -34,7 +34,10 @@ void move_rows(ControllerManager::Outcome& others, OwnerOf owner_of) {
   });
 }
 
+}  // namespace
+
 void move_rows_by_name(DisruptionOutcome& outcome) {
+  if (outcome.displaced.empty()) return;
   struct ByName {
     std::size_t operator()(const model::Pod* pod) const { return absl::HashOf(pod->ns, pod->name); }
     bool operator()(const model::Pod* a, const model::Pod* b) const {
@@ -50,7 +53,6 @@ void move_rows_by_name(DisruptionOutcome& outcome) {
   });
 }
 
-// An applied workload's controller names its new pods itself, and any of them may stand for a displaced one.
 void move_rows_by_workload(DisruptionOutcome& outcome, const model::ObjectStore& objects) {
   std::map<WorkloadName, std::deque<DisplacedPod*>> without_row;
   for (DisplacedPod& pod : outcome.displaced) {
@@ -67,14 +69,6 @@ void move_rows_by_workload(DisruptionOutcome& outcome, const model::ObjectStore&
     entry->second.pop_front();
     return owner;
   });
-}
-
-}  // namespace
-
-void move_rows_to_displaced_pods(DisruptionOutcome& outcome, const model::ObjectStore& objects) {
-  if (outcome.displaced.empty()) return;
-  move_rows_by_name(outcome);
-  move_rows_by_workload(outcome, objects);
 }
 
 void excuse_lost_pods(DisruptionOutcome& outcome, const model::ObjectStore& objects) {

@@ -65,10 +65,10 @@ void Replacements::add(std::size_t entry) {
     if (pod.rejection) due_.push_back(entry);
     return;
   }
-  auto& named =
-      *ordered_.try_emplace(name_of_workload(*set), OrderedSet{.checked_below = set->first_ordinal}).first;
-  OrderedSet& ordered = named.second;
-  if (ordered.entries.empty()) waiting_sets_.push_back(&named);
+  const WorkloadName name = name_of_workload(*set);
+  OrderedSet& ordered =
+      ordered_.try_emplace(name, OrderedSet{.checked_below = set->first_ordinal}).first->second;
+  if (ordered.entries.empty()) waiting_sets_[name] = &ordered;
   ordered.entries.emplace(*ordinal, entry);
   if (*ordinal < ordered.checked_below) ordered.doubtful.insert(*ordinal);
 }
@@ -105,8 +105,8 @@ void Replacements::retry_refused() {
 }
 
 std::vector<engine::PodId> Replacements::make_due() {
-  for (auto* set : waiting_sets_) make_next(set->first, set->second);
-  std::erase_if(waiting_sets_, [](const auto* set) { return set->second.entries.empty(); });
+  for (const auto& [name, set] : waiting_sets_) make_next(name, *set);
+  std::erase_if(waiting_sets_, [](const auto& named) { return named.second->entries.empty(); });
   std::ranges::sort(due_, {}, [this](std::size_t entry) { return displaced_[entry].deletion; });
   for (const std::size_t entry : std::exchange(due_, {})) {
     make(entry);

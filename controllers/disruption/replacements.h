@@ -23,7 +23,7 @@ struct DisplacedPod {
   model::PodRef old;
   model::Symbol node;
   std::uint64_t arrival = 0;  // The replacement takes the old pod's place in the queue.
-  std::size_t deletion = 0;   // So many pods were deleted before it.
+  std::size_t deletion = 0;   // Its place in the report, which goes turn by turn and node by node.
   std::optional<engine::Decision> decision;
   std::optional<RejectedPod> rejection;
   model::PodRef waits_for;  // The pod of its StatefulSet that must be ready first.
@@ -62,7 +62,7 @@ class Replacements {
   // A StatefulSet that makes a pod only once all those of lower ordinals are ready.
   struct OrderedSet {
     std::map<std::int64_t, std::size_t> entries;  // By ordinal.
-    // Of the lower ordinals, only those in `doubtful` can be in the way.
+    // Below this ordinal, only those in `doubtful` can be in the way.
     std::int64_t checked_below = 0;
     std::set<std::int64_t> doubtful;
   };
@@ -88,7 +88,7 @@ class Replacements {
   std::vector<std::size_t> over_quota_;
   std::vector<engine::PodId> made_;
   absl::node_hash_map<WorkloadName, OrderedSet, WorkloadNameHash> ordered_;
-  std::vector<std::pair<const WorkloadName, OrderedSet>*> waiting_sets_;     // Those that have entries.
+  std::map<WorkloadName, OrderedSet*> waiting_sets_;                         // Those that have entries.
   absl::flat_hash_map<const model::OwnerReference*, Precedent> precedents_;  // By the old pod's reference.
 };
 

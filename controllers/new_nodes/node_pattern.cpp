@@ -198,7 +198,7 @@ void NodePattern::start_daemons(ClusterReplica& replica, const std::vector<model
   std::vector<DaemonPods> makers;
   makers.reserve(daemon_sets_.size());
   for (const auto& daemon_set : daemon_sets_) makers.emplace_back(*daemon_set);
-  // Node by node, so that nodes which are added in several steps come out as if they were added at once.
+  // Node by node, so that their daemons come in the same order if the nodes are added in several steps.
   for (const model::Symbol& name : names) {
     const model::Node& node = *cluster.find_node(name)->node;
     for (std::size_t i = 0; i < makers.size(); ++i) {

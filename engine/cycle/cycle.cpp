@@ -238,7 +238,7 @@ bool Cycle::admit(const Plan& plan, const PodRecord& pod, NodeIndex node, const 
   return decision.has_node();
 }
 
-// Copying the name waits for its text, so that comes last.
+// Copying a long name counts a reference beside its text, which is fetched while the pod is bound.
 void Cycle::bind(const PodRecord& pod, NodeIndex node, Decision& decision) {
   const Symbol& name = state_.cluster.node(node).name;
   name.prefetch_text();

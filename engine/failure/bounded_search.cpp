@@ -114,7 +114,7 @@ class BoundedSearch {
     return cost && may_win(*cost, node);
   }
 
-  // Between two replicas one node changes. If that leaves no node untried, the bounds need not catch up.
+  // Between two replicas only one node changes. Once it is tried too, the bounds need not catch up.
   void try_if_few_are_unknown() {
     constexpr std::size_t kFew = 4;
     NodeSet unknown = lacking_only_room_;

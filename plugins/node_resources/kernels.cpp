@@ -142,8 +142,8 @@ struct RatioScorer {
       sum = hn::MulAdd(score, weight, sum);
       weights = hn::Add(weights, weight);
     }
-    // The mean is rounded half up. With the half it is a multiple of 0.5 / weights, so half of that more
-    // keeps it clear of every boundary.
+    // Rounded half up, the mean is the whole part of (sum + weights / 2) / weights. That numerator is a
+    // multiple of 0.5, so adding 0.25 to it keeps the quotient clear of every boundary.
     const Floats raised = hn::MulAdd(weights, hn::Set(kFloats, 0.5F), hn::Add(sum, hn::Set(kFloats, 0.25F)));
     return hn::Add(hn::Div(raised, hn::Max(weights, hn::Set(kFloats, 1))), hn::Set(kFloats, 128));
   }

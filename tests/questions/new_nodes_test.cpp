@@ -137,10 +137,11 @@ TEST_CASE("a shortfall that rises by chance near the answer does not double the 
 }
 
 TEST_CASE("a count that is found gives what stating it gives") {
-  const std::string agents = workload("DaemonSet", "", {.app = "agent"});
+  const std::string agents =
+      workload("DaemonSet", "", {.app = "agent"}) + workload("DaemonSet", "", {.app = "logs"});
   for (const int replicas : {1, 12, 50, 333}) {
     const Loaded loaded(
-        node("a", 4) + agents,
+        node("a", 5) + agents,
         deployment(replicas, {.spec = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: "
                                       "kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, "
                                       "labelSelector: {matchLabels: {app: web}}}]"}));
