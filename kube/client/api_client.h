@@ -5,6 +5,8 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "kube/client/credentials.h"
 #include "kube/client/event_loop.h"
@@ -41,7 +43,14 @@ class ApiClient {
   const SilenceLimits& silence_limits() const { return options_.silence; }
 
   // For the watches, which learn from each other that the server has been away.
-  void note_absence() { last_absence_ = Clock::now(); }
+  // The request that showed it was sent at `asked_at`. Listeners must last as long as any caller.
+  void note_absence(Clock::time_point asked_at) {
+    last_absence_ = Clock::now();
+    for (const auto& listener : absence_listeners_) listener(asked_at);
+  }
+  void on_absence(std::function<void(Clock::time_point asked_at)> listener) {
+    absence_listeners_.push_back(std::move(listener));
+  }
   bool was_absent_since(Clock::time_point time) const { return last_absence_ >= time; }
 
   void send(Request request, OnReply done);
@@ -64,6 +73,7 @@ class ApiClient {
   std::deque<std::shared_ptr<Call>> waiting_;
   std::size_t in_flight_ = 0;
   Clock::time_point last_absence_ = Clock::time_point::min();
+  std::vector<std::function<void(Clock::time_point)>> absence_listeners_;
 };
 
 }  // namespace stowage::kube

@@ -64,6 +64,7 @@ void Reflector::listed(const ListResult& result, Clock::time_point asked_at) {
     refusals_to_ignore_ = kRefusalsOfAStartingServer;
     absence_backoff_.reset();
     state_ = State::watching;
+    is_resumed_ = false;
     return watch();
   }
   const bool is_refused = is_refusal(result.status);
@@ -86,6 +87,7 @@ void Reflector::watch() {
   const auto length = std::chrono::ceil<std::chrono::seconds>(
       jitter(Clock::duration(client_.silence_limits().idle) * 2 / 3, 0.5));
   is_watch_open_ = false;
+  watch_asked_at_ = Clock::now();
   client_.send({.url = collection_path(kind_) + "?watch=true&allowWatchBookmarks=true&resourceVersion=" +
                        url_escape(resource_version_) + "&timeoutSeconds=" + std::to_string(length.count()),
                 .timeout = length + std::chrono::minutes(1),
@@ -101,14 +103,19 @@ void Reflector::watch() {
 
 void Reflector::read_event(std::string_view line) {
   state_ = State::watching;
-  is_watch_open_ = true;
   last_heard_ = Clock::now();
+  if (!std::exchange(is_watch_open_, true)) watch_opened_at_ = last_heard_;
   if (line.empty()) return;
   try {
     const Document event = Document::parse_json(line, "the server's event");
     const std::string_view type = event.root()["type"].string();
     const Value object = event.root().required("object");
-    if (type == "ERROR") return lose_place(std::string(object["message"].string("an error")));
+    if (type == "ERROR") {
+      lose_place(std::string(object["message"].string("an error")));
+      // A server that has just started finds most versions too old.
+      if (is_resumed_) client_.note_absence(watch_asked_at_);
+      return;
+    }
     const std::string_view version = object["metadata"].required("resourceVersion").string();
     if (is_older_version(version, resource_version_)) {
       went_backwards_ = true;
@@ -132,9 +139,13 @@ void Reflector::read_event(std::string_view line) {
 // was undone. So a watch goes on only if the server has been there all the time. Else only a list can be
 // trusted.
 void Reflector::watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length) {
-  if (!is_watch_open_ && (reply.status == 0 || reply.status >= 500 || is_refusal(reply.status)))
-    client_.note_absence();
-  if (!is_watch_open_ && reply.status != 429) return lose_place(reply.describe());
+  is_resumed_ = true;
+  if (!is_watch_open_ && reply.status != 429) {
+    lose_place(reply.describe());
+    if (reply.status == 0 || reply.status >= 500 || is_refusal(reply.status))
+      client_.note_absence(watch_asked_at_);
+    return;
+  }
   // A proxy may report the cut only once the server is back.
   if (!reply.ok() && client_.was_absent_since(Clock::now() - lasted))
     return lose_place("the server has been away");
@@ -148,6 +159,14 @@ void Reflector::watch_ended(const Reply& reply, Clock::duration lasted, Clock::d
   state_ = State::cut_off;
   if (!reply.ok()) store_.trouble(kind_, "the watch failed: " + reply.describe());
   later(std::max<Clock::duration>(reply.retry_after, backoff_.next()), &Reflector::watch);
+}
+
+// A server that is starting holds requests until it is ready, so a resumed watch may show no sign of that.
+// Another's request, from before this watch opened, does.
+void Reflector::doubt_resumed_watch(Clock::time_point asked_at) {
+  if (!is_resumed_ || state_ == State::listing || state_ == State::absent) return;
+  if (state_ == State::cut_off || !is_watch_open_ || asked_at <= watch_opened_at_)
+    lose_place("the server has been away");
 }
 
 void Reflector::lose_place(const std::string& why) {

@@ -27,8 +27,9 @@ class Reflector {
     virtual void trouble(model::Kind kind, const std::string& what) = 0;
   };
 
-  Reflector(ApiClient& client, model::Kind kind, Store& store)
-      : client_(client), kind_(kind), store_(store) {}
+  Reflector(ApiClient& client, model::Kind kind, Store& store) : client_(client), kind_(kind), store_(store) {
+    client.on_absence([this](Clock::time_point asked_at) { doubt_resumed_watch(asked_at); });
+  }
   Reflector(const Reflector&) = delete;
   Reflector& operator=(const Reflector&) = delete;
 
@@ -58,6 +59,7 @@ class Reflector {
   void watch();
   void read_event(std::string_view line);
   void watch_ended(const Reply& reply, Clock::duration lasted, Clock::duration length);
+  void doubt_resumed_watch(Clock::time_point asked_at);
   void lose_place(const std::string& why);
   void later(Clock::duration delay, void (Reflector::*step)());
 
@@ -70,6 +72,9 @@ class Reflector {
   Clock::time_point last_heard_ = Clock::now();
   bool has_list_failed_ = false;  // Until one succeeds, the pages of a list are no sign of progress.
   bool is_watch_open_ = false;
+  bool is_resumed_ = false;  // The watch follows another, and not a list.
+  Clock::time_point watch_asked_at_;
+  Clock::time_point watch_opened_at_;
   bool went_backwards_ = false;
   int refusals_to_ignore_ = 0;  // Before an optional kind that was there counts as absent.
   Backoff backoff_{std::chrono::milliseconds(200), std::chrono::seconds(8)};

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import threading
+import time
+
 from control_plane import wait_until
 from live_case import IMPATIENT, PODS, LiveCase, node, node_of, pod
 from plane import LEASE
@@ -95,6 +98,30 @@ class Restores(LiveCase):
         proxy.cut_watches()
         wait_until(lambda: bool(troubles("pods")), "the cut")
         self.assertIn("the server has been away", troubles("pods"))
+
+    def test_a_resumed_watch_is_dropped_when_a_starting_server_refuses_one_asked_beside_it(self) -> None:
+        self.create(node("a"))
+        proxy = self.proxy()
+        replica = self.serve(config=LONG_LEASE, through=proxy)
+        self.create(pod("web"))
+        self.assertEqual(self.await_node("web"), "a")
+        held, nodes_asked = threading.Event(), threading.Event()
+
+        def refuse_services_late(request: Request) -> Answer | None:
+            if request.path.startswith("/api/v1/nodes?watch"):
+                held.wait(10)
+                nodes_asked.set()
+            if not request.path.startswith("/api/v1/services?watch") or held.is_set():
+                return None
+            held.set()
+            nodes_asked.wait(10)
+            time.sleep(0.3)
+            return Answer(403)
+
+        proxy.rule = refuse_services_late
+        proxy.cut_watches()
+        wait_until(lambda: any(line["resource"] == "nodes" and "the server has been away" in line["error"]
+                               for line in replica.logged("trouble")), "the nodes to be listed again")
 
     def test_every_kind_is_listed_when_versions_go_backwards_and_when_a_term_begins(self) -> None:
         proxy = self.proxy()
