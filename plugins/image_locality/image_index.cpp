@@ -1,33 +1,43 @@
 #include "plugins/image_locality/image_index.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
+
 #include "engine/cluster/key_map.h"
+#include "parallel/prefetch.h"
 
 namespace stowage::plugins {
 
 void ImageIndex::catch_up(const engine::Cluster& cluster) {
   const auto edited = edited_nodes_.advance(cluster, cluster.spec_journal());
   if (std::exchange(epoch_, cluster.epoch()) != cluster.epoch()) start_afresh(cluster);
-  std::vector<const engine::NodeRecord*> records;
+  std::vector<const engine::NodeRecord*> edited_records;
   if (edited) {
-    for (const engine::NodeIndex node : *edited) records.push_back(&cluster.node(node));
-  } else {
-    records.assign(cluster.nodes().begin(), cluster.nodes().end());
+    for (const engine::NodeIndex node : *edited) edited_records.push_back(&cluster.node(node));
   }
+  const std::span<const engine::NodeRecord* const> records = edited ? edited_records : cluster.nodes();
   // A new node may have taken the index of another, so all leave their indices before any takes one.
-  for (const engine::NodeRecord* record : records) {
-    Holder* holder = by_index_[raw(record->index)];
-    if (holder == nullptr || holder->node->name == record->name) continue;
-    by_index_[raw(record->index)] = nullptr;
-    set_index(*holder, engine::kNoNode);
-    const model::Symbol name = holder->node->name;
-    if (cluster.find_node(name) != nullptr) continue;
-    set_images(*holder, nullptr);
-    holders_.erase(name);
+  if (!holders_.empty()) {
+    for (const engine::NodeRecord* record : records) drop_replaced_holder(cluster, *record);
   }
-  for (const engine::NodeRecord* record : records) follow(*record);
+  constexpr std::size_t kLead = 16;
+  parallel::pipeline(
+      records.size(), kLead, [&](std::size_t i) { parallel::prefetch(records[i]->node); },
+      [&](std::size_t i) { parallel::prefetch(records[i]->node->images); },
+      [&](std::size_t i) { follow(*records[i]); });
   for (Image* image : std::exchange(stale_sizes_, {})) find_size(*image);
+}
+
+void ImageIndex::drop_replaced_holder(const engine::Cluster& cluster, const engine::NodeRecord& record) {
+  Holder* holder = by_index_[raw(record.index)];
+  if (holder == nullptr || holder->node->name == record.name) return;
+  by_index_[raw(record.index)] = nullptr;
+  set_index(*holder, engine::kNoNode);
+  const model::Symbol name = holder->node->name;
+  if (cluster.find_node(name) != nullptr) return;
+  set_images(*holder, nullptr);
+  holders_.erase(name);
 }
 
 // The rules that tracked images are gone, so this is the time to drop what no node lists.
@@ -51,7 +61,7 @@ void ImageIndex::start_afresh(const engine::Cluster& cluster) {
 }
 
 void ImageIndex::follow(const engine::NodeRecord& record) {
-  if (record.node->images.empty() && !holders_.contains(record.name)) return;
+  if (record.node->images.empty() && (holders_.empty() || !holders_.contains(record.name))) return;
   Holder& holder = holders_[record.name];
   if (holder.node != record.node && (!holder.node || holder.node->images != record.node->images)) {
     set_images(holder, record.node);

@@ -60,6 +60,7 @@ class ImageIndex {
     engine::NodeIndex index = engine::kNoNode;  // kNoNode unless it is live.
   };
 
+  void drop_replaced_holder(const engine::Cluster& cluster, const engine::NodeRecord& record);
   void follow(const engine::NodeRecord& record);
   void set_images(Holder& holder, const model::NodeRef& node);
   void set_index(Holder& holder, engine::NodeIndex index);
