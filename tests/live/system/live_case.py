@@ -51,14 +51,16 @@ class LiveCase(unittest.TestCase):
         self.addCleanup(self.plane.clear)
 
     def run(self, result: Any = None) -> Any:
-        problems, start = len(result.errors + result.failures), time.monotonic()
+        errors, failures, start = len(result.errors), len(result.failures), time.monotonic()
         try:
             super().run(result)
         except KeyboardInterrupt:
             self.doCleanups()
             raise
         print(f"  ({time.monotonic() - start:.1f} s)", file=sys.stderr)
-        if len(result.errors + result.failures) > problems:
+        if problems := result.errors[errors:] + result.failures[failures:]:
+            # unittest prints these only at the end, which a run that times out never reaches.
+            print(*(trace for _, trace in problems), sep="\n", file=sys.stderr)
             for replica in self.replicas:
                 print(f"{replica.log_path.name} ends:\n{replica.log_path.read_text()[-6000:]}", file=sys.stderr)
         return result

@@ -66,9 +66,12 @@ class Plane(ControlPlane):
         wait_until(lambda: self._send("GET", "/readyz")[0] == 200, "the API server")
 
     def back_up(self) -> None:
+        shutil.rmtree(self.folder / "backup", ignore_errors=True)  # A test that failed may have left one.
         self._etcd.send_signal(signal.SIGSTOP)
-        shutil.copytree(self.folder / "etcd", self.folder / "backup")
-        self._etcd.send_signal(signal.SIGCONT)
+        try:
+            shutil.copytree(self.folder / "etcd", self.folder / "backup")
+        finally:
+            self._etcd.send_signal(signal.SIGCONT)
 
     def restore(self) -> None:
         """Goes back to the backup, revision and all, as `etcdutl snapshot restore` does by default."""

@@ -65,7 +65,8 @@ class Restores(LiveCase):
                 proxy.watches_flow.clear()
 
         proxy.rule = hide_the_result
-        self.create(node("lost", "64", {"new": "yes"}), pod("lost"))
+        # Without the selector, a pod whose event overtakes the node's would go to "kept".
+        self.create(node("lost", "64", {"new": "yes"}), pod("lost", nodeSelector={"new": "yes"}))
         self.assertEqual([self.await_node("undone"), self.await_node("lost")], ["lost", "lost"])
         self.plane.restore()
         proxy.rule = lambda _: None
