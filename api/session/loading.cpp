@@ -8,7 +8,6 @@
 #include "controllers/admission/admission.h"
 #include "controllers/apply/applying.h"
 #include "controllers/kinds/stand_ins.h"
-#include "parallel/prefetch.h"
 
 namespace stowage::api {
 namespace {
@@ -20,14 +19,9 @@ using NewPod = std::shared_ptr<model::Pod>;
 
 template <class Visit>
 void for_each_object(std::vector<kube::Manifest>& manifests, Visit visit) {
-  for (kube::Manifest& manifest : manifests) {
-    std::vector<kube::Manifest::Entry>& entries = manifest.entries;
-    parallel::pipeline(
-        entries.size(), 16, [&](std::size_t i) { parallel::prefetch_line(entries[i].object.get()); },
-        [&](std::size_t i) {
-          if (entries[i].object) visit(entries[i].object);
-        });
-  }
+  for_each_entry_in(manifests, [&](const kube::Manifest& /*manifest*/, kube::Manifest::Entry& entry) {
+    visit(entry.object);
+  });
 }
 
 // Takes one call's manifests into a replica. Nothing here refuses them.

@@ -24,19 +24,24 @@ struct Manifests {
   controllers::CustomResources custom;  // Their stand-ins are among `applied`.
 };
 
-// The state's entries come first. Those whose object has been taken out are passed over.
+// `role` is the state's manifests or the applied ones. It passes over entries whose object has been taken
+// out.
+template <class Role, class Visit>
+void for_each_entry_in(Role& role, Visit visit) {
+  for (auto& manifest : role) {
+    auto& entries = manifest.entries;
+    parallel::pipeline(
+        entries.size(), 16, [&](std::size_t i) { parallel::prefetch_line(entries[i].object.get()); },
+        [&](std::size_t i) {
+          if (entries[i].object) visit(manifest, entries[i]);
+        });
+  }
+}
+
 template <class Visit>
 void for_each_entry(const Manifests& manifests, Visit visit) {
-  for (const std::vector<kube::Manifest>* role : {&manifests.state, &manifests.applied}) {
-    for (const kube::Manifest& manifest : *role) {
-      const std::vector<kube::Manifest::Entry>& entries = manifest.entries;
-      parallel::pipeline(
-          entries.size(), 32, [&](std::size_t i) { parallel::prefetch_line(entries[i].object.get()); },
-          [&](std::size_t i) {
-            if (entries[i].object) visit(manifest, entries[i]);
-          });
-    }
-  }
+  for_each_entry_in(manifests.state, visit);
+  for_each_entry_in(manifests.applied, visit);
 }
 
 // Throws Error.
