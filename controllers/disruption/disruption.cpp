@@ -199,7 +199,11 @@ class Disruption {
       for (const Deletion& deletion : next) {
         const Successor successor = successors_.successor_of(*deletion.record->pod, deletion.end);
         if (successor == Successor::none) lost[deletion.number] = deletion.record->pod;
-        successor == Successor::made ? replace(deletion) : remove(deletion);
+        if (successor == Successor::made) {
+          replace(deletion);
+        } else {
+          remove(deletion);
+        }
       }
     }
     for (auto& [number, pod] : lost) outcome_.lost.push_back(std::move(pod));

@@ -78,8 +78,11 @@ void BudgetIndex::prefetch(std::span<const PodRecord* const> pods) const {
   for (const PodRecord* pod : pods) parallel::prefetch(found_[raw(pod->id)]);
   for (const PodRecord* pod : pods) {
     const Found& found = found_[raw(pod->id)];
-    found.pod == pod->pod ? parallel::prefetch_line(found.budget)
-                          : parallel::prefetch_items(pod->pod->labels);
+    if (found.pod == pod->pod) {
+      parallel::prefetch_line(found.budget);
+    } else {
+      parallel::prefetch_items(pod->pod->labels);
+    }
   }
   for (const PodRecord* pod : pods) {
     const Found& found = found_[raw(pod->id)];
